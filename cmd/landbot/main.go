@@ -1,0 +1,59 @@
+// Command landbot checks READY lines and lands them with a signed record.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes of check and land. Other commands use the first three.
+const (
+	exitOK            = 0
+	exitRefused       = 1 // or: a check of doctor, verify or config check failed
+	exitError         = 2 // usage, or could not check
+	exitAlreadyLanded = 3
+	exitWaiting       = 4
+)
+
+// exitStatus ends the program with a code, after the command has said why.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := newRoot().ExecuteContext(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "landbot:", err)
+		return exitError
+	}
+	return exitOK
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "landbot",
+		Short:         "Check READY lines and land them with a signed record",
+		Version:       buildVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	file := &configFile{}
+	file.register(root)
+	for _, command := range commands {
+		root.AddCommand(command(file))
+	}
+	return root
+}

@@ -1,0 +1,165 @@
+// Package config loads and validates landbot's YAML file. A loaded Config has its defaults
+// filled in, its secrets read and its paths absolute.
+package config
+
+import (
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"landbot/internal/scope"
+)
+
+// Config is the whole file.
+type Config struct {
+	Path           string // of the file itself
+	Listen         string
+	AdminListen    string
+	AdminHosts     []string // further Host names that the admin port answers to
+	AdminToken     Secret   // empty: made in DataDir
+	PublicURL      string   // where forges reach Listen, for setup and doctor
+	DataDir        string
+	Database       Secret          // a PostgreSQL URL; empty: SQLite in DataDir
+	SigningKeyFile string          // empty: made in DataDir
+	TrustedKeys    []ssh.PublicKey // earlier or coming signing keys
+	Poll           time.Duration
+	Notify         []Sink
+	Forges         map[string]Forge
+	Repos          []Repo
+	SecretFiles    []string // every file that a secret or key was read from, for the sandbox to hide
+}
+
+// Secret is a credential. It prints as a placeholder; string(s) is the value.
+type Secret string
+
+// Sink receives notifications: at a URL, or as a command's input.
+type Sink struct {
+	URL     Secret
+	Command string
+}
+
+// ForgeKind is a forge's product.
+type ForgeKind string
+
+// The forges that landbot speaks to.
+const (
+	Gitea  ForgeKind = "gitea"
+	GitHub ForgeKind = "github"
+)
+
+// Forge is one server and landbot's credentials on it.
+type Forge struct {
+	Name          string
+	Kind          ForgeKind
+	URL           string // without a final slash
+	APIURL        string // GitHub; empty: derived from URL
+	Token         Secret // Gitea
+	AppID         int64  // GitHub
+	PrivateKey    Secret // GitHub, PEM
+	WebhookSecret Secret
+}
+
+// Repo is one entry under repos: the policy for the repositories and branches that it matches.
+type Repo struct {
+	Name              string // owner/name or owner/*
+	Forge             string // empty: a plain git remote
+	Branches          []string
+	Observe           bool // mode: observe
+	BranchPrefix      string
+	Workers           []string
+	Coordinators      []string
+	Owners            []string
+	OwnerKeys         []ssh.PublicKey
+	OverrideKeys      []ssh.PublicKey
+	Rules             []Rule
+	BriefLimit        scope.Set // empty: no limit
+	ProtectedTags     []string
+	Fence             scope.Set // with the built-in paths; ignores letter case
+	Evidence          Evidence
+	RequiredChecks    []Check
+	Gate              *Gate
+	Sandbox           Sandbox // written under gate; regenerate uses it too
+	UnionMerge        scope.Set
+	Regenerate        []Regenerate
+	Watch             *Watch
+	Desk              *Desk
+	PriorityLabel     string
+	ReadyAfterQuiet   time.Duration // zero: off
+	PauseOnUnrecorded bool          // on_unrecorded: pause
+	Digest            string        // sha256:<hex> of this entry's meaning, whatever its spelling
+}
+
+// ReadyOn is what stands in for a READY line.
+type ReadyOn string
+
+// The values of ready_on.
+const (
+	ReadyOnLine     ReadyOn = ""
+	ReadyOnApproval ReadyOn = "approval"
+	ReadyOnGreen    ReadyOn = "green"
+)
+
+// Rule gives a scope to the requests that match each of Epic, Profile and User that it sets.
+type Rule struct {
+	Epic              string // may hold *
+	Profile           string
+	User              string      // a login or org/team
+	Scope             scope.Scope // paths, except and new_only
+	EvidenceRequired  bool        // the repository's value unless the rule sets its own
+	ReadyOn           ReadyOn
+	RequiredApprovals int
+}
+
+// Evidence says where handoffs and runs are, and what they must show.
+type Evidence struct {
+	Required   bool
+	HandoffDir string // clean, relative, without a final slash
+	RunsDir    string
+	Results    []string
+}
+
+// Check names a status or check run, and optionally who must report it.
+type Check struct {
+	Name string
+	From string
+}
+
+// Gate tests what will land. Exactly one of Checks and Command is set.
+type Gate struct {
+	Checks    []Check
+	Command   string
+	WhenStale bool // when: stale
+	Slots     int
+	Retries   int
+	Timeout   time.Duration
+}
+
+// Sandbox confines a command that runs a worker's code.
+type Sandbox struct {
+	None    bool     // sandbox: none
+	Mounts  []string // read-only, at the same path inside
+	Cache   string   // writable and kept between runs, at the same path inside
+	Env     map[string]string
+	Network bool
+	Timeout time.Duration // the gate's
+}
+
+// Regenerate rebuilds generated files on each tested prefix.
+type Regenerate struct {
+	Paths   scope.Set
+	Command string
+}
+
+// Watch follows the branch's CI after a landing.
+type Watch struct {
+	Checks  []Check
+	Revert  bool
+	Timeout time.Duration // after which CI counts as absent
+}
+
+// Desk turns an epic's loose ends into issues.
+type Desk struct {
+	FileIssues  bool
+	SilentAfter time.Duration // zero: off
+	MaxReturns  int           // zero: off
+}

@@ -1,0 +1,108 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"landbot/internal/object"
+)
+
+// ErrUnrelated means that two commits share no history.
+var ErrUnrelated = errors.New("the histories are unrelated")
+
+// Merged is the result of git's own merge. Its tree is usable only if nothing conflicts.
+type Merged struct {
+	Tree      object.ID
+	Conflicts []string
+}
+
+// Resolution settles conflicting lines in one file.
+type Resolution string
+
+// The resolutions, named as merge drivers.
+const (
+	KeepBoth Resolution = "union"
+	KeepOurs Resolution = "landbot-ours"
+)
+
+// Merge merges theirs into ours without a checkout. resolve may be nil.
+func (r *Repo) Merge(ctx context.Context, ours, theirs object.ID, resolve map[string]Resolution) (Merged, error) {
+	attributes := os.DevNull
+	if len(resolve) > 0 {
+		file, err := writeAttributes(resolve)
+		if err != nil {
+			return Merged{}, err
+		}
+		defer func() { _ = os.Remove(file) }()
+		attributes = file
+	}
+	out, err := r.run(ctx, call{
+		args: []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", string(ours), string(theirs)},
+		// Pinned, so that no machine's own config changes what lands.
+		config: []string{
+			"merge.renames=true", "merge.directoryRenames=conflict", "merge.renormalize=false",
+			"core.attributesFile=" + attributes, "merge." + string(KeepOurs) + ".driver=true",
+		},
+		env: []string{"GIT_ATTR_NOSYSTEM=1"},
+	})
+	fields := nulFields(out)
+	// Exit 1 also stands for an unknown object; only a conflict prints a tree.
+	if len(fields) > 0 && (err == nil || exitCode(err) == 1) {
+		merged := Merged{Tree: object.ID(fields[0]), Conflicts: fields[1:]}
+		if err != nil && len(merged.Conflicts) == 0 {
+			merged.Conflicts = []string{"."} // some directory renames conflict without naming a file
+		}
+		return merged, nil
+	}
+	if err != nil && strings.Contains(err.Error(), "unrelated histories") {
+		return Merged{}, ErrUnrelated
+	}
+	return Merged{}, fmt.Errorf("merge %s into %s: %w", theirs.Short(), ours.Short(), err)
+}
+
+// Undo takes the change that commit made to its first parent back out of a tree.
+func (r *Repo) Undo(ctx context.Context, tree, commit object.ID) (Merged, error) {
+	undone, err := r.ReadCommit(ctx, commit)
+	if err != nil {
+		return Merged{}, err
+	}
+	if len(undone.Parents) == 0 {
+		return Merged{}, fmt.Errorf("%s has no parent to go back to", commit.Short())
+	}
+	before, err := r.ReadCommit(ctx, undone.Parents[0])
+	if err != nil {
+		return Merged{}, err
+	}
+	// Git 2.39 has no --merge-base, so both sides become children of the commit.
+	var sides [2]object.ID
+	for i, side := range []object.ID{tree, before.Tree} {
+		scratch := object.Commit{Tree: side, Parents: []object.ID{commit}, Time: undone.Time, Message: "scratch\n"}
+		if sides[i], err = r.WriteCommit(ctx, scratch.Encode()); err != nil {
+			return Merged{}, err
+		}
+	}
+	return r.Merge(ctx, sides[0], sides[1], nil)
+}
+
+// writeAttributes names each path literally. A bare repository ignores .gitattributes.
+func writeAttributes(resolve map[string]Resolution) (string, error) {
+	glob := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	file, err := os.CreateTemp("", "landbot-attributes-")
+	if err != nil {
+		return "", err
+	}
+	var lines strings.Builder
+	for path, resolution := range resolve {
+		fmt.Fprintf(&lines, "\"/%s\" merge=%s\n", quote.Replace(glob.Replace(path)), resolution)
+	}
+	_, err = file.WriteString(lines.String())
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+func nulFields(out []byte) []string {
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
+}
