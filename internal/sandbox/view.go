@@ -1,0 +1,168 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	homeInside = "/run/home"
+	tempInside = "/tmp"
+)
+
+// systemPaths are shown, where the host has them. Most of /etc is left out: it holds credentials.
+var systemPaths = []string{
+	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32",
+	"/etc/alternatives", "/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/etc/localtime", "/etc/os-release",
+	"/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/hosts", "/etc/protocols", "/etc/services",
+}
+
+// networkPaths let a command find and trust other hosts.
+var networkPaths = []string{
+	"/etc/resolv.conf", "/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf",
+	"/etc/ca-certificates", "/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem",
+}
+
+// ownMounts are made afresh for each run.
+var ownMounts = []mount{
+	{option: "--proc", inside: "/proc"},
+	{option: "--dev", inside: "/dev"},
+	{option: "--tmpfs", inside: tempInside},
+	{option: "--tmpfs", inside: homeInside},
+}
+
+// mount is one piece of the file system that a command sees.
+type mount struct {
+	option string // bubblewrap's
+	source string // on the host, free of symbolic links; empty for a fresh file system
+	inside string
+}
+
+func (m mount) arguments() []string {
+	if m.source == "" {
+		return []string{m.option, m.inside}
+	}
+	return []string{m.option, m.source, m.inside}
+}
+
+// view lists the mounts of a run in dir, each before those that lie below it. It reads the host
+// anew each time, since a key may have been made or replaced since the last run.
+func (s *Sandbox) view(dir string) ([]mount, error) {
+	shared, err := s.shared(dir)
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := resolveExisting("", s.hide)
+	if err != nil {
+		return nil, err
+	}
+	view := slices.Concat(ownMounts, shared)
+	for _, m := range shared {
+		if slices.ContainsFunc(ownMounts, func(own mount) bool { return own.inside == m.inside }) || m.source == "/" {
+			return nil, fmt.Errorf("%s cannot be shared, as the sandbox has its own: name a folder below it", m.inside)
+		}
+		covers, err := cover(m, hidden)
+		if err != nil {
+			return nil, err
+		}
+		view = append(view, covers...)
+	}
+	slices.SortStableFunc(view, func(a, b mount) int { return cmp.Compare(a.inside, b.inside) })
+	return slices.Compact(view), nil
+}
+
+// shared lists what a command sees of the host.
+func (s *Sandbox) shared(dir string) ([]mount, error) {
+	system := systemPaths
+	if s.options.Network {
+		system = slices.Concat(systemPaths, networkPaths)
+	}
+	named, err := resolveExisting("--ro-bind", system)
+	if err != nil {
+		return nil, err
+	}
+	writable := []string{dir}
+	if s.options.Cache != "" {
+		writable = append(writable, s.options.Cache)
+	}
+	for _, path := range slices.Concat(s.options.Mounts, writable) {
+		option := "--ro-bind"
+		if slices.Contains(writable, path) {
+			option = "--bind"
+		}
+		m, err := resolve(option, path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot mount %s: %w", path, err)
+		}
+		named = append(named, m)
+	}
+	// A path that goes through a symbolic link appears where the link leads. It also appears
+	// under its own name, unless another mount already shows the link.
+	var shared []mount
+	for _, m := range named {
+		shared = append(shared, mount{m.option, m.source, m.source})
+		if !slices.ContainsFunc(named, func(other mount) bool { return below(m.inside, other.inside) }) {
+			shared = append(shared, m)
+		}
+	}
+	return shared, nil
+}
+
+// cover lists the mounts that blank out whatever m would show of the hidden paths.
+func cover(m mount, hidden []mount) ([]mount, error) {
+	var covers []mount
+	for _, secret := range hidden {
+		if secret.source == m.source {
+			return nil, fmt.Errorf("%s cannot be shared, as it holds landbot's config, keys or data", m.inside)
+		}
+		covered := slices.ContainsFunc(hidden, func(outer mount) bool {
+			return below(secret.source, outer.source) && below(outer.source, m.source)
+		})
+		if covered || !below(secret.source, m.source) {
+			continue
+		}
+		info, err := os.Stat(secret.source)
+		if err != nil {
+			return nil, err
+		}
+		inside := m.inside + strings.TrimPrefix(secret.source, m.source)
+		if info.IsDir() {
+			covers = append(covers, mount{option: "--tmpfs", inside: inside})
+		} else {
+			covers = append(covers, mount{"--ro-bind", os.DevNull, inside})
+		}
+	}
+	return covers, nil
+}
+
+func resolve(option, path string) (mount, error) {
+	inside, err := filepath.Abs(path)
+	if err != nil {
+		return mount{}, err
+	}
+	source, err := filepath.EvalSymlinks(inside)
+	return mount{option, source, inside}, err
+}
+
+func resolveExisting(option string, paths []string) ([]mount, error) {
+	var mounts []mount
+	for _, path := range paths {
+		m, err := resolve(option, path)
+		if path == "" || errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		mounts = append(mounts, m)
+	}
+	return mounts, nil
+}
+
+func below(path, folder string) bool { return strings.HasPrefix(path, folder+"/") }
