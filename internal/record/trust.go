@@ -3,8 +3,10 @@ package record
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/crypto/ssh"
 
@@ -83,4 +85,26 @@ func (r Record) checkParents(parents []object.ID) error {
 		return fmt.Errorf("a record of kind %s needs one parent, and it has %d", r.Kind, len(parents))
 	}
 	return nil
+}
+
+// Verified is the outcome of Verify for one commit.
+type Verified struct {
+	Record Record
+	Err    error
+}
+
+// VerifyAll is Verify for many commits, on every core.
+func (t Trust) VerifyAll(raws [][]byte) []Verified {
+	results := make([]Verified, len(raws))
+	workers := min(runtime.GOMAXPROCS(0), len(raws))
+	var running sync.WaitGroup
+	for first := range workers {
+		running.Go(func() {
+			for i := first; i < len(raws); i += workers {
+				results[i].Record, results[i].Err = t.Verify(raws[i])
+			}
+		})
+	}
+	running.Wait()
+	return results
 }
