@@ -1,0 +1,101 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"landbot/internal/forge"
+	"landbot/internal/object"
+)
+
+// report is one check run or status. Of two with one producer and name, the higher ID is newer.
+type report struct {
+	ID int64
+	forge.Check
+}
+
+// Any other conclusion or state is pending, action_required among them.
+var checkStates = map[string]forge.CheckState{
+	"success": forge.Success,
+	"failure": forge.Failure,
+	"neutral": forge.Skipped, "skipped": forge.Skipped,
+	"error": forge.Errored, "cancelled": forge.Errored, "timed_out": forge.Errored,
+	"stale": forge.Errored, "startup_failure": forge.Errored,
+}
+
+func (r *repo) Checks(ctx context.Context, commit object.ID) ([]forge.Check, error) {
+	path := r.path + "/commits/" + url.PathEscape(string(commit))
+	// The default filter goes by time of completion, and so hides a rerun that is still queued.
+	runs, err := list(ctx, r.client, path+"/check-runs", url.Values{"filter": {"all"}}, runReports)
+	if statusOf(err) == http.StatusUnprocessableEntity { // how this endpoint says "no such commit"
+		return nil, fmt.Errorf("%w: %w", forge.ErrNotFound, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The combined status would be shorter, but names no producer.
+	statuses, err := list(ctx, r.client, path+"/statuses", nil, each(statusReport))
+	if err != nil {
+		return nil, err
+	}
+	checks := latest(runs)
+	for _, status := range latest(statuses) {
+		if status.AppID, err = r.appID(ctx, status.From); err != nil {
+			return nil, err
+		}
+		checks = append(checks, status)
+	}
+	return checks, nil
+}
+
+func runReports(reply gh.ListCheckRunsResults) batch[report] {
+	return each(func(run *gh.CheckRun) report {
+		state := forge.Pending
+		if run.GetStatus() == "completed" {
+			state = cmp.Or(checkStates[run.GetConclusion()], forge.Pending)
+		}
+		return report{run.GetID(), forge.Check{
+			Name: run.GetName(), From: run.GetApp().GetSlug(), AppID: run.GetApp().GetID(),
+			State: state, URL: cmp.Or(run.GetHTMLURL(), run.GetDetailsURL()),
+		}}
+	})(reply.CheckRuns)
+}
+
+func statusReport(status *gh.RepoStatus) report {
+	return report{status.GetID(), forge.Check{
+		Name: status.GetContext(), From: status.GetCreator().GetLogin(),
+		State: cmp.Or(checkStates[status.GetState()], forge.Pending), URL: status.GetTargetURL(),
+	}}
+}
+
+func latest(reports []report) []forge.Check {
+	slices.SortFunc(reports, func(a, b report) int { return cmp.Compare(b.ID, a.ID) })
+	var checks []forge.Check
+	for _, newest := range distinct(reports, func(r report) [2]string { return [2]string{r.From, r.Name} }) {
+		checks = append(checks, newest.Check)
+	}
+	return checks
+}
+
+// appID finds the App behind a status, for rules that pin a check to an App by its id. It is zero
+// for a person, and for a private App, which GitHub does not show to others.
+func (r *repo) appID(ctx context.Context, login string) (int64, error) {
+	slug, isApp := strings.CutSuffix(login, botSuffix)
+	if !isApp {
+		return 0, nil
+	}
+	return r.forge.appIDs.get(slug, func() (int64, error) {
+		id, err := get(ctx, r.client, "apps/"+url.PathEscape(slug), (*gh.App).GetID)
+		if status := statusOf(err); status == http.StatusNotFound || status == http.StatusForbidden {
+			return 0, nil
+		}
+		return id, err
+	})
+}

@@ -1,0 +1,107 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"landbot/internal/forge"
+)
+
+func (r *repo) CommentsSince(ctx context.Context, since time.Time) ([]forge.Text, time.Time, error) {
+	query := withSince(url.Values{"sort": {"created"}, "direction": {"asc"}}, since)
+	comments, now, err := listAt(ctx, r.client, r.path+"/issues/comments", query, each(commentOf))
+	if err == nil && now.IsZero() {
+		return nil, now, errors.New("GitHub's reply has no Date header")
+	}
+	return distinct(comments, textID), now, err
+}
+
+func (r *repo) Comments(ctx context.Context, number int) ([]forge.Text, error) {
+	comments, err := list(ctx, r.client, r.issuePath(number)+"/comments", nil, each(commentOf))
+	return distinct(comments, textID), err
+}
+
+func (r *repo) Issues(ctx context.Context, filter forge.IssueFilter) ([]forge.Issue, error) {
+	query := withSince(url.Values{"state": {"all"}, "sort": {"created"}, "direction": {"asc"}}, filter.Since)
+	if filter.OpenOnly {
+		query.Set("state", "open")
+	}
+	if filter.Author != "" {
+		query.Set("creator", filter.Author)
+	}
+	notPull := func(issue *gh.Issue) (forge.Issue, bool) { return issueOf(issue), !issue.IsPullRequest() }
+	issues, err := list(ctx, r.client, r.path+"/issues", query, some(notPull))
+	return distinct(issues, func(issue forge.Issue) int { return issue.Number }), err
+}
+
+func (r *repo) Labeler(ctx context.Context, number int, label string) (string, error) {
+	type labelling struct{ Label, Login string }
+	added := func(event *gh.IssueEvent) (labelling, bool) {
+		return labelling{event.GetLabel().GetName(), event.GetActor().GetLogin()}, event.GetEvent() == "labeled"
+	}
+	labellings, err := list(ctx, r.client, r.issuePath(number)+"/events", nil, some(added))
+	for _, labelled := range slices.Backward(labellings) {
+		if strings.EqualFold(labelled.Label, label) {
+			return labelled.Login, nil
+		}
+	}
+	return "", err
+}
+
+func (r *repo) issuePath(number int) string { return fmt.Sprintf("%s/issues/%d", r.path, number) }
+
+func withSince(query url.Values, since time.Time) url.Values {
+	if since.Unix() > 0 {
+		query.Set("since", timestamp(since))
+	}
+	return query
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func issueOf(issue *gh.Issue) forge.Issue {
+	return forge.Issue{
+		Number: issue.GetNumber(), URL: issue.GetHTMLURL(), Title: issue.GetTitle(),
+		Open: issue.GetState() == "open", Labels: labelNames(issue.Labels),
+		Body: withEditor(forge.Text{
+			Kind: forge.TextBody, ID: int64(issue.GetNumber()), Number: issue.GetNumber(),
+			Author: issue.GetUser().GetLogin(), Body: issue.GetBody(), URL: issue.GetHTMLURL(),
+			Created: issue.GetCreatedAt().UTC(), Updated: issue.GetUpdatedAt().UTC(),
+		}),
+	}
+}
+
+// commentOf learns from a comment's links where it stands: a list says so nowhere else.
+func commentOf(comment *gh.IssueComment) forge.Text {
+	number, _ := strconv.Atoi(path.Base(comment.GetIssueURL()))
+	return withEditor(forge.Text{
+		Kind: forge.TextComment, ID: comment.GetID(), Number: number,
+		OnPull: path.Base(path.Dir(comment.GetHTMLURL())) == "pull",
+		Author: comment.GetUser().GetLogin(), Body: comment.GetBody(), URL: comment.GetHTMLURL(),
+		Created: comment.GetCreatedAt().UTC(), Updated: comment.GetUpdatedAt().UTC(),
+	})
+}
+
+// withEditor credits the author only with a text that never changed: any writer can edit it, and
+// the REST API does not say who did.
+func withEditor(text forge.Text) forge.Text {
+	if text.Created.Equal(text.Updated) {
+		text.Editor = text.Author
+	}
+	return text
+}
+
+func textID(text forge.Text) int64 { return text.ID }
+
+func sortByCreation[T any](items []T, text func(T) forge.Text) {
+	slices.SortStableFunc(items, func(a, b T) int { return text(a).Created.Compare(text(b).Created) })
+}

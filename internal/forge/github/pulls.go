@@ -1,0 +1,135 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"landbot/internal/forge"
+	"landbot/internal/object"
+)
+
+// pollPageSize is small because GitHub builds a page even to answer 304, and limits CPU time too.
+const pollPageSize = 30
+
+func (r *repo) OpenPulls(ctx context.Context) ([]forge.Pull, error) {
+	query := url.Values{"state": {"open"}, "sort": {"created"}, "direction": {"asc"}}
+	pulls, err := list(ctx, r.client, r.path+"/pulls", query, each(pullOf))
+	return distinct(pulls, pullNumber), err
+}
+
+// PullsSince reads from the newest until it meets an older one, for this list has no "since".
+func (r *repo) PullsSince(ctx context.Context, since time.Time) ([]forge.Pull, error) {
+	since = since.Truncate(time.Second)
+	keep := func(page []*gh.PullRequest) batch[forge.Pull] {
+		recent := some(func(p *gh.PullRequest) (forge.Pull, bool) { return pullOf(p), !p.GetUpdatedAt().Before(since) })(page)
+		recent.Last = len(recent.Items) < recent.Sent
+		return recent
+	}
+	c := r.client
+	c.scope = timestamp(since)
+	query := url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}
+	first, err := readPage(ctx, c, r.path+"/pulls", withPageSize(query, pollPageSize), pollPageSize, keep)
+	if err != nil || first.next == "" {
+		return first.Items, err
+	}
+	pulls, err := list(ctx, c, r.path+"/pulls", query, keep)
+	return distinct(pulls, pullNumber), err
+}
+
+func (r *repo) Pull(ctx context.Context, number int) (forge.Pull, error) {
+	return get(ctx, r.client, fmt.Sprintf("%s/pulls/%d", r.path, number), pullOf)
+}
+
+// MarkMerged only looks: GitHub decides by itself, once the head is reachable from the base.
+func (r *repo) MarkMerged(ctx context.Context, number int, _ object.ID) error {
+	pull, err := r.Pull(ctx, number)
+	switch {
+	case err != nil || pull.Merged:
+		return err
+	case pull.Open:
+		return forge.ErrNotMerged
+	default:
+		return forge.ErrClosed
+	}
+}
+
+func pullNumber(p forge.Pull) int { return p.Number }
+
+func pullOf(p *gh.PullRequest) forge.Pull {
+	head, _ := object.ParseID(p.GetHead().GetSHA())
+	return forge.Pull{
+		Number: p.GetNumber(), URL: p.GetHTMLURL(), Title: p.GetTitle(), Author: p.GetUser().GetLogin(),
+		Body: withEditor(forge.Text{
+			Kind: forge.TextBody, ID: int64(p.GetNumber()), Number: p.GetNumber(), OnPull: true,
+			Author: p.GetUser().GetLogin(), Body: p.GetBody(), URL: p.GetHTMLURL(),
+			Created: p.GetCreatedAt().UTC(), Updated: p.GetUpdatedAt().UTC(),
+		}),
+		Open: p.GetState() == "open", Draft: p.GetDraft(),
+		Merged: p.MergedAt != nil, // lists have no "merged"
+		Base:   p.GetBase().GetRef(), Branch: p.GetHead().GetRef(), Head: head,
+		Fork:   p.GetHead().GetRepo().GetID() != p.GetBase().GetRepo().GetID(),
+		Labels: labelNames(p.Labels), Updated: p.GetUpdatedAt().UTC(),
+	}
+}
+
+func labelNames(labels []*gh.Label) []string {
+	var names []string
+	for _, label := range labels {
+		names = append(names, label.GetName())
+	}
+	return names
+}
+
+var verdicts = map[string]forge.Verdict{
+	"APPROVED": forge.Approved, "CHANGES_REQUESTED": forge.ChangesRequested,
+	"COMMENTED": forge.Commented, "DISMISSED": forge.Dismissed,
+}
+
+// Reviews leaves each Editor empty, since GitHub does not tell whether a review was edited.
+func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) {
+	submitted := func(review *gh.PullRequestReview) (forge.Review, bool) {
+		verdict, known := verdicts[review.GetState()]
+		commit, _ := object.ParseID(review.GetCommitID())
+		at := review.GetSubmittedAt().UTC()
+		return forge.Review{Verdict: verdict, Commit: commit, Text: forge.Text{
+			Kind: forge.TextReview, ID: review.GetID(), Number: number, OnPull: true,
+			Author: review.GetUser().GetLogin(), Body: review.GetBody(), URL: review.GetHTMLURL(), Created: at, Updated: at,
+		}}, known
+	}
+	reviews, err := list(ctx, r.client, fmt.Sprintf("%s/pulls/%d/reviews", r.path, number), nil, some(submitted))
+	if err != nil {
+		return nil, err
+	}
+	// A review is numbered when it is begun, which may be long before it is submitted.
+	sortByCreation(reviews, func(review forge.Review) forge.Text { return review.Text })
+	for i, review := range reviews {
+		if review.Verdict == forge.Approved || review.Verdict == forge.ChangesRequested {
+			if reviews[i].Writer, err = r.mayWrite(ctx, review.Text.Author); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return reviews, nil
+}
+
+// mayWrite asks outright, because author_association shows a private member as a stranger.
+func (r *repo) mayWrite(ctx context.Context, login string) (bool, error) {
+	if login == "" { // a deleted account
+		return false, nil
+	}
+	path := r.path + "/collaborators/" + url.PathEscape(login) + "/permission"
+	return r.forge.writers.get(strings.ToLower(path), func() (bool, error) {
+		// This field folds maintain and custom roles into the base role that they extend.
+		permission, err := get(ctx, r.client, path, (*gh.RepositoryPermissionLevel).GetPermission)
+		if errors.Is(err, forge.ErrNotFound) && statusOf(err) != 0 { // of the user, not of the installation
+			return false, nil
+		}
+		return permission == "write" || permission == "admin", err
+	})
+}
