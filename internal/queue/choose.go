@@ -8,12 +8,10 @@ import (
 // flakeRate is the assumed chance that a run of a good tree fails or gives no verdict.
 const flakeRate = 0.1
 
-var SlotPrice, PriceFall, RateScale, LandBonus = 0.1, 0.3, 1.0, 0.0
-
 // greenOdds gives, for each prefix up to limit, the chance that it is good, in the light of the
 // runs so far. Merges are taken to be bad independently, and to spoil every prefix that holds them.
 func (s Snapshot) greenOdds(limit int) []float64 {
-	rate := min(0.99, s.History.FailureRate()*RateScale)
+	rate := s.History.FailureRate()
 	odds := make([]float64, limit+1)
 	// First, odds[k] weighs the case that exactly k merges are good before the first bad one.
 	weight := 1.0
@@ -34,13 +32,20 @@ func (s Snapshot) greenOdds(limit int) []float64 {
 	return odds
 }
 
-// choosePrefixes picks at most `free` prefixes up to limit. Together with those already running
+// choosePrefixes fills `free` slots with prefixes up to limit. Together with those already running
 // they cut the chain into stretches, and their results will tell which stretch holds the first
 // bad merge. The best cuts tell the most: they maximise the entropy of that answer.
 func (s Snapshot) choosePrefixes(limit, free int) []int {
-	odds := append(s.greenOdds(limit), 0)
-	end := limit + 1
-	free = min(free, limit)
+	var open []int
+	for k := 1; k <= limit; k++ {
+		if s.startable(k) {
+			open = append(open, k)
+		}
+	}
+	if len(open) <= free {
+		return open
+	}
+	odds, end := append(s.greenOdds(limit), 0), limit+1
 
 	// best[k][n] is the best way to cut at k, having started n runs up to and including k.
 	type cut struct {
@@ -65,7 +70,7 @@ func (s Snapshot) choosePrefixes(limit, free int) []int {
 			continue
 		}
 		for previous := lastRunning; previous < k; previous++ {
-			bits := entropy(odds[previous] - odds[k]) + LandBonus*rate0(s)*float64(k-previous)*odds[k]
+			bits := entropy(odds[previous] - odds[k])
 			for n := started; n <= free; n++ {
 				if total := best[previous][n-started].bits + bits; total > best[k][n].bits {
 					best[k][n] = cut{total, previous}
@@ -77,12 +82,8 @@ func (s Snapshot) choosePrefixes(limit, free int) []int {
 		}
 	}
 
-	n := 0
-	for n < free && best[end][n+1].bits-best[end][n].bits >= s.price(free-n) {
-		n++
-	}
 	var prefixes []int
-	for k := end; n > 0; {
+	for k, n := end, free; n > 0; {
 		if starts(k) == 1 {
 			prefixes = append(prefixes, k)
 		}
@@ -90,14 +91,6 @@ func (s Snapshot) choosePrefixes(limit, free int) []int {
 	}
 	slices.Reverse(prefixes)
 	return prefixes
-}
-
-func rate0(s Snapshot) float64 { r := s.History.FailureRate(); return entropy(r) + entropy(1-r) }
-
-// price is the least that a run must tell, in bits, to get one of `free` slots. The last slots
-// are dear, since the next arrival would have to wait for them.
-func (s Snapshot) price(free int) float64 {
-	return -1e-9
 }
 
 func entropy(p float64) float64 {

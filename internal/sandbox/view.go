@@ -51,6 +51,9 @@ func (m mount) arguments() []string {
 	return []string{m.option, m.source, m.inside}
 }
 
+// place is where the mount shows a host path that lies in its source.
+func (m mount) place(path string) string { return m.inside + strings.TrimPrefix(path, m.source) }
+
 // view lists the mounts of a run in dir, each before those that lie below it. It reads the host
 // anew each time, since a key may have been made or replaced since the last run.
 func (s *Sandbox) view(dir string) ([]mount, error) {
@@ -102,16 +105,26 @@ func (s *Sandbox) shared(dir string) ([]mount, error) {
 		}
 		named = append(named, m)
 	}
-	// A path that goes through a symbolic link appears where the link leads. It also appears
-	// under its own name, unless another mount already shows the link.
-	var shared []mount
+	return placed(named), nil
+}
+
+// placed deals with paths that go through symbolic links. Each mount appears where its path
+// leads, and under its own name unless another mount already shows the link. A folder that so
+// appears twice has the same mounts below it in both places.
+func placed(named []mount) []mount {
+	var mounts []mount
 	for _, m := range named {
-		shared = append(shared, mount{m.option, m.source, m.source})
-		if !slices.ContainsFunc(named, func(other mount) bool { return below(m.inside, other.inside) }) {
-			shared = append(shared, m)
+		mounts = append(mounts, mount{m.option, m.source, m.source})
+		if slices.ContainsFunc(named, func(outer mount) bool { return below(m.inside, outer.inside) }) {
+			continue
+		}
+		for _, inner := range named {
+			if inner.source == m.source || below(inner.source, m.source) {
+				mounts = append(mounts, mount{inner.option, inner.source, m.place(inner.source)})
+			}
 		}
 	}
-	return shared, nil
+	return mounts
 }
 
 // cover lists the mounts that blank out whatever m would show of the hidden paths.
@@ -131,7 +144,7 @@ func cover(m mount, hidden []mount) ([]mount, error) {
 		if err != nil {
 			return nil, err
 		}
-		inside := m.inside + strings.TrimPrefix(secret.source, m.source)
+		inside := m.place(secret.source)
 		if info.IsDir() {
 			covers = append(covers, mount{option: "--tmpfs", inside: inside})
 		} else {
