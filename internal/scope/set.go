@@ -5,6 +5,7 @@
 package scope
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -75,15 +76,15 @@ func (s Set) Match(path string) bool {
 // Patterns returns the patterns as they were written.
 func (s Set) Patterns() []string { return slices.Clone(s.patterns) }
 
-// Meaning returns the patterns in a form that is the same for any order or spelling.
-func (s Set) Meaning() []string {
+// MarshalJSON lists the patterns in a form that is the same for any order or spelling.
+func (s Set) MarshalJSON() ([]byte, error) {
 	meaning := make([]string, len(s.patterns))
 	for i, pattern := range s.patterns {
 		normal, _ := normalise(pattern) // validated when the set was made
 		meaning[i] = s.fold(normal)
 	}
 	slices.Sort(meaning)
-	return slices.Compact(meaning)
+	return json.Marshal(slices.Compact(meaning))
 }
 
 // Empty reports whether the set has no patterns.
