@@ -1,0 +1,21 @@
+package gitea_test
+
+import (
+	"testing"
+
+	"landbot/internal/config"
+	"landbot/internal/forge"
+	"landbot/internal/forge/forgetest"
+	"landbot/internal/forge/gitea"
+	"landbot/internal/forge/gitea/giteatest"
+)
+
+func TestMain(m *testing.M) {
+	defer giteatest.StopShared()
+	m.Run()
+}
+
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	forgetest.Conformance(t, giteatest.Shared(t), func(cfg config.Forge) (forge.Forge, error) { return gitea.New(cfg, nil) })
+}

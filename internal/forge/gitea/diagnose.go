@@ -1,0 +1,169 @@
+package gitea
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"landbot/internal/forge"
+)
+
+const (
+	newToken = "As landbot's account, make a token under Settings > Applications with the scopes " +
+		"write:repository, write:issue, read:user and read:organization, and put it in the config."
+	runSetup = "Run `landbot setup`."
+)
+
+func passed(check, detail string) forge.Diagnosis {
+	return forge.Diagnosis{Check: check, OK: true, Detail: detail}
+}
+
+func failed(check, detail, fix string) forge.Diagnosis {
+	return forge.Diagnosis{Check: check, Detail: detail, Fix: fix}
+}
+
+func unanswered(check string, err error) forge.Diagnosis {
+	return forge.Diagnosis{Check: check, Unknown: true, Detail: err.Error(), Fix: "Look for the cause in Gitea's log, and try again."}
+}
+
+// Diagnose implements forge.Diagnoser. It stops at a fault that would make the rest meaningless.
+func (f *Forge) Diagnose(ctx context.Context, name string, branches []string, webhookURL string) []forge.Diagnosis {
+	r := f.repo(name)
+	user, _, err := f.api(ctx).GetMyUserInfo()
+	switch {
+	case hasStatus(err, http.StatusUnauthorized) || hasStatus(err, http.StatusForbidden):
+		return []forge.Diagnosis{failed("token", err.Error(), newToken)}
+	case err != nil:
+		return []forge.Diagnosis{failed("token", err.Error(), "Check that Gitea is running at "+f.config.URL+", the forge's url in the config.")}
+	}
+	found := []forge.Diagnosis{passed("token", "belongs to "+user.UserName)}
+	grant := fmt.Sprintf("Add %s to %s with write access, under Settings > Collaborators.", user.UserName, name)
+	settings, _, err := r.api(ctx).GetRepo(r.owner, r.name)
+	switch {
+	case hasStatus(err, http.StatusForbidden):
+		return append(found, failed("token scopes", err.Error(), newToken))
+	case errors.Is(err, forge.ErrNotFound):
+		return append(found, failed("write access", name+" does not exist, or is hidden from "+user.UserName, grant))
+	case err != nil:
+		return append(found, unanswered("write access", err))
+	case settings.Archived || settings.Mirror:
+		return append(found, failed("write access", name+" is archived or a mirror, and takes no pushes", "Change that in its Settings, or remove it from the config."))
+	case settings.Permissions == nil || !settings.Permissions.Push:
+		return append(found, failed("write access", user.UserName+" may only read "+name, grant))
+	}
+	found = append(found, r.diagnoseScopes(ctx), passed("write access", user.UserName+" may push to "+name),
+		r.diagnoseHook(ctx, webhookURL), r.diagnoseManualMerge(ctx))
+	for _, pattern := range branches {
+		found = append(found, r.diagnoseBranches(ctx, pattern, user.UserName)...)
+	}
+	return found
+}
+
+// diagnoseScopes tries writes to number 0, which never exists: a token cannot read its own scopes.
+func (r *repo) diagnoseScopes(ctx context.Context) forge.Diagnosis {
+	const check = "token scopes"
+	_, _, repository := r.api(ctx).EditPullRequest(r.owner, r.name, 0, sdk.EditPullRequestOption{})
+	_, _, issue := r.api(ctx).EditIssue(r.owner, r.name, 0, sdk.EditIssueOption{})
+	var lacking []string
+	for _, probe := range []struct {
+		scope string
+		err   error
+	}{{"write:repository", repository}, {"write:issue", issue}} {
+		if hasStatus(probe.err, http.StatusForbidden) {
+			lacking = append(lacking, probe.scope)
+		} else if probe.err != nil && !refused(probe.err) {
+			return unanswered(check, probe.err)
+		}
+	}
+	if len(lacking) > 0 {
+		return failed(check, "the token lacks "+strings.Join(lacking, " and "), newToken)
+	}
+	return passed(check, "the token may write to repositories and issues")
+}
+
+func (r *repo) diagnoseHook(ctx context.Context, webhookURL string) forge.Diagnosis {
+	const check = "webhook"
+	all, err := r.hooks(ctx)
+	if refused(err) {
+		return forge.Diagnosis{Check: check, Unknown: true, Detail: "only an admin of the repository can see its webhooks",
+			Fix: "Run `landbot setup` with an admin's token: it changes only what is wrong."}
+	}
+	if err != nil {
+		return unanswered(check, err)
+	}
+	diagnosis := failed(check, "the repository has no webhook to "+webhookURL, runSetup)
+	for _, hook := range all {
+		if hook.Config["url"] != webhookURL {
+			continue
+		}
+		fault := r.forge.hookFault(hook)
+		if fault == "" {
+			return passed(check, "sends every event that landbot needs to "+webhookURL)
+		}
+		diagnosis.Detail = "the webhook to " + webhookURL + " " + fault
+	}
+	return diagnosis
+}
+
+func (r *repo) diagnoseManualMerge(ctx context.Context) forge.Diagnosis {
+	const check = "manual merge"
+	allowed, err := r.allowsManualMerge(ctx)
+	switch {
+	case err != nil:
+		return unanswered(check, err)
+	case !allowed:
+		return failed(check, "manual merges are not allowed, so landed pull requests would stay open", runSetup)
+	}
+	return passed(check, "landbot can mark pull requests as merged")
+}
+
+func (r *repo) diagnoseBranches(ctx context.Context, pattern, self string) []forge.Diagnosis {
+	const check = "branch protection"
+	branches, err := r.matchingBranches(ctx, pattern)
+	if err != nil && !errors.Is(err, forge.ErrNotFound) {
+		return []forge.Diagnosis{unanswered(check, err)}
+	}
+	if len(branches) == 0 {
+		return []forge.Diagnosis{{Check: check, Unknown: true, Detail: "no branch matches " + pattern, Fix: "Push the branch, or correct branches in the config."}}
+	}
+	var found []forge.Diagnosis
+	for _, branch := range branches {
+		rule := "In the rule for " + branch.Name + " under Settings > Branches, "
+		switch {
+		case !branch.UserCanPush:
+			found = append(found, failed(check, self+" may not push to "+branch.Name, rule+"put "+self+" on the push allow-list."))
+		case !branch.UserCanMerge:
+			found = append(found, failed(check, self+" may not mark pull requests into "+branch.Name+" as merged", rule+"put "+self+" on the merge allow-list."))
+		default:
+			found = append(found, passed(check, self+" may push and merge to "+branch.Name))
+		}
+	}
+	return found
+}
+
+func (r *repo) matchingBranches(ctx context.Context, pattern string) ([]*sdk.Branch, error) {
+	if !strings.Contains(pattern, "*") {
+		branch, _, err := r.api(ctx).GetRepoBranch(r.owner, r.name, pattern)
+		if err != nil {
+			return nil, err
+		}
+		return []*sdk.Branch{branch}, nil
+	}
+	var serial int64 // branches have no id
+	all, err := collect(func(at sdk.ListOptions) (page[sdk.Branch], error) {
+		return counted(r.api(ctx).ListRepoBranches(r.owner, r.name, sdk.ListRepoBranchesOptions{ListOptions: at}))
+	}, func(branch *sdk.Branch) (int64, *sdk.Branch) {
+		serial++
+		return serial, branch
+	})
+	return slices.DeleteFunc(all, func(branch *sdk.Branch) bool {
+		matches, _ := path.Match(pattern, branch.Name)
+		return !matches
+	}), err
+}
