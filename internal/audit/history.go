@@ -22,6 +22,7 @@ type Entry struct {
 	Time    time.Time      `json:"time"`
 	Subject string         `json:"subject"`
 	Record  *record.Record `json:"record"`           // nil unless it is valid
+	Claimed *record.Record `json:"claimed,omitzero"` // what an invalid record says, for display only
 	Problem string         `json:"problem,omitzero"` // empty: valid
 }
 
@@ -70,7 +71,7 @@ func History(ctx context.Context, repo *git.Repo, tip, since object.ID, trust re
 			err = r.CheckBranch(trust.Branch)
 		}
 		if err != nil {
-			entries[i].Problem = err.Error()
+			entries[i].Problem, entries[i].Claimed = err.Error(), claimed(raws[i])
 			continue
 		}
 		entries[i].Record = r
@@ -103,6 +104,14 @@ func claimsRecord(commit object.Commit) bool {
 	return !errors.Is(err, record.ErrNoRecord)
 }
 
+func claimed(raw []byte) *record.Record {
+	commit, _ := object.ParseCommit(raw)
+	if r, err := record.Parse(commit.Message); err == nil {
+		return &r
+	}
+	return nil
+}
+
 func hasForeign(results []record.Verified, branch string) bool {
 	return slices.ContainsFunc(results, func(v record.Verified) bool { return v.Err == nil && v.Record.CheckBranch(branch) != nil })
 }
@@ -115,11 +124,10 @@ func ClaimedRepo(ctx context.Context, repo *git.Repo, tip object.ID) (string, er
 	}
 	var name string
 	err = repo.ReadObjects(ctx, ids, func(_ object.ID, raw []byte) error {
-		commit, err := object.ParseCommit(raw)
-		if r, _ := record.Parse(commit.Message); r.Repo != "" {
+		if r := claimed(raw); r != nil {
 			name = r.Repo
 		}
-		return err
+		return nil
 	})
 	return name, err
 }

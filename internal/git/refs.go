@@ -70,6 +70,15 @@ func (r *Repo) CommitNamed(ctx context.Context, revision string) (object.ID, err
 	return id, err
 }
 
+// HeadBranch is the full ref that HEAD names, or "" if it is detached.
+func (r *Repo) HeadBranch(ctx context.Context) (string, error) {
+	out, err := r.output(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if exitCode(err) == 1 {
+		return "", nil
+	}
+	return out, err
+}
+
 // RemoteBranches returns a remote's branches by full ref, and the one that its HEAD names, if any.
 func (r *Repo) RemoteBranches(ctx context.Context, from Remote) (tips map[string]object.ID, head string, err error) {
 	out, err := r.run(ctx, from.transfer("ls-remote", "--symref", "--", from.URL, "HEAD", "refs/heads/*"))
