@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-var commands = []func(*configFile) *cobra.Command{}
+var commands = []func(*configFile) *cobra.Command{
+	hookCommand, verifyCommand, logCommand, keyCommand, overrideCommand, approveCommand,
+}

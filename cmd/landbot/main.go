@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"landbot/internal/hook"
 )
 
 // The exit codes of check and land. Other commands use the first three.
@@ -29,6 +31,9 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func main() { os.Exit(run()) }
 
 func run() int {
+	if hook.CalledAs(os.Args[0]) {
+		return hook.Main(context.Background(), os.Args[1:], os.Stdin, os.Stderr)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	err := newRoot().ExecuteContext(ctx)

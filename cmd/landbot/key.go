@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"golang.org/x/crypto/ssh"
+
+	"landbot/internal/config"
+	"landbot/internal/keys"
+)
+
+func keyCommand(file *configFile) *cobra.Command {
+	return &cobra.Command{
+		Use:   "key",
+		Short: "Print the public key that signs landings",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := file.load()
+			if err != nil {
+				return err
+			}
+			public, err := ensuredSigningKey(cfg)
+			if err != nil {
+				return err
+			}
+			_, err = cmd.OutOrStdout().Write(ssh.MarshalAuthorizedKey(public[0]))
+			return err
+		},
+	}
+}
+
+// ensuredSigningKey is the public half of the signing key. It makes the default key on first use,
+// and needs no ssh-agent for a configured one.
+func ensuredSigningKey(cfg *config.Config) ([]ssh.PublicKey, error) {
+	if cfg.SigningKeyFile != "" {
+		return keys.Public(cfg.SigningKeyFile)
+	}
+	signer, err := keys.Signing("", cfg.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	return []ssh.PublicKey{signer.PublicKey()}, nil
+}
