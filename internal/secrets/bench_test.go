@@ -21,7 +21,7 @@ import (
 func BenchmarkScanOf5000FilesAgainstGitLog(b *testing.B) {
 	goroot, err := exec.Command("go", "env", "GOROOT").Output()
 	testkit.Must(b, err)
-	added, edited := testkit.Files{}, testkit.Files{}
+	tiny, added, edited := testkit.Files{}, testkit.Files{}, testkit.Files{}
 	testkit.Must(b, filepath.WalkDir(strings.TrimSpace(string(goroot))+"/src/", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || len(added) == 5000 || entry.IsDir() || !strings.HasSuffix(path, ".go") || strings.Contains(path, "/crypto/") {
 			return err
@@ -29,17 +29,19 @@ func BenchmarkScanOf5000FilesAgainstGitLog(b *testing.B) {
 		content, err := os.ReadFile(path)
 		name := fmt.Sprintf("src/%d/%d.go", len(added)%100, len(added))
 		added[name] = string(content[:min(len(content), 4096)])
+		tiny["tiny/"+name] = name
 		edited[name] = added[name] + fmt.Sprintf("\nvar limit = keys[%d]\n", len(added))
 		return err
 	}))
 	g := testkit.NewGit(b)
 	g.Run("config", "gc.auto", "0")
 	g.Commit("start", nil)
+	g.Commit("add one-line files", tiny)
 	g.Commit("add", added)
 	g.Commit("edit", edited)
 	g.Run("repack", "-adq")
 
-	for name, revision := range map[string]string{"added": "HEAD~", "edited": "HEAD"} {
+	for name, revision := range map[string]string{"tiny": "HEAD~2", "added": "HEAD~", "edited": "HEAD"} {
 		tip, base := g.ID(revision), g.ID(revision+"~")
 		var scanning, bare time.Duration
 		for range 5 {

@@ -23,6 +23,8 @@ const (
 	anyName = `[\w.-]{0,50}?`
 	// valueReach is how far after its keyword such a rule's value may start.
 	valueReach = 32
+	// lookBack covers a keyword and that reach.
+	lookBack = 2 * valueReach
 )
 
 // wideRules match over several lines, or away from their keyword. The others are tried only on
@@ -38,25 +40,24 @@ var wideRules = []string{
 type ruleSet struct {
 	keywords  *ahocorasick.Trie
 	byKeyword [][]*rule // in the index's numbering
-	fileNames map[string]*regexp.Regexp
+	wide      []*rule
+	fileNames []*rule // for which a file is a credential by its name alone
 }
 
+// rule compiles its parts at their first use. Most are never used, and together they take 60 MiB.
 type rule struct {
-	id    string
-	wide  bool
-	reach int
-	// compiled waits for the rule's first use. Most are never used, and together they are large.
-	compiled func() (matcher, error)
+	id       string
+	keywords [][]byte
+	reach    int
+	path     *regexp.Regexp        // the files that the rule is for; nil for all
+	quick    func() *regexp.Regexp // matches wherever the rule could
+	detector func() (*detect.Detector, error)
 }
 
-type matcher struct {
-	path     *regexp.Regexp // the files that the rule is for; nil for all
-	quick    *regexp.Regexp // matches wherever the rule could
-	detector *detect.Detector
-}
+var silenceGitleaks = sync.OnceFunc(func() { logging.Logger = zerolog.Nop() })
 
-var defaultRules = sync.OnceValues(func() (*ruleSet, error) {
-	logging.Logger = zerolog.Nop()
+func loadRules() (*ruleSet, error) {
+	silenceGitleaks()
 	var all gitleaks.ViperConfig
 	parser := viper.New()
 	parser.SetConfigType("toml")
@@ -67,21 +68,32 @@ var defaultRules = sync.OnceValues(func() (*ruleSet, error) {
 	if err != nil {
 		return nil, fmt.Errorf("gitleaks rules: %w", err)
 	}
-	set := &ruleSet{fileNames: map[string]*regexp.Regexp{}}
+	set := &ruleSet{}
 	byKeyword := map[string][]*rule{}
 	for i, source := range all.Rules {
-		if source.Regex == "" {
-			set.fileNames[source.ID] = regexp.MustCompile(source.Path)
-			continue
+		r := &rule{
+			id:       source.ID,
+			quick:    sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.ReplaceAll(source.Regex, anyName, "")) }),
+			detector: sync.OnceValues(func() (*detect.Detector, error) { return detectorFor(all, i) }),
 		}
-		r := &rule{id: source.ID, wide: slices.Contains(wideRules, source.ID)}
-		r.compiled = sync.OnceValues(func() (matcher, error) { return compile(all, i) })
+		if source.Path != "" {
+			r.path = regexp.MustCompile(source.Path)
+		}
 		if strings.Contains(source.Regex, anyName) {
 			r.reach = valueReach
 		}
 		for _, keyword := range source.Keywords {
-			keyword = strings.ToLower(keyword)
-			byKeyword[keyword] = append(byKeyword[keyword], r)
+			r.keywords = append(r.keywords, []byte(strings.ToLower(keyword)))
+		}
+		switch {
+		case source.Regex == "":
+			set.fileNames = append(set.fileNames, r)
+		case slices.Contains(wideRules, source.ID):
+			set.wide = append(set.wide, r)
+		default:
+			for _, keyword := range r.keywords {
+				byKeyword[string(keyword)] = append(byKeyword[string(keyword)], r)
+			}
 		}
 	}
 	index := ahocorasick.NewTrieBuilder()
@@ -91,38 +103,26 @@ var defaultRules = sync.OnceValues(func() (*ruleSet, error) {
 	}
 	set.keywords = index.Build()
 	return set, nil
-})
+}
 
-// compile makes a detector for rule i alone.
-func compile(config gitleaks.ViperConfig, i int) (matcher, error) {
+// detectorFor makes a detector for rule i alone.
+func detectorFor(config gitleaks.ViperConfig, i int) (*detect.Detector, error) {
 	source := config.Rules[i]
-	source.Keywords = nil // the index has seen one
+	source.Keywords = nil // one has been seen
 	config.Rules = append(config.Rules[:0:0], source)
 	// gitleaks skips images, binaries, lock files and vendored code by name. That is right for
 	// guesses, but would let a file's name carry a real key past the check.
-	if source.ID != genericRule && config.AllowList != nil {
-		allowed := *config.AllowList
-		allowed.Paths = nil
-		config.AllowList = &allowed
+	if global := &config.AllowList; source.ID != genericRule && *global != nil { //nolint:staticcheck // the default rules still use this field
+		*global = new(**global)
+		(*global).Paths = nil
 	}
 	translated, err := config.Translate()
 	if err != nil {
-		return matcher{}, fmt.Errorf("gitleaks rule %s: %w", source.ID, err)
+		return nil, fmt.Errorf("gitleaks rule %s: %w", source.ID, err)
 	}
-	m := matcher{path: translated.Rules[source.ID].Path, detector: detect.NewDetector(translated)}
-	m.detector.IgnoreGitleaksAllow = true
-	m.quick, err = regexp.Compile(strings.ReplaceAll(source.Regex, anyName, ""))
-	return m, err
+	detector := detect.NewDetector(translated)
+	detector.IgnoreGitleaksAllow = true
+	return detector, nil
 }
 
-// byName lists the rules for which a file is a credential by its name alone.
-func (s *ruleSet) byName(path string) []string {
-	var ids []string
-	for id, name := range s.fileNames {
-		if name.MatchString(path) {
-			ids = append(ids, id)
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}
+func (r *rule) covers(path string) bool { return r.path == nil || r.path.MatchString(path) }

@@ -28,12 +28,13 @@ type Leak struct {
 // Scan finds the first 50 credentials that the commits in base..tip add, oldest first, whether or
 // not tip still holds them. A commit adds a line when no parent's version of the file has it.
 func Scan(ctx context.Context, repo *git.Repo, tip, base object.ID) ([]Leak, error) {
-	go func() { _, _ = defaultRules() }() // the first time, load them while git works
+	load := sharedRules()
+	go func() { _, _ = load() }() // while git works
 	patches, err := repo.Patches(ctx, tip, base)
 	if err != nil || len(patches) == 0 {
 		return nil, err
 	}
-	rules, err := defaultRules()
+	rules, err := load()
 	if err != nil {
 		return nil, err
 	}
@@ -112,8 +113,11 @@ func (s *scanner) scanFile(ctx context.Context, stream *git.ObjectStream, commit
 	if err != nil {
 		return err
 	}
-	for _, rule := range s.rules.byName(file.Path) {
-		if err := s.report(Leak{Commit: commit, Path: file.Path, Rule: rule}); err != nil {
+	for _, r := range s.rules.fileNames {
+		if !r.covers(file.Path) {
+			continue
+		}
+		if err := s.report(Leak{Commit: commit, Path: file.Path, Rule: r.id}); err != nil {
 			return err
 		}
 	}

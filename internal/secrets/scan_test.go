@@ -100,9 +100,24 @@ func TestPrivateKeyIsFoundEvenWhenOnlyItsBodyChanges(t *testing.T) {
 	b.want(Leak{commit, "new.pem", 2, "private-key"}, Leak{commit, "old.pem", 1, "private-key"}, Leak{commit, "store.p12", 0, "pkcs12-file"})
 }
 
+func TestNewValueBelowAnOldNameIsFound(t *testing.T) {
+	b := newBranch(t, testkit.Files{"settings": "password =\n  ''\n"})
+	commit := b.Commit("fill in", testkit.Files{"settings": "password =\n  '" + noise(7, alphanumeric, 24) + "'\n"})
+	b.want(Leak{commit, "settings", 2, genericRule})
+	forgetRules()
+	b.want(Leak{commit, "settings", 2, genericRule})
+}
+
 func TestCommitMessageIsScanned(t *testing.T) {
 	b := newBranch(t, nil)
 	b.want(Leak{b.Commit("Fix\n\nI used "+pat(1), nil), "", 3, "github-pat"})
+
+	b = newBranch(t, nil)
+	b.Run("switch", "-q", "main")
+	b.base = b.Commit("more on main", testkit.Files{"file": ""})
+	b.Run("switch", "-q", "epic")
+	b.Run("merge", "-q", "--no-ff", "-m", pat(2), "main")
+	b.want(Leak{b.ID("HEAD"), "", 1, "github-pat"})
 }
 
 func TestWhatAMergeItselfAddsIsFound(t *testing.T) {

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -19,19 +20,19 @@ type match struct {
 func (s *ruleSet) search(p *page, path string) ([]match, error) {
 	var matches []match
 	for r, spans := range s.suspects(p) {
-		m, err := r.compiled()
-		if err != nil {
-			return nil, err
-		}
-		if m.path != nil && !m.path.MatchString(path) {
+		if !r.covers(path) {
 			continue
 		}
 		for _, lines := range spans {
-			if !m.quick.Match(p.lines(lines)) {
+			if !r.quick().Match(p.lines(lines)) {
 				continue
 			}
+			detector, err := r.detector()
+			if err != nil {
+				return nil, err
+			}
 			fragment := detect.Fragment{Raw: string(p.lines(lines)), FilePath: path, StartLine: lines.first} //nolint:staticcheck // Detect takes no other type
-			for _, finding := range m.detector.Detect(fragment) {
+			for _, finding := range detector.Detect(fragment) {
 				if at := secretLines(finding); p.adds(at) && !isCommitID(finding) {
 					matches = append(matches, match{at.first, r.id})
 				}
@@ -44,24 +45,36 @@ func (s *ruleSet) search(p *page, path string) ([]match, error) {
 // suspects gives, for each rule whose keyword is on the page, the lines to try it on.
 func (s *ruleSet) suspects(p *page) map[*rule][]span {
 	suspects := map[*rule][]span{}
-	s.keywords.Walk(p.folded, func(end, _, keyword int64) bool {
-		line := p.lineAt(int(end))
-		for _, r := range s.byKeyword[keyword] {
-			lines := p.whole()
-			if !r.wide {
-				if lines = (span{line, p.lineAt(int(end) + r.reach)}); !p.adds(lines) {
-					continue
-				}
-			}
-			if spans := suspects[r]; len(spans) > 0 && lines.first <= spans[len(spans)-1].last {
-				spans[len(spans)-1].last = lines.last
-			} else {
-				suspects[r] = append(spans, lines)
-			}
+	for _, r := range s.wide {
+		if slices.ContainsFunc(r.keywords, func(keyword []byte) bool { return bytes.Contains(p.folded, keyword) }) {
+			suspects[r] = []span{p.whole()}
 		}
-		return true
-	})
+	}
+	walked := 0
+	for line, added := range p.added {
+		if !added {
+			continue
+		}
+		from := max(walked, p.starts[line]-lookBack)
+		walked = p.starts[line+1]
+		s.keywords.Walk(p.folded[from:walked], func(end, _, keyword int64) bool {
+			at := from + int(end)
+			for _, r := range s.byKeyword[keyword] {
+				suspects[r] = extend(suspects[r], span{p.lineAt(at), p.lineAt(at + r.reach)})
+			}
+			return true
+		})
+	}
 	return suspects
+}
+
+// extend adds a span that starts no earlier than the last, so that no line is tried twice.
+func extend(spans []span, next span) []span {
+	if last := len(spans) - 1; last >= 0 && next.first <= spans[last].last {
+		spans[last].last = next.last
+		return spans
+	}
+	return append(spans, next)
 }
 
 // secretLines is where the secret itself lies; a rule's match may start lines before it.
