@@ -24,7 +24,7 @@ const (
 	// valueReach is how far after its keyword such a rule's value may start.
 	valueReach = 32
 	// lookBack covers a keyword and that reach.
-	lookBack = 2 * valueReach
+	lookBack = 3 * valueReach
 )
 
 // wideRules match over several lines, or away from their keyword. The others are tried only on
