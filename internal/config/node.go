@@ -13,7 +13,7 @@ import (
 )
 
 // maxValues bounds the values read from one file, since aliases can multiply a small file.
-const maxValues = 1_000_000
+const maxValues = 200_000
 
 // reader walks the file's nodes and gathers every problem, so that one run reports them all.
 type reader struct {

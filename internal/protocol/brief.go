@@ -131,7 +131,8 @@ func readBrief(line Line, header string, rows []row) (brief Line, meant bool) {
 	}
 	if len(causes) > 0 {
 		// "Epic wc-3: branch is pushed" and "Epic wc-3: scope looks fine" are prose.
-		meant = branch != "" && (hasScope || hasPaths || parts["branch"] == branch) || hasPaths && slices.ContainsFunc(scope.Allow, looksLikePath)
+		meant = branch != "" && (hasScope || hasPaths || parts["branch"] == branch && strings.ContainsAny(branch, "/-")) ||
+			hasPaths && slices.ContainsFunc(scope.Allow, looksLikePath)
 		return line.missed(strings.Join(causes, " ")), meant
 	}
 	line.Brief = &BriefScope{Branch: branch, KeepScope: scope.asBefore, Scope: scope.Paths, Grants: grants.Paths}

@@ -42,13 +42,15 @@ var (
 	asBefore   = regexp.MustCompile(`(?i)^(?:scope\s+)?(?:(?:same\s+)?as\s+before|unchanged)(?:$|[\s.,;])`)
 	nothing    = regexp.MustCompile("(?i)^[*_`(]*(?:none|nothing|no grants|n/a|[-—–])[*_`)]*(?:$|[.,;]$|[.,;]?\\s+[(—–-]|\\.\\s)")
 	newFiles   = regexp.MustCompile(`(?i)^[*_]*(?:only\s+)?(?:new(?:[\s-]+files?\b|[\s-]+only\b|$)|add(?:itions)?[\s-]+only\b)`)
-	exclusion  = regexp.MustCompile(`(?i)^(?:but\s+)?(?:not|except|excluding)\s`)
+	// As in runs/*.json(new files), where the word ends at the space.
+	gluedRemark = regexp.MustCompile(`(?i)\(new$`)
+	exclusion   = regexp.MustCompile(`(?i)^(?:but\s+)?(?:not|except|excluding)\s`)
 	// One token: a quoted path, a separator, or a word. Brackets inside a word are part of a path,
 	// as in app/(shop)/[id]/page.tsx.
 	token = regexp.MustCompile("^(?:[*_]*`[^`]+`[*_]*|\"[^\"]+\"|[,;]|[^\\s,;]+)")
 
 	// sentenceWords are never taken for file names: in "leave vault/ alone", vault/ is no grant.
-	sentenceWords = strings.Fields(`a an the to of for in on at by is are be it its this that these those you your we i
+	sentenceWords = strings.Fields(`an the to of for in on at by is are be it its this that these those you your we
 		do does don't never no only may must can should will please with without from under if when as all any anything
 		everything else also just leave touch keep avoid stay see none nothing whatever tbd`)
 )
@@ -136,6 +138,9 @@ func (l *pathList) readRemark(remark string, e *entry) error {
 	excluding := false
 	for part := range strings.FieldsFuncSeq(remark, func(r rune) bool { return r == ',' || r == ';' }) {
 		part = strings.TrimSpace(part)
+		if newFiles.MatchString(part) && (e.paths == 0 || e.lastExcluded) && !l.allNew {
+			return fmt.Errorf("%s must directly follow the path that it limits", excerpt(part))
+		}
 		if newFiles.MatchString(part) && e.lastAllowed {
 			last := len(l.Allow) - 1
 			l.NewOnly, l.Allow, e.lastAllowed = append(l.NewOnly, l.Allow[last]), l.Allow[:last], false
@@ -168,13 +173,13 @@ func (l *pathList) readWord(word, rest string, e *entry) (string, error) {
 		e.excludeNext = e.excludeNext || e.lastExcluded
 	case keyword == "but" || keyword == "plus" || keyword == "+":
 		*e = entry{}
+	case keyword == "new" && strings.HasPrefix(rest, " file"):
+		return "", errSentence
 	case slices.Contains(sentenceWords, strings.TrimRight(keyword, ".!")):
 		return "", errSentence
 	default:
-		if glued := strings.Index(strings.ToLower(word), "(new"); glued > 0 && word[glued-1] != '/' || strings.HasSuffix(word, "/(new") {
-			if at := strings.LastIndexByte(word, '('); word[0] != '`' {
-				word, rest = word[:at], word[at:]+rest // runs/*.json(new files)
-			}
+		if at := gluedRemark.FindStringIndex(word); at != nil && at[0] > 0 {
+			word, rest = word[:at[0]], word[at[0]:]+rest
 		}
 		if err := l.addPath(word, e); err != nil {
 			return "", err

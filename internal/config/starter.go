@@ -1,0 +1,47 @@
+package config
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/template"
+)
+
+// Starter is what a first config needs to know.
+type Starter struct {
+	Hosted                        bool // false leaves the forge and the roles as comments
+	Kind                          ForgeKind
+	URL                           string
+	AppID                         int64
+	Repo, Branch, BranchPrefix    string
+	Workers, Coordinators, Owners []string
+}
+
+//go:embed starter.yaml.tmpl
+var starterText string
+
+// Render returns a short, commented config that loads once its variables are set.
+func (s Starter) Render() ([]byte, error) {
+	starter, err := template.New("").Funcs(template.FuncMap{"quote": strconv.Quote, "list": quotedList}).Parse(starterText)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	if err := starter.Execute(&text, s); err != nil {
+		return nil, err
+	}
+	if _, err := Parse("new config", text.Bytes(), func(string) string { return "set later" }); err != nil {
+		return nil, fmt.Errorf("these settings would not make a valid config:\n%w", err)
+	}
+	return text.Bytes(), nil
+}
+
+func quotedList(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = strconv.Quote(strings.TrimSpace(word))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
