@@ -3,6 +3,6 @@ package main
 import "github.com/spf13/cobra"
 
 var commands = []func(*configFile) *cobra.Command{
-	newInitCommand, newConfigCommand,
+	newInitCommand, newConfigCommand, newSetupCommand,
 	hookCommand, verifyCommand, logCommand, keyCommand, overrideCommand, approveCommand,
 }

@@ -19,7 +19,10 @@ const (
 	maxRereads   = 5
 )
 
-var errShifted = errors.New("the list kept changing while it was read")
+var (
+	errShifted  = errors.New("the list kept changing while it was read")
+	errNullItem = errors.New("the forge could not describe an item of the list")
+)
 
 type page[T any] struct {
 	items []*T
@@ -74,7 +77,7 @@ func readPages[T, U any](fetch pager[T], convert func(*T) (int64, U), size int) 
 		read, total = read+len(got.items), got.total
 		for _, item := range got.items {
 			if item == nil {
-				return nil, errors.New("the forge could not describe an item of the list")
+				return nil, errNullItem
 			}
 			if id, kept := convert(item); !seen[id] {
 				seen[id], all = true, append(all, kept)

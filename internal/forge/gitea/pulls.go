@@ -87,7 +87,7 @@ func (r *repo) getPull(ctx context.Context, number int) (*sdk.PullRequest, error
 func (r *repo) pullsPage(ctx context.Context, options sdk.ListPullRequestsOptions) (page[sdk.PullRequest], error) {
 	got, err := counted(r.api(ctx).ListRepoPullRequests(r.owner, r.name, options))
 	if slices.ContainsFunc(got.items, incomplete) {
-		return page[sdk.PullRequest]{}, errors.New("the forge could not describe a pull request")
+		return page[sdk.PullRequest]{}, errNullItem
 	}
 	return got, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"time"
 
@@ -99,13 +100,26 @@ func (r *repo) Comments(ctx context.Context, number int) ([]forge.Text, error) {
 		}
 	}
 	if err != nil {
-		return nil, err
+		return nil, r.orMissing(ctx, number, err)
+	}
+	if slices.Contains(comments, nil) {
+		return nil, errNullItem
 	}
 	texts := make([]forge.Text, len(comments))
 	for i, comment := range comments {
 		_, texts[i] = commentText(comment)
 	}
 	return texts, nil
+}
+
+// orMissing finds out whether a 500 means that the issue was deleted, as it does for its comments.
+func (r *repo) orMissing(ctx context.Context, number int, err error) error {
+	if hasStatus(err, http.StatusInternalServerError) {
+		if _, _, missing := r.api(ctx).GetIssue(r.owner, r.name, int64(number)); errors.Is(missing, forge.ErrNotFound) {
+			return missing
+		}
+	}
+	return err
 }
 
 func (r *repo) Issues(ctx context.Context, filter forge.IssueFilter) ([]forge.Issue, error) {

@@ -22,7 +22,7 @@ type entry struct {
 func (r *repo) timelinePage(ctx context.Context, number int, at sdk.ListOptions) (page[entry], error) {
 	got, err := getPage[entry](ctx, r, fmt.Sprintf("/issues/%d/timeline", number), url.Values{}, at)
 	got.total = unknownTotal // this list's count is only that of the page
-	return got, err
+	return got, r.orMissing(ctx, number, err)
 }
 
 // timeline is oldest first.

@@ -21,7 +21,7 @@ const (
 func (r *repo) Comment(ctx context.Context, number int, body string) (int64, error) {
 	comment, _, err := r.api(ctx).CreateIssueComment(r.owner, r.name, int64(number), sdk.CreateIssueCommentOption{Body: body})
 	if err != nil {
-		return 0, err
+		return 0, r.orMissing(ctx, number, err)
 	}
 	return comment.ID, nil
 }
