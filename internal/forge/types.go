@@ -3,6 +3,7 @@ package forge
 import (
 	"time"
 
+	"landbot/internal/ci"
 	"landbot/internal/object"
 )
 
@@ -98,34 +99,21 @@ type Review struct {
 	Writer  bool      // its author may write to the repository; known for approvals and requests for changes
 }
 
-// CheckState is the state of a status or check run.
-type CheckState string
-
-// The states of a check.
-const (
-	Pending CheckState = "pending" // also any state that landbot does not know
-	Success CheckState = "success"
-	Failure CheckState = "failure"
-	Skipped CheckState = "skipped" // also neutral and warning
-	Errored CheckState = "errored" // CI gave no verdict: error, cancelled, timed out, stale
+// A forge reports checks in the terms of package ci.
+type (
+	CheckState    = ci.State
+	Check         = ci.Check
+	RequiredCheck = ci.Required
 )
 
-// Check is a status or check run.
-type Check struct {
-	Name  string
-	From  string // the login or app slug that reported it
-	AppID int64  // of a GitHub App, if known
-	State CheckState
-	URL   string
-}
-
-// RequiredCheck is a check that must succeed, from anyone unless From or AppID says who.
-type RequiredCheck struct {
-	Name  string // may hold * when Glob is set, as Gitea's branch protection allows
-	Glob  bool
-	From  string
-	AppID int64
-}
+// The states that a forge can report.
+const (
+	Pending = ci.Pending
+	Success = ci.Success
+	Failure = ci.Failure
+	Skipped = ci.Skipped
+	Errored = ci.Errored
+)
 
 // Protection is what the forge's rules ask of a pull request. landbot's push bypasses them, so
 // it enforces them itself. Checks leaves out landbot's own status.

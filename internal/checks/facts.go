@@ -1,0 +1,177 @@
+package checks
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"landbot/internal/ci"
+	"landbot/internal/object"
+	"landbot/internal/protocol"
+	"landbot/internal/scope"
+)
+
+// Facts is all that the checks know about one READY. Nothing in it is fetched lazily.
+type Facts struct {
+	Epic     protocol.EpicID
+	SHA      object.ID
+	Base     string // the integration branch
+	Policy   Policy
+	Pull     Pull
+	Head     HeadFacts
+	Work     Work
+	Merge    MergeFacts
+	Approved bool // an owner approved this sha
+	CI       []ci.Result
+	Reviews  Reviews
+}
+
+// Policy is what the server's config, and a brief, ask of this READY.
+type Policy struct {
+	Layout           Layout
+	BranchPrefix     string
+	EvidenceRequired bool
+	Results          []string
+	Fence            scope.Set
+	SignedApprovals  bool
+	Rule             *scope.Scope // of the first rule that matches; nil under a brief
+	Assigned         *scope.Scope // what a brief or grants allow
+	BriefLimit       scope.Set
+	BriefBranch      string
+}
+
+// Layout says where evidence is kept.
+type Layout struct{ HandoffDir, RunsDir string }
+
+// HandoffPath is where an epic's handoff belongs.
+func (l Layout) HandoffPath(epic protocol.EpicID) string {
+	return path.Join(l.HandoffDir, string(epic)+".json")
+}
+
+// RunPath is where a run's file belongs.
+func (l Layout) RunPath(id string) string { return path.Join(l.RunsDir, id+".json") }
+
+// HandoffOf names the epic whose handoff a file is.
+func (l Layout) HandoffOf(file string) (protocol.EpicID, bool) {
+	name, isJSON := strings.CutSuffix(path.Base(file), ".json")
+	if !isJSON || path.Dir(file) != l.HandoffDir {
+		return "", false
+	}
+	return protocol.ParseEpicID(name)
+}
+
+// IsHandoff reports whether a file is this epic's handoff.
+func (l Layout) IsHandoff(file string, epic protocol.EpicID) bool {
+	owner, found := l.HandoffOf(file)
+	return found && owner.Is(epic)
+}
+
+// IsRun reports whether a file is a run file.
+func (l Layout) IsRun(file string) bool {
+	return strings.HasSuffix(file, ".json") && path.Dir(file) == l.RunsDir
+}
+
+// IsEvidence reports whether a file is this epic's handoff or a run file.
+func (l Layout) IsEvidence(file string, epic protocol.EpicID) bool {
+	return l.IsRun(file) || l.IsHandoff(file, epic)
+}
+
+// Pull is the pull request, or on the command line the branch that stands for one.
+type Pull struct {
+	Closed bool
+	Draft  bool
+	Base   string
+	Branch string
+}
+
+// HeadFacts compares the sha with the pull request's live head.
+type HeadFacts struct {
+	Known          bool      // the repository has the sha, and it is a commit
+	Live           object.ID // empty if the branch is gone
+	OnlyMergedBase bool      // Live descends from the sha, and merging either gives the same tree
+	Stacked        []int     // open pull requests whose unlanded heads the sha contains
+}
+
+// Work is what the sha itself holds, whatever it is merged onto.
+type Work struct {
+	Changes     []object.Change // from the merge base
+	Handoff     HandoffFile
+	Runs        []RunFile
+	LaneReached bool            // the handoff's lane.head is the sha or its ancestor
+	SinceLane   []object.Change // from lane.head
+	Leaks       []Leak
+	LFSPointers []string // new ones, in a pull request from a fork
+}
+
+// HandoffFile is the epic's handoff at the sha.
+type HandoffFile struct {
+	Path     string
+	Missing  bool
+	Content  *protocol.Handoff // nil if it cannot be read
+	Problems []string
+}
+
+// RunFile is a run that the handoff lists.
+type RunFile struct {
+	ID      string
+	Path    string
+	Content *protocol.Run // nil if it cannot be read
+	Problem string
+}
+
+// Leak is where a commit adds a credential.
+type Leak struct {
+	Commit object.ID
+	Path   string
+	Line   int
+	Rule   string
+}
+
+// MergeFacts is the result of merging the sha onto the commit before it.
+type MergeFacts struct {
+	Unrelated bool
+	Conflicts []string
+	Changes   []object.Change
+	Lost      []LostWork
+}
+
+// LostWork is a reverted landing that the sha builds on, and that its merge would not bring back.
+type LostWork struct {
+	Epic      protocol.EpicID
+	Ready     object.ID
+	Revert    object.ID
+	HasRevert bool // the sha already contains the revert
+}
+
+// Reviews is how the pull request's reviews stand.
+type Reviews struct {
+	Objectors []string // writers whose request for changes stands
+	Approvals int      // by writers, of this sha
+	Required  int
+}
+
+// touched lists each change that the work or its merge makes. A path can appear twice.
+func (f Facts) touched() []object.Change {
+	if f.stacked() {
+		return f.Work.Changes
+	}
+	return slices.Concat(f.Work.Changes, f.Merge.Changes)
+}
+
+// stacked work cannot be told from its predecessor's by merging it.
+func (f Facts) stacked() bool { return len(f.Head.Stacked) > 0 }
+
+func (f Facts) needsEvidence() bool {
+	return f.Policy.EvidenceRequired || slices.ContainsFunc(f.Work.Changes, func(c object.Change) bool {
+		return f.Policy.Layout.IsHandoff(c.Path, f.Epic)
+	})
+}
+
+// recordedLane is the handoff's lane, if evidence applies and there is one to judge.
+func (f Facts) recordedLane() *protocol.Lane {
+	content := f.Work.Handoff.Content
+	if !f.needsEvidence() || content == nil || content.Lane == nil || content.Lane.Head == "" {
+		return nil
+	}
+	return content.Lane
+}

@@ -1,0 +1,40 @@
+package checks
+
+import "fmt"
+
+// head: the pull request still asks for exactly this sha, and for nobody else's work.
+func head(f Facts) []Finding {
+	var findings []Finding
+	refuse := func(message, fix string) {
+		findings = append(findings, Finding{Check: Head, Message: message, Fix: fix})
+	}
+	if f.Pull.Closed {
+		refuse("The pull request is closed.", "Reopen it, and "+sayAgain)
+	}
+	if f.Pull.Draft {
+		refuse("The pull request is a draft.", "Mark it ready for review, and "+sayAgain)
+	}
+	if f.Pull.Base != f.Base {
+		refuse(fmt.Sprintf("The pull request targets %s, not %s.", shown(f.Pull.Base), f.Base),
+			fmt.Sprintf("Retarget it to %s, and %s", f.Base, sayAgain))
+	}
+	switch {
+	case !f.Head.Known:
+		refuse(fmt.Sprintf("%s is no commit of this repository.", f.SHA), "Push the branch, and "+sayAgain)
+	case f.Pull.Branch == "" && f.Head.Live == "":
+		refuse("Nothing says which branch holds this work.", "Name the branch in the handoff, or with --head.")
+	case f.Head.Live == "":
+		refuse(fmt.Sprintf("The branch %s does not exist.", shown(f.Pull.Branch)), "Push it, and "+sayAgain)
+	case f.Head.Live != f.SHA && !f.Head.OnlyMergedBase:
+		refuse(fmt.Sprintf("The head is %s, not %s.", f.Head.Live.Short(), f.SHA.Short()),
+			"Check the branch as it is now, and write a READY line for its head.")
+	}
+	for _, number := range f.Head.Stacked {
+		findings = append(findings, Finding{
+			Check: Head, Waiting: true,
+			Message: fmt.Sprintf("This work contains pull request #%d, which has not landed.", number),
+			Fix:     "Nothing, if that one is meant to land first. Otherwise rebase onto " + f.Base + " without its commits.",
+		})
+	}
+	return findings
+}

@@ -1,0 +1,132 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"landbot/internal/object"
+)
+
+// Graph maps commits to their parents.
+type Graph map[object.ID][]object.ID
+
+// Boundary lists, in order, the parents that are not themselves in the graph.
+func (g Graph) Boundary() []object.ID {
+	var outside []object.ID
+	for _, parents := range g {
+		for _, parent := range parents {
+			if _, inside := g[parent]; !inside {
+				outside = append(outside, parent)
+			}
+		}
+	}
+	slices.Sort(outside)
+	return slices.Compact(outside)
+}
+
+// Brought is the commits that tips have and base lacks.
+func (r *Repo) Brought(ctx context.Context, base object.ID, tips ...object.ID) (Graph, error) {
+	return r.graph(ctx, append([]object.ID{"^" + base}, tips...))
+}
+
+func (r *Repo) graph(ctx context.Context, revisions []object.ID, options ...string) (Graph, error) {
+	args := append([]string{"rev-list", "--parents", "--stdin"}, options...)
+	out, err := r.run(ctx, call{args: args, stdin: idLines(revisions)})
+	if err != nil {
+		return nil, err
+	}
+	graph := Graph{}
+	for line := range strings.Lines(string(out)) {
+		ids := idFields(line)
+		graph[ids[0]] = ids[1:]
+	}
+	return graph, nil
+}
+
+// Arrival is the commit on tip's first-parent chain that brought in an ancestor of tip. It is
+// the ancestor itself if that stands on the chain.
+func (r *Repo) Arrival(ctx context.Context, ancestor, tip object.ID) (object.ID, error) {
+	descendants, err := r.graph(ctx, []object.ID{"^" + ancestor, tip}, "--ancestry-path")
+	if err != nil {
+		return "", err
+	}
+	arrival := tip
+	for arrival != ancestor && len(descendants[arrival]) > 0 {
+		parent := descendants[arrival][0]
+		if _, holds := descendants[parent]; !holds && parent != ancestor {
+			break
+		}
+		arrival = parent
+	}
+	return arrival, nil
+}
+
+// IsAncestor reports whether tip is the commit or descends from it.
+func (r *Repo) IsAncestor(ctx context.Context, commit, tip object.ID) (bool, error) {
+	_, err := r.output(ctx, "merge-base", "--is-ancestor", string(commit), string(tip))
+	if exitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// MergeBases lists the best common ancestors of a commit and a merge of the others.
+func (r *Repo) MergeBases(ctx context.Context, commit object.ID, others ...object.ID) ([]object.ID, error) {
+	args := []string{"merge-base", "--all", string(commit)}
+	for _, other := range others {
+		args = append(args, string(other))
+	}
+	out, err := r.output(ctx, args...)
+	if exitCode(err) == 1 {
+		return nil, nil
+	}
+	return idFields(out), err
+}
+
+// Behind counts the commits on tip's first-parent chain that a commit lacks.
+func (r *Repo) Behind(ctx context.Context, commit, tip object.ID) (int, error) {
+	out, err := r.output(ctx, "rev-list", "--count", "--first-parent", string(tip), "^"+string(commit), "--")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(out)
+}
+
+// Search picks commits by a fixed text in their message.
+type Search struct {
+	Tip, Since  object.ID // Since may be empty
+	Text        string
+	FirstParent bool
+}
+
+// Log calls visit with each commit that the search finds, parents before children.
+func (r *Repo) Log(ctx context.Context, search Search, visit func(object.ID, object.Commit)) error {
+	args := []string{"rev-list", "--reverse", "--topo-order", "--fixed-strings", "--grep=" + search.Text, string(search.Tip)}
+	if search.FirstParent {
+		args = append(args, "--first-parent")
+	}
+	if search.Since != "" {
+		args = append(args, "^"+string(search.Since))
+	}
+	out, err := r.output(ctx, append(args, "--")...)
+	if err != nil {
+		return err
+	}
+	return r.ReadObjects(ctx, idFields(out), func(id object.ID, raw []byte) error {
+		commit, err := object.ParseCommit(raw)
+		if err == nil {
+			visit(id, commit)
+		}
+		return err
+	})
+}
+
+func idFields(text string) []object.ID {
+	var ids []object.ID
+	for field := range strings.FieldsSeq(text) {
+		ids = append(ids, object.ID(field))
+	}
+	return ids
+}

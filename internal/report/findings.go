@@ -1,0 +1,85 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"landbot/internal/checks"
+)
+
+const (
+	// outputLines is how much of a failed command's output a finding quotes.
+	outputLines = 40
+	// findingBytes keeps a reply, which holds its findings twice, within GitHub's 65,536 characters.
+	findingBytes = 16 << 10
+)
+
+// Findings lays findings out as plain text, refusals first.
+func Findings(findings []checks.Finding) string {
+	width := 0
+	for _, finding := range findings {
+		width = max(width, len(finding.Check))
+	}
+	var out strings.Builder
+	ordered := refusalsFirst(findings)
+	for i, finding := range ordered {
+		lines := []string{finding.Message}
+		if finding.URL != "" {
+			lines = append(lines, finding.URL)
+		}
+		for _, line := range outputTail(finding.Output) {
+			lines = append(lines, "| "+line) // so that none can pass for one of landbot's own
+		}
+		// A run of findings with one fix states it once, at its end.
+		if i+1 == len(ordered) || ordered[i+1].Check != finding.Check || ordered[i+1].Fix != finding.Fix {
+			lines = append(lines, finding.Fix)
+		}
+		label := string(finding.Check)
+		for _, line := range lines {
+			fmt.Fprintf(&out, "%-*s  %s\n", width, label, OneLine(line))
+			label = ""
+		}
+	}
+	return out.String()
+}
+
+func refusalsFirst(findings []checks.Finding) []checks.Finding {
+	only := func(waiting bool) []checks.Finding {
+		return slices.DeleteFunc(slices.Clone(findings), func(f checks.Finding) bool { return f.Waiting != waiting })
+	}
+	return append(only(false), only(true)...)
+}
+
+func outputTail(output string) []string {
+	output = strings.TrimSpace(terminalEscape.ReplaceAllString(output, ""))
+	if output == "" {
+		return nil
+	}
+	lines := strings.Split(output, "\n")
+	lines = lines[max(0, len(lines)-outputLines):]
+	for i, line := range lines {
+		if runes := []rune(line); len(runes) > 200 {
+			lines[i] = "…" + string(runes[len(runes)-199:])
+		}
+	}
+	return lines
+}
+
+// fitting keeps as many findings as a comment has room for, and always the first of each check.
+func fitting(findings []checks.Finding) (kept []checks.Finding, dropped int) {
+	room := findingBytes
+	for i, finding := range findings {
+		finding.Output = strings.Join(outputTail(finding.Output), "\n")
+		finding.Path, finding.URL = Clip(finding.Path, 500), Clip(finding.URL, 500)
+		encoded, _ := json.Marshal(finding) // plain data cannot fail to encode
+		first := i == 0 || findings[i-1].Check != finding.Check
+		if room -= len(encoded); room < 0 && !first {
+			dropped++
+			continue
+		}
+		kept = append(kept, finding)
+	}
+	return kept, dropped
+}

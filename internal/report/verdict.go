@@ -1,0 +1,51 @@
+package report
+
+import (
+	"strings"
+
+	"landbot/internal/checks"
+	"landbot/internal/object"
+	"landbot/internal/protocol"
+)
+
+// Verdict is what check, land and wait print for one line.
+type Verdict struct {
+	Epic     protocol.EpicID  `json:"epic"`
+	SHA      object.ID        `json:"sha"`
+	Verdict  checks.Verdict   `json:"verdict"`
+	Merge    *object.ID       `json:"merge"`
+	Findings []checks.Finding `json:"findings"`
+	// Error says why the line could not be checked. Its verdict is then waiting.
+	Error string `json:"error,omitempty"`
+}
+
+// VerdictOf puts an answer in the command line's terms.
+func VerdictOf(a Answer) Verdict {
+	verdict := Verdict{Epic: a.Epic, SHA: a.SHA, Verdict: checks.Waiting, Findings: append([]checks.Finding{}, a.Findings...)}
+	switch a.State {
+	case Passed:
+		verdict.Verdict = checks.Pass
+	case Refused, Withdrawn, Reverted:
+		verdict.Verdict = checks.Refused
+	case Landed:
+		if verdict.Verdict, verdict.Merge = checks.Landed, &a.Merge; a.Earlier {
+			verdict.Verdict = checks.AlreadyLanded
+		}
+	}
+	return verdict
+}
+
+// Plain is an answer for a terminal.
+func Plain(a Answer) string {
+	parts := []string{Headline(a)}
+	if len(a.Findings) > 0 {
+		parts = append(parts, strings.TrimSuffix(Findings(a.Findings), "\n"))
+	}
+	if a.Note != "" {
+		parts = append(parts, OneLine(a.Note))
+	}
+	if a.State != Passed {
+		parts = append(parts, MachineLine(a))
+	}
+	return strings.Join(parts, "\n\n") + "\n"
+}

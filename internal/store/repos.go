@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"landbot/internal/object"
+	"landbot/internal/queue"
+)
+
+// Pause stops a repository's pushes. READY lines are still heard and answered.
+type Pause struct {
+	Since  time.Time `json:"since,omitzero"`
+	Until  time.Time `json:"until,omitzero"` // zero: until it is resumed
+	Reason string    `json:"reason,omitempty"`
+}
+
+// Holds reports whether the pause is in force.
+func (p Pause) Holds(now time.Time) bool {
+	return !p.Since.IsZero() && (p.Until.IsZero() || now.Before(p.Until))
+}
+
+// Pauses holds each repository's pause.
+const Pauses Memo[Pause] = "pause"
+
+// Pause pauses a repository.
+func (tx *Tx) Pause(ctx context.Context, repo, reason string, until time.Time) error {
+	if err := Pauses.Put(ctx, tx, repo, Pause{Since: tx.Now, Until: until, Reason: reason}); err != nil {
+		return err
+	}
+	return tx.Log(ctx, Event{Repo: repo, Kind: EventRepoPaused, Message: reason})
+}
+
+// Resume ends a repository's pause, if it has one.
+func (tx *Tx) Resume(ctx context.Context, repo string) error {
+	pause, err := Pauses.Load(ctx, tx.Reader, repo)
+	if err != nil || pause.Since.IsZero() {
+		return err
+	}
+	if err := Pauses.Put(ctx, tx, repo, Pause{}); err != nil {
+		return err
+	}
+	return tx.Log(ctx, Event{Repo: repo, Kind: EventRepoResumed})
+}
+
+// Health is how a repository's passes are going.
+type Health struct {
+	LastGood time.Time `json:"last_good,omitzero"` // stored at most every few seconds
+	Code     string    `json:"code,omitempty"`     // of the last pass's error
+	Error    string    `json:"error,omitempty"`    // redacted
+}
+
+// Healths holds each repository's health.
+const Healths Memo[Health] = "health"
+
+// Lane is a branch's queue as its last pass saw it.
+type Lane struct {
+	Tip     object.ID     `json:"tip"`
+	Chain   []string      `json:"chain,omitempty"`  // request keys
+	Trials  []queue.Trial `json:"trials,omitempty"` // of the tip, then of each prefix of Chain
+	MainRed bool          `json:"main_red,omitempty"`
+	Held    string        `json:"held,omitempty"` // why the watch lets nothing land
+}
+
+// Lanes holds each repository's lanes, by branch.
+const Lanes Memo[map[string]Lane] = "lanes"
+
+// Identity ties a repository's name to the id that survives a rename.
+type Identity struct {
+	Forge  string   `json:"forge"`
+	ID     int64    `json:"id"`
+	Former []string `json:"former,omitempty"` // names that older records carry
+}
+
+// Identities holds each repository's identity.
+const Identities Memo[Identity] = "identity"
+
+// Rename moves all that is stored about a repository to its new name. Of what a deleted
+// repository may have left under that name, only waiting webhooks are kept.
+func (tx *Tx) Rename(ctx context.Context, from, to string) error {
+	for _, table := range repoTables {
+		if table != "deliveries" && table != "events" {
+			if err := exec(ctx, tx.db, "DELETE FROM "+table+" WHERE repo = $1", to); err != nil {
+				return err
+			}
+		}
+		if err := exec(ctx, tx.db, "UPDATE "+table+" SET repo = $2 WHERE repo = $1", from, to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repoTables is every table with a repo column.
+var repoTables = []string{"deliveries", "texts", "lines", "requests", "notices", "epics", "events", "memos"}

@@ -1,0 +1,142 @@
+// Package store keeps requests, verdicts, deadlines and events, in SQLite or PostgreSQL. Git
+// stays the truth about what landed, and the forge about pull requests.
+//
+// Every repo argument is owner/name in lower case.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// Store is an open database.
+type Store struct {
+	Reader
+	// Now dates events and changes of state.
+	Now func() time.Time
+
+	pool     *sql.DB
+	postgres bool
+	writing  chan struct{} // SQLite's one writer; waiting here is fairer than in its busy handler
+	inbox    inbox
+}
+
+// Reader reads, inside a transaction or outside of one.
+type Reader struct{ db querier }
+
+// Tx is a write transaction. Transactions run one at a time, across replicas too, so reading and
+// then writing is safe, and events become visible in the order of their ids.
+type Tx struct {
+	Reader
+	Now time.Time
+}
+
+// SQLitePath is where the default database is kept.
+func SQLitePath(dataDir string) string { return filepath.Join(dataDir, "landbot.db") }
+
+// Open connects to the PostgreSQL at postgresURL or, if that is empty, opens SQLite in dataDir.
+// It migrates the schema.
+func Open(ctx context.Context, postgresURL, dataDir string) (*Store, error) {
+	s := &Store{Now: time.Now, postgres: postgresURL != "", writing: make(chan struct{}, 1)}
+	var err error
+	if s.postgres {
+		s.pool, err = openPostgres(postgresURL)
+	} else {
+		s.pool, err = openSQLite(dataDir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.db = s.pool
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(err, s.pool.Close())
+	}
+	return s, nil
+}
+
+func openSQLite(dataDir string) (*sql.DB, error) {
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
+		return nil, err
+	}
+	location := url.URL{Scheme: "file", Path: SQLitePath(dataDir), RawQuery: url.Values{
+		"_txlock": {"immediate"},
+		// FULL: a webhook that was answered must survive a power cut.
+		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)"},
+	}.Encode()}
+	pool, err := sql.Open("sqlite", location.String())
+	if err == nil {
+		pool.SetMaxOpenConns(4)
+		pool.SetMaxIdleConns(4)
+	}
+	return pool, err
+}
+
+func openPostgres(location string) (*sql.DB, error) {
+	settings, err := pgx.ParseConfig(location)
+	if err != nil {
+		return nil, errors.New("database is not a valid PostgreSQL URL") // pgx would quote it
+	}
+	// A replica that freezes inside a transaction must not keep the others from writing.
+	settings.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
+	if settings.ConnectTimeout == 0 {
+		settings.ConnectTimeout = 5 * time.Second
+	}
+	pool := stdlib.OpenDB(*settings)
+	pool.SetMaxOpenConns(10)
+	pool.SetMaxIdleConns(10)
+	return pool, nil
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.pool.Close() }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.pool.PingContext(ctx) }
+
+// writeLock is the advisory lock that puts PostgreSQL's transactions in single file.
+const writeLock = 0x6c616e64626f74
+
+// Write runs change in a transaction. change must do no other I/O, and read only through tx.
+func (s *Store) Write(ctx context.Context, change func(tx *Tx) error) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if s.postgres {
+			if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", writeLock); err != nil {
+				return err
+			}
+		}
+		return change(&Tx{Reader: Reader{tx}, Now: s.Now()})
+	})
+}
+
+func (s *Store) transact(ctx context.Context, change func(*sql.Tx) error) error {
+	if !s.postgres {
+		select {
+		case s.writing <- struct{}{}:
+			defer func() { <-s.writing }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	tx, err := s.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("database: %w", err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(tx); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return fmt.Errorf("database: %w", err)
+	}
+	return nil
+}
