@@ -38,7 +38,7 @@ func readGate(v value, r *Repo) (*Gate, Sandbox) {
 		if len(r.Regenerate) == 0 {
 			s.forbid("applies only to a command gate, or to regenerate", "sandbox", "mounts", "cache", "env", "network")
 		}
-	case !hasCommand && len(r.Regenerate) > 0:
+	case !hasCommand && len(r.Regenerate) > 0 && !s.get("command").written() && !s.get("checks").written():
 		s.forbid("needs checks or command beside it", "when", "slots", "retries")
 		return nil, sandbox
 	case !hasCommand:

@@ -54,7 +54,8 @@ func Parse(path string, data []byte, getenv func(string) string) (*Config, error
 		return nil, err
 	}
 	r := &reader{path: path, dir: filepath.Dir(absolute), getenv: getenv}
-	root := r.document(data)
+	// Text copied from a web page brings no-break spaces, which YAML takes for letters.
+	root := r.document(bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")))
 	if root == nil {
 		return nil, r.err()
 	}

@@ -47,7 +47,7 @@ func TestDefaults(t *testing.T) {
 		!r.HasBranch("main") || r.Evidence.RunsDir != "runs" || !r.Evidence.Required || r.Gate != nil || !r.Fence.Match(".GitHub/actions/a") {
 		t.Errorf("got %+v", c)
 	}
-	r = mustParse(t, hosted+"    desk:\n    watch: {checks: ci}\n    regenerate: [{paths: api, command: make}]\n    gate: {network: yes, timeout: 5m}").Repos[0]
+	r = mustParse(t, hosted+"    desk:\n\u00a0   watch:\u00a0{checks: ci}\n    regenerate: [{paths: api, command: make}]\n    gate: {network: yes, timeout: 5m}").Repos[0]
 	if !r.Desk.FileIssues || !r.Watch.Revert || r.Gate != nil || !r.Sandbox.Network || r.Sandbox.Timeout != 5*time.Minute {
 		t.Errorf("got %+v", r)
 	}
@@ -80,14 +80,15 @@ func TestEachMistakeGetsOneErrorWithItsLine(t *testing.T) {
 		plain + "admin_token: ${UNSET}":       "3: admin_token: the environment variable UNSET",
 		forges + plain + "    forge: g":       "3: repos[0].workers: is required",
 
-		hosted + "    rules: [{paths: a, ready_on: green}]":                     "6: repos[0].rules[0].ready_on: green needs",
-		hosted + "    required_checks: [{name: landbot}]":                       "6: repos[0].required_checks[0]: landbot is",
-		hosted + "    gate: {checks: a, network: true}":                         "6: repos[0].gate.network: applies only",
-		strings.Replace(hosted, "webhook_secret: s", `webhook_secret: ""`, 1):   "1: forges.g.webhook_secret: is required",
-		strings.Replace(hosted, "token: t", "token: t, app_id: 1", 1):           "1: forges.g.app_id: is for kind: github",
-		strings.Replace(hosted, "forge: g", "forge: gg", 1):                     "4: repos[0].forge: is not under forges; the nearest name is g",
-		strings.Replace(hosted, "workers: [alice]", "workers: alice, bob", 1):   "5: repos[0].workers: must be one login",
-		strings.Replace(hosted, "token: t", "token: t, token_file: nothing", 1): "1: forges.g.token_file: give token or token_file",
+		hosted + "    rules: [{paths: a, ready_on: green}]":                          "6: repos[0].rules[0].ready_on: green needs",
+		hosted + "    regenerate: {paths: a, command: b}\n    gate:\n      command:": "7: repos[0].gate: needs checks or command",
+		hosted + "    required_checks: [{name: landbot}]":                            "6: repos[0].required_checks[0]: landbot is",
+		hosted + "    gate: {checks: a, network: true}":                              "6: repos[0].gate.network: applies only",
+		strings.Replace(hosted, "webhook_secret: s", `webhook_secret: ""`, 1):        "1: forges.g.webhook_secret: is required",
+		strings.Replace(hosted, "token: t", "token: t, app_id: 1", 1):                "1: forges.g.app_id: is for kind: github",
+		strings.Replace(hosted, "forge: g", "forge: gg", 1):                          "4: repos[0].forge: is not under forges; the nearest name is g",
+		strings.Replace(hosted, "workers: [alice]", "workers: alice, bob", 1):        "5: repos[0].workers: must be one login",
+		strings.Replace(hosted, "token: t", "token: t, token_file: nothing", 1):      "1: forges.g.token_file: give token or token_file",
 	} {
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			_, err := parse(strings.ReplaceAll(text, "\n", lineEnd))

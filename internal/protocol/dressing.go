@@ -3,6 +3,7 @@ package protocol
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark/util"
@@ -93,5 +94,5 @@ func excerpt(text string) string {
 	if runes := []rune(text); len(runes) > most {
 		text = string(runes[:most]) + "…"
 	}
-	return `"` + text + `"`
+	return strconv.Quote(text)
 }

@@ -52,7 +52,7 @@ func readDocument(data []byte, limit int) (record, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		before := data[:max(syntax.Offset-1, 0)]
 		column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
-		return record{}, fmt.Errorf("not valid JSON at line %d, column %d (%[1]d:%[2]d): %w", 1+bytes.Count(before, []byte("\n")), column, err)
+		return record{}, fmt.Errorf("not valid JSON at line %d, column %d: %w", 1+bytes.Count(before, []byte("\n")), column, err)
 	} else if err != nil {
 		return record{}, err
 	}
@@ -164,7 +164,7 @@ func eachRecord[T any](v value, read func(record) T) []T {
 func (v value) textThat(valid func(string) bool, expected string) string {
 	text, ok := decode[string](v, "a string")
 	if ok && !valid(text) {
-		v.fail("is %s, but must be %s", excerpt(strings.Join(strings.Fields(text), " ")), expected)
+		v.fail("is %s, but must be %s", excerpt(text), expected)
 		return ""
 	}
 	return text

@@ -17,11 +17,11 @@ const (
 	MaxPatternStars = 16
 )
 
-// glob is a pattern with wildcards. head and within are plain text that every match holds, which
-// turns most paths away before doublestar sees them.
+// glob is a pattern with wildcards. head, within and tail are plain text that every match holds,
+// which turns most paths away before doublestar sees them.
 type glob struct {
-	head, within string
-	expression   string
+	head, within, tail string
+	expression         string
 }
 
 var onlyStarsAreSpecial = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `?`, `\?`)
@@ -29,16 +29,17 @@ var onlyStarsAreSpecial = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`, `
 func newGlob(normal string) glob {
 	pieces := strings.Split(normal, "*")
 	longest := slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })
-	return glob{head: pieces[0], within: strings.Trim(longest, "/"), expression: onlyStarsAreSpecial.Replace(normal)}
+	return glob{
+		head: pieces[0], within: strings.Trim(longest, "/"), tail: strings.TrimPrefix(pieces[len(pieces)-1], "/"),
+		expression: onlyStarsAreSpecial.Replace(normal),
+	}
 }
 
-// match tries the path and each folder above it.
+// match tries the path and each folder above it. Adding /** to the pattern would not do:
+// doublestar then misses README for README*.
 func (g glob) match(path string) bool {
-	for ; strings.HasPrefix(path, g.head) && strings.Contains(path, g.within); path = parent(path) {
-		if path == "" {
-			break
-		}
-		if doublestar.MatchUnvalidated(g.expression, path) {
+	for ; path != "" && strings.HasPrefix(path, g.head) && strings.Contains(path, g.within); path = parent(path) {
+		if strings.HasSuffix(path, g.tail) && doublestar.MatchUnvalidated(g.expression, path) {
 			return true
 		}
 	}
