@@ -86,7 +86,7 @@ func (f *auditFlags) open(ctx context.Context, file *configFile, args []string) 
 		c.settings.Branches = []string{usual}
 	}
 	// The usual branch leads, whichever pattern protects it.
-	if refname.Matches(refname.Heads, c.settings.Branches, refname.Branch(usual)) {
+	if refname.Protected(c.settings.Branches, refname.Branch(usual)) {
 		c.settings.Branches = withNames([]string{usual}, c.settings.Branches)
 	}
 	if err := c.findProtected(ctx, refs); err != nil {
@@ -149,7 +149,7 @@ func (c *auditedClone) findProtected(ctx context.Context, refs map[string]git.Re
 	for _, pattern := range c.settings.Branches {
 		for _, ref := range sorted {
 			name := refname.Short(strings.TrimPrefix(ref, originRefs))
-			if refs[ref].Symref == "" && refname.Matches(refname.Heads, []string{pattern}, refname.Branch(name)) {
+			if refs[ref].Symref == "" && refname.Protected([]string{pattern}, refname.Branch(name)) {
 				names = withNames(names, []string{name})
 			}
 		}

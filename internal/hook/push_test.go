@@ -52,6 +52,15 @@ func TestOtherRefsPassUntouched(t *testing.T) {
 	s.refuses("no landing record", to(work, "other"), to(work, "main"))
 }
 
+func TestNoWildcardKeepsLandbotFromPushingCandidates(t *testing.T) {
+	s := newServer(t)
+	s.settings.Branches = []string{"**"}
+	s.install()
+	candidate := s.commit(s.root)
+	s.takes(to(candidate, "landbot/main/1"))
+	s.refuses("cannot be created", to(candidate, "team/work"))
+}
+
 func TestAProtectedBranchStartsOnAProtectedChainOrWithAnOverride(t *testing.T) {
 	s := newServer(t)
 	tip := s.landing("main", s.root)

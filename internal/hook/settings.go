@@ -22,9 +22,7 @@ type Settings struct {
 	Warn               bool // say what is wrong, and let the push through
 }
 
-func (s Settings) protectsBranch(ref string) bool {
-	return refname.Matches(refname.Heads, s.Branches, ref)
-}
+func (s Settings) protectsBranch(ref string) bool { return refname.Protected(s.Branches, ref) }
 
 func (s Settings) protectsTag(ref string) bool { return refname.Matches(refname.Tags, s.Tags, ref) }
 

@@ -26,7 +26,7 @@ var (
 	endsInIssueVerb = pattern(issueVerb + `[\s:]*$`)
 	issueReference  = pattern(`(?i)([#!]|\bGH-|/(?:issues|pulls?|merge_requests)/)(\d)`)
 	pullNumber      = pattern(` \(#\d{1,18}\)$`)
-	mention         = pattern(`(^|[^A-Za-z0-9@])@+`)
+	mention         = pattern(`(^|[^A-Za-z0-9])@+`)
 	skipsInBrackets = pattern(`(?i)skip|no.?ci`)
 	skipsBare       = pattern(`(?i)(no)_(ci)|(skip)-(checks)`)
 )

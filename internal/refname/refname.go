@@ -23,6 +23,11 @@ func Matches(folder string, patterns []string, ref string) bool {
 	})
 }
 
+// Protected is Matches for branches. No pattern takes in landbot's own, which hold unsigned candidates.
+func Protected(patterns []string, ref string) bool {
+	return !strings.HasPrefix(ref, Heads+"landbot/") && Matches(Heads, patterns, ref)
+}
+
 var literal = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `?`, `\?`)
 
 // Branch is the full ref of a branch, given by either name.
