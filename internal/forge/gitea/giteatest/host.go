@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"landbot/internal/config"
@@ -152,7 +153,11 @@ func (s *Server) NewPlainRepo(tb testing.TB, org string, options forgetest.RepoO
 		format = "sha256"
 	}
 	name := s.Unique("repo")
-	s.Call(tb, Admin, "POST", "/orgs/"+org+"/repos", JSON{"name": name, "default_branch": "main", "object_format_name": format}, nil)
+	err := s.Try(Admin, "POST", "/orgs/"+org+"/repos", JSON{"name": name, "default_branch": "main", "object_format_name": format}, nil)
+	if err != nil && strings.Contains(err.Error(), "invalid object format") {
+		testkit.Missing(tb, "git 2.42, for SHA-256 in Gitea,", "install Gitea from conda-forge, which brings a new git")
+	}
+	testkit.Must(tb, err)
 	repo := &Repo{server: s, owner: org, forkName: name}
 	repo.name.Store(&name)
 	return repo

@@ -28,6 +28,7 @@ type Server struct {
 	URL string
 
 	dir      string
+	path     string // Gitea's PATH
 	password string // of every account
 	tokens   map[string]string
 	client   *http.Client
@@ -87,11 +88,16 @@ func Start(dir string, options ...Option) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if program, err = filepath.EvalSymlinks(program); err != nil {
+		return nil, err
+	}
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
 	s := &Server{
-		dir: dir, password: rand.Text(), tokens: map[string]string{}, exited: make(chan struct{}),
+		// SHA-256 repositories need git 2.42, and conda-forge puts a new git beside Gitea.
+		path: filepath.Dir(program) + string(os.PathListSeparator) + os.Getenv("PATH"),
+		dir:  dir, password: rand.Text(), tokens: map[string]string{}, exited: make(chan struct{}),
 		client: &http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 32}},
 	}
 	if err := s.configure(options); err != nil {
@@ -138,7 +144,7 @@ func (s *Server) configure(options []Option) error {
 func (s *Server) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], append(args[1:], "--config", filepath.Join(s.dir, "app.ini"))...)
 	cmd.Dir = s.dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TZ=Asia/Kolkata",
+	cmd.Env = []string{"PATH=" + s.path, "HOME=" + s.dir, "TZ=Asia/Kolkata",
 		"GITEA_WORK_DIR=" + s.dir, "GITEA_CUSTOM=" + filepath.Join(s.dir, "custom")}
 	return cmd
 }
