@@ -136,14 +136,17 @@ func liveRepositories(reply gh.ListRepositories) batch[forge.Repository] {
 // InTeam reads the list of members, child teams included. Asking about one member would answer
 // 404 both for "no" and for a team that landbot cannot see.
 func (f *Forge) InTeam(ctx context.Context, team, login string) (bool, error) {
-	org, slug, _ := strings.Cut(team, "/")
-	c := f.client("", located{f.installations, orgPath(org)})
-	path := orgPath(org) + "/teams/" + url.PathEscape(strings.ToLower(slug)) + "/members"
-	members, err := list(ctx, c, path, nil, each((*gh.User).GetLogin))
+	c, path := f.team(team)
+	members, err := list(ctx, c, path+"/members", nil, each((*gh.User).GetLogin))
 	if err != nil {
 		return false, fmt.Errorf("read team %s: %w", team, err)
 	}
 	return slices.ContainsFunc(members, func(member string) bool { return strings.EqualFold(member, login) }), nil
+}
+
+func (f *Forge) team(name string) (c client, path string) {
+	org, slug, _ := strings.Cut(name, "/")
+	return f.client("", located{f.installations, orgPath(org)}), orgPath(org) + "/teams/" + url.PathEscape(strings.ToLower(slug))
 }
 
 // IdlePoll spends a third of the 900 points that GitHub allows a minute. An idle poll is three

@@ -18,7 +18,10 @@ import (
 
 func (r *repo) CommentsSince(ctx context.Context, since time.Time) ([]forge.Text, time.Time, error) {
 	query := withSince(url.Values{"sort": {"created"}, "direction": {"asc"}}, since)
-	comments, now, err := listAt(ctx, r.client, r.path+"/issues/comments", query, each(commentOf))
+	recent := func(comment *gh.IssueComment) (forge.Text, bool) {
+		return commentOf(comment), atOrAfter(comment.GetUpdatedAt(), since)
+	}
+	comments, now, err := listAt(ctx, r.client, r.path+"/issues/comments", query, some(recent))
 	if err == nil && now.IsZero() {
 		return nil, now, errors.New("GitHub's reply has no Date header")
 	}
@@ -38,8 +41,10 @@ func (r *repo) Issues(ctx context.Context, filter forge.IssueFilter) ([]forge.Is
 	if filter.Author != "" {
 		query.Set("creator", filter.Author)
 	}
-	notPull := func(issue *gh.Issue) (forge.Issue, bool) { return issueOf(issue), !issue.IsPullRequest() }
-	issues, err := list(ctx, r.client, r.path+"/issues", query, some(notPull))
+	wanted := func(issue *gh.Issue) (forge.Issue, bool) {
+		return issueOf(issue), !issue.IsPullRequest() && atOrAfter(issue.GetUpdatedAt(), filter.Since)
+	}
+	issues, err := list(ctx, r.client, r.path+"/issues", query, some(wanted))
 	return distinct(issues, func(issue forge.Issue) int { return issue.Number }), err
 }
 
@@ -59,12 +64,15 @@ func (r *repo) Labeler(ctx context.Context, number int, label string) (string, e
 
 func (r *repo) issuePath(number int) string { return fmt.Sprintf("%s/issues/%d", r.path, number) }
 
+// withSince asks for one second more, since GitHub promises only what was updated after the time.
 func withSince(query url.Values, since time.Time) url.Values {
 	if since.Unix() > 0 {
-		query.Set("since", timestamp(since))
+		query.Set("since", timestamp(since.Add(-time.Second)))
 	}
 	return query
 }
+
+func atOrAfter(updated gh.Timestamp, since time.Time) bool { return updated.Unix() >= since.Unix() }
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 

@@ -80,7 +80,7 @@ func (r *repo) classicRules(ctx context.Context, branch string) ([]rule, error) 
 }
 
 func classicRulesOf(p *gh.Protection) []rule {
-	rules := []rule{{Type: "classic"}}
+	var rules []rule
 	if reviews := p.RequiredPullRequestReviews; reviews != nil {
 		rules = append(rules, rule{
 			Type: "pull_request", Approvals: reviews.RequiredApprovingReviewCount,

@@ -25,14 +25,13 @@ func (r *repo) OpenPulls(ctx context.Context) ([]forge.Pull, error) {
 
 // PullsSince reads from the newest until it meets an older one, for this list has no "since".
 func (r *repo) PullsSince(ctx context.Context, since time.Time) ([]forge.Pull, error) {
-	since = since.Truncate(time.Second)
 	keep := func(page []*gh.PullRequest) batch[forge.Pull] {
-		recent := some(func(p *gh.PullRequest) (forge.Pull, bool) { return pullOf(p), !p.GetUpdatedAt().Before(since) })(page)
+		recent := some(func(p *gh.PullRequest) (forge.Pull, bool) { return pullOf(p), atOrAfter(p.GetUpdatedAt(), since) })(page)
 		recent.Last = len(recent.Items) < recent.Sent
 		return recent
 	}
 	c := r.client
-	c.scope = timestamp(since)
+	c.scope = timestamp(since) // what is kept of a page depends on it
 	query := url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}
 	first, err := readPage(ctx, c, r.path+"/pulls", withPageSize(query, pollPageSize), pollPageSize, keep)
 	if err != nil || first.next == "" {

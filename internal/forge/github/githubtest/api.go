@@ -57,6 +57,7 @@ func (s *Server) routes() *http.ServeMux {
 		{"POST /app-manifests/{code}/conversions", needsNothing, convertManifest},
 		{"GET /app", needsJWT, getApp},
 		{"GET /app/hook/config", needsJWT, getHookConfig},
+		{"PATCH /app/hook/config", needsJWT, getHookConfig}, // the secret stays as it is
 		{"GET /app/hook/deliveries", needsJWT, listDeliveries},
 		{"GET /app/installations", needsJWT, listInstallations},
 		{"POST /app/installations/{installation_id}/access_tokens", needsJWT, mintToken},

@@ -24,6 +24,7 @@ func onItem(handle func(*call, *item) reply) func(*call) reply {
 
 func (c *call) sender() string { return cmp.Or(c.user, Bot) }
 
+// since is exclusive, as GitHub documents it.
 func (c *call) since() time.Time {
 	since, _ := time.Parse(time.RFC3339, c.query("since"))
 	return since
@@ -33,7 +34,7 @@ func (c *call) since() time.Time {
 func (c *call) selected(keep func(*item) bool) []*item {
 	state, creator, since := cmp.Or(c.query("state"), "open"), c.query("creator"), c.since()
 	items := where(c.repo.items, func(i *item) bool {
-		return keep(i) && (state == "all" || state == i.state()) && !i.updated.Before(since) &&
+		return keep(i) && (state == "all" || state == i.state()) && i.updated.After(since) &&
 			(creator == "" || strings.EqualFold(creator, i.author))
 	})
 	if c.query("sort") == "updated" {
@@ -63,7 +64,7 @@ func listComments(c *call, i *item) reply {
 
 func listRepoComments(c *call) reply {
 	since := c.since()
-	return ok(paged(c, where(c.repo.comments, func(m *comment) bool { return !m.updated.Before(since) }), c.repo.commentJSON))
+	return ok(paged(c, where(c.repo.comments, func(m *comment) bool { return m.updated.After(since) }), c.repo.commentJSON))
 }
 
 func listEvents(c *call, i *item) reply {

@@ -73,8 +73,10 @@ func (s *Server) appJSON(slug string) fields {
 }
 
 func (s *Server) installationJSON(i *installation) fields {
+	// The contract wants an account to be a user and an enterprise at once.
+	account := s.userJSON(i.account).fill(i.account, "name slug").fill(epoch, "created_at updated_at")
 	rendered := fields{
-		"id": i.id, "app_id": AppID, "app_slug": AppSlug, "account": s.userJSON(i.account), "target_id": idOf(i.account),
+		"id": i.id, "app_id": AppID, "app_slug": AppSlug, "account": account, "target_id": idOf(i.account),
 		"target_type": "Organization", "repository_selection": "selected", "permissions": i.permissions, "events": subscribedEvents,
 	}.links(s.URL, "access_tokens html repositories").fill(epoch, "created_at updated_at").fill(nil, "single_file_name suspended_by suspended_at")
 	if i.suspended {
