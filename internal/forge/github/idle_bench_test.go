@@ -44,6 +44,7 @@ func BenchmarkIdlePolls(b *testing.B) {
 	}
 	first, idle := round(), round()
 	b.ReportMetric((liveHeap()-before)/(1<<20), "client-MiB")
+	runtime.KeepAlive(client)
 	b.ReportMetric(float64(idle.Primary)/float64(first.Primary), "idle/first-quota")
 	b.ReportMetric(float64(idle.Points)/client.IdlePoll(repositories).Minutes(), "points/min")
 }
