@@ -30,17 +30,24 @@ func newSetupCommand(file *configFile) *cobra.Command {
 
 On Gitea it gives each configured repository a webhook and allows manual merges.
 That takes an admin's token, from $LANDBOT_SETUP_TOKEN or --token-file, unless
-landbot's own account is an admin of the repositories.`,
+landbot's own account is an admin of the repositories.
+
+On GitHub, --github registers an App in the browser. Once the App is in the config,
+setup prints its rulesets, or applies them with an admin's token.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runSetup(cmd, file, options) },
 	}
 	cmd.Flags().StringVar(&options.url, "url", "", "`URL` at which the forge reaches landbot (default public_url, or http://<listen>)")
 	cmd.Flags().StringVar(&options.tokenFile, "token-file", "", "`FILE` that holds an admin's token (default $LANDBOT_SETUP_TOKEN)")
 	cmd.Flags().StringVar(&options.forge, "forge", "", "prepare only the forge of this `NAME`")
+	addGitHubSetupFlags(cmd)
 	return cmd
 }
 
 func runSetup(cmd *cobra.Command, file *configFile, options setupOptions) error {
+	if registersApp(cmd) {
+		return setupGitHub(cmd, file, options)
+	}
 	cfg, err := file.load()
 	if err != nil {
 		return err
@@ -55,7 +62,7 @@ func runSetup(cmd *cobra.Command, file *configFile, options setupOptions) error 
 	if len(cfg.Forges) == 0 {
 		return errors.New("the config has no forges, so there is nothing to set up")
 	}
-	return setupGitea(cmd, cfg, options)
+	return errors.Join(setupGitea(cmd, cfg, options), setupGitHub(cmd, file, options))
 }
 
 // adminToken is the token that setup was lent, or "". It is never stored.
