@@ -25,9 +25,9 @@ type appOwner struct {
 
 func (o *appOwner) Write(printed []byte) (int, error) {
 	if start := regexp.MustCompile(`http://\S+state=\w+`).Find(printed); start != nil {
-		page := o.read(http.Get(string(start)))                                                                             //nolint:bodyclose // read closes it
-		page = o.read(http.PostForm(pageAttribute(page, "action"), url.Values{"manifest": {pageAttribute(page, "value")}})) //nolint:bodyclose // read closes it
-		o.read(http.Get(pageAttribute(page, "href")))                                                                       //nolint:bodyclose // read closes it
+		page := o.read(http.Get(string(start)))
+		page = o.read(http.PostForm(pageAttribute(page, "action"), url.Values{"manifest": {pageAttribute(page, "value")}}))
+		o.read(http.Get(pageAttribute(page, "href")))
 	}
 	return o.Builder.Write(printed)
 }
