@@ -4,5 +4,6 @@ import "github.com/spf13/cobra"
 
 var commands = []func(*configFile) *cobra.Command{
 	newInitCommand, newConfigCommand, newSetupCommand,
+	serveCommand,
 	hookCommand, verifyCommand, logCommand, keyCommand, overrideCommand, approveCommand,
 }

@@ -9,7 +9,7 @@ func head(f Facts) []Finding {
 		findings = append(findings, Finding{Check: Head, Message: message, Fix: fix})
 	}
 	if f.Pull.Closed {
-		refuse("The pull request is closed.", "Reopen it, and "+sayAgain)
+		refuse("The pull request is closed.", "Reopen it or open a new one, and "+sayAgain)
 	}
 	if f.Pull.Draft {
 		refuse("The pull request is a draft.", "Mark it ready for review, and "+sayAgain)

@@ -70,3 +70,42 @@ func UnknownEditor() Finding {
 func Only(check ID, findings []Finding) bool {
 	return VerdictOf(findings) == Refused && slices.Equal(Deciding(findings), []ID{check})
 }
+
+// NotOnPull answers a READY on an issue.
+func NotOnPull() Finding {
+	return Finding{Check: Line, Message: "READY counts only on a pull request.", Fix: "Write the line there."}
+}
+
+// NotTheirs answers a line by someone who may not say it.
+func NotTheirs(speaker Speaker, whoMay string) Finding {
+	return Finding{
+		Check:   Author,
+		Message: fmt.Sprintf("It was written or edited by %s, and counts only from %s.", shown(speaker.Login), whoMay),
+		Fix:     "Have one of those write it in a new comment.",
+	}
+}
+
+// OwnApproval answers an owner who approves their own pull request.
+func OwnApproval() Finding {
+	return Finding{
+		Check: Author, Message: "Nobody approves their own pull request with an unsigned line.",
+		Fix: "Ask another owner, or have an admin set owner_keys and sign the line with `landbot approve`.",
+	}
+}
+
+// OwnBrief answers a brief or grant from the account that the work comes from.
+func OwnBrief() Finding {
+	return Finding{
+		Check: Author, Message: "With owner_keys set, a brief or grant from the pull request's own author counts for nothing.",
+		Fix: "Have a coordinator or owner write it from another account.",
+	}
+}
+
+// Unsigned answers an approval that none of the owners' keys signed.
+func Unsigned(repo string, line protocol.Line) Finding {
+	return Finding{
+		Check:   Author,
+		Message: "Here an approval counts only with a signature by one of owner_keys, for this repository, epic and sha.",
+		Fix:     fmt.Sprintf("Post the line that `landbot approve --key FILE --repo %s %s %s` prints.", repo, line.Epic, line.SHA),
+	}
+}

@@ -11,7 +11,10 @@ func secrets(f Facts) []Finding {
 	for _, leak := range f.Work.Leaks {
 		where := "its message"
 		if leak.Path != "" {
-			where = fmt.Sprintf("%s, line %d", shown(leak.Path), leak.Line)
+			where = shown(leak.Path)
+		}
+		if leak.Line > 0 {
+			where += fmt.Sprintf(", line %d", leak.Line)
 		}
 		findings = append(findings, Finding{
 			Check: Secrets, Path: leak.Path,

@@ -163,3 +163,11 @@ type Desk struct {
 	SilentAfter time.Duration // zero: off
 	MaxReturns  int           // zero: off
 }
+
+// MaxReturns is how many refusals in a row stop an epic; zero is no limit.
+func (r *Repo) MaxReturns() int {
+	if r.Desk == nil {
+		return 0
+	}
+	return r.Desk.MaxReturns
+}

@@ -14,8 +14,12 @@ import (
 	"landbot/internal/queue"
 )
 
-// retestRedMain is how long a red main is believed. After that it may have been an outage.
-const retestRedMain = 2 * time.Minute
+const (
+	// retestRedMain is how long a red main is believed. After that it may have been an outage.
+	retestRedMain = 2 * time.Minute
+	// retrySpacing keeps a short outage from using up all the tries of a tree.
+	retrySpacing = 5 * time.Second
+)
 
 // Tip is the end of a prefix of the chain.
 type Tip struct {
@@ -85,6 +89,10 @@ func (g *Gate) Step(ctx context.Context, tips []Tip) (Decision, error) {
 		if state.trial(tips[k].Tree).Running {
 			continue // two prefixes can end in the same tree
 		}
+		if last, found := state.last(tips[k].Tree, Inconclusive); found && g.Now().Sub(last.Started) < retrySpacing {
+			decision.Busy = true
+			continue
+		}
 		run, err := g.start(ctx, tips[k])
 		if err != nil {
 			return Decision{}, err
@@ -92,7 +100,7 @@ func (g *Gate) Step(ctx context.Context, tips []Tip) (Decision, error) {
 		state.Runs = append(state.Runs, run)
 		decision.Again = decision.Again || run.Result != Running
 	}
-	decision.Trials, decision.Busy = trials(&state, tips), len(state.running()) > 0
+	decision.Trials, decision.Busy = trials(&state, tips), decision.Busy || len(state.running()) > 0
 	// Saved first: a run that is remembered and not started is started by the next Sync.
 	if err := g.Memory.Save(ctx, state); err != nil {
 		return Decision{}, err
@@ -112,6 +120,18 @@ func (g *Gate) Landed(ctx context.Context, run Run, merges int) error {
 	run.Tree = run.Tested
 	state.Runs, state.History = append(state.Runs, run), state.History.Observe(merges, 0)
 	return g.Memory.Save(ctx, state)
+}
+
+// Reset ends every run and forgets every result.
+func (g *Gate) Reset(ctx context.Context) error {
+	state, err := g.Memory.Load(ctx)
+	if err == nil && len(state.Runs) > 0 {
+		err = g.Memory.Save(ctx, State{})
+	}
+	if err != nil {
+		return err
+	}
+	return g.Runner.Sync(ctx, nil)
 }
 
 // recall loads the runs that still mean something.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -41,7 +42,7 @@ func readBatch(stdout io.Reader, visit func(object.ID, []byte) error) error {
 	reader := bufio.NewReaderSize(stdout, 64<<10)
 	for {
 		header, err := reader.ReadString('\n')
-		if header == "" && err == io.EOF {
+		if header == "" && errors.Is(err, io.EOF) {
 			return nil
 		}
 		fields := strings.Fields(header)

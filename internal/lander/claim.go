@@ -90,14 +90,10 @@ type Outcome struct {
 type Result struct {
 	// Outcomes is by key. It leaves out the claims about which the pass has nothing new to say.
 	Outcomes map[string]Outcome
-	Again    bool // another pass at once would get further
-	Busy     bool // the gate has runs under way
-	Push     *Push
+	Again    bool          // another pass at once would get further
+	Busy     bool          // the gate has runs under way
 	Chain    []string      // the keys of the merges that wait for the gate, in order
 	Trials   []queue.Trial // of main, then of each prefix of Chain
 	MainRed  *gate.Run
 	Finished []gate.Run
 }
-
-// Push is a move of the branch.
-type Push struct{ Before, After object.ID }

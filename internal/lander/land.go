@@ -55,7 +55,7 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 		return err // it may have gone through all the same; the next fetch tells
 	}
 	l.alone = max(0, l.alone-1)
-	result.Push, result.Again = &Push{Before: chain.main.Commit, After: tip}, true
+	result.Again = true
 	for i, claim := range claims {
 		outcome := result.Outcomes[claim.Key]
 		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, merges[i], 0
@@ -146,31 +146,4 @@ func (l *Lander) commit(ctx context.Context, entry record.Record, subject string
 		return "", err
 	}
 	return l.Mirror.Git().WriteCommit(ctx, raw)
-}
-
-// ErrRevertConflicts means that later commits changed what a revert would have to undo.
-var ErrRevertConflicts = errors.New("the revert conflicts with later commits")
-
-// Revert undoes a landing with a signed commit. It skips the gate.
-func (l *Lander) Revert(ctx context.Context, merge object.ID, landed record.Record, reason string) (Push, error) {
-	main, err := l.main(ctx, false)
-	if err != nil {
-		return Push{}, err
-	}
-	undone, err := l.Mirror.Git().Undo(ctx, main.Tree, merge)
-	if err != nil {
-		return Push{}, err
-	}
-	if len(undone.Conflicts) > 0 {
-		return Push{}, ErrRevertConflicts
-	}
-	entry := record.Record{
-		Kind: record.Revert, Epic: landed.Epic, Ready: landed.Ready, Pull: landed.Pull, Request: landed.Request,
-		Reverts: merge, Reason: reason,
-	}
-	revert, err := l.commit(ctx, entry, fmt.Sprintf("Revert %s (%s)", landed.Epic, merge.Short()), undone.Tree, main.Commit)
-	if err != nil {
-		return Push{}, err
-	}
-	return Push{Before: main.Commit, After: revert}, l.push(ctx, main.Commit, revert)
 }

@@ -45,6 +45,9 @@ func New(slowest time.Duration) *Loop {
 // Wake asks for a pass soon.
 func (l *Loop) Wake(key string) { l.queue.Add(key) }
 
+// WakeIn asks for a pass after a delay, unless one is due sooner.
+func (l *Loop) WakeIn(key string, delay time.Duration) { l.queue.AddAfter(key, delay) }
+
 // Run runs passes until ctx ends and the last one has returned. It tells failed of each error.
 func (l *Loop) Run(ctx context.Context, pass Pass, failed func(key string, err error)) {
 	defer context.AfterFunc(ctx, l.queue.ShutDown)()

@@ -30,6 +30,15 @@ func Reply(a Answer) string {
 	return strings.Join(append(parts, Marker{Key: a.Key, Answer: &hidden}.String(), last), "\n\n")
 }
 
+// Summary is the text of the landbot check run.
+func Summary(a Answer) string {
+	findings, _ := fitting(a.Findings)
+	if len(findings) == 0 {
+		return Headline(a)
+	}
+	return Headline(a) + "\n\n" + Block(Findings(findings))
+}
+
 // Headline says in one sentence where a READY stands.
 func Headline(a Answer) string {
 	epic, base := cmp.Or(string(a.Epic), "This"), cmp.Or(a.Base, "the branch")
@@ -87,7 +96,6 @@ func checkList(findings []checks.Finding, separator string) string {
 const (
 	NoteObserved   = "landbot only observes this repository, so it lands nothing. Merge this as you do today."
 	NoteSuperseded = "A newer READY on this pull request takes its place."
-	NoteNewHead    = "The pull request has a new head, which is judged by itself."
 	NoteErased     = "The READY line was edited away or deleted."
 	NoteByAdmin    = "An admin cancelled it."
 	NoteLeftOpen   = "The pull request stays open: it has commits after the sha that landed."

@@ -112,3 +112,18 @@ func (tx *Tx) EditEpic(ctx context.Context, repo string, id protocol.EpicID, edi
 			changed_at = excluded.changed_at, data = excluded.data`,
 		repo, id.Key(), string(epic.State), flag(epic.State.Active()), millis(epic.Changed))
 }
+
+// StopAfter stops a returned request's epic if that makes maxReturns in a row. Zero is no limit.
+func (tx *Tx) StopAfter(ctx context.Context, maxReturns int, request Request) error {
+	epic, _, err := tx.Epic(ctx, request.Repo, request.Epic)
+	if err != nil || maxReturns == 0 || epic.Stopped || epic.Returns < maxReturns {
+		return err
+	}
+	if err := tx.EditEpic(ctx, request.Repo, request.Epic, func(e *Epic) { e.Stopped = true }); err != nil {
+		return err
+	}
+	return tx.Log(ctx, Event{
+		Repo: request.Repo, Kind: EventStopped, Branch: request.Base, Epic: request.Epic, Request: request.Key, Number: request.Number,
+		SHA: request.SHA, Checks: checks.Deciding(request.Findings), URL: request.PullURL, Message: checks.Stopped(epic.Returns).Message,
+	})
+}

@@ -93,3 +93,17 @@ func (tx *Tx) Rename(ctx context.Context, from, to string) error {
 
 // repoTables is every table with a repo column.
 var repoTables = []string{"deliveries", "texts", "lines", "requests", "notices", "epics", "events", "memos"}
+
+// BusyRepos lists the repositories that have waiting webhooks or open requests.
+func (r Reader) BusyRepos(ctx context.Context) ([]string, error) {
+	return r.repos(ctx, "SELECT repo FROM deliveries UNION SELECT repo FROM requests WHERE open = 1")
+}
+
+func (r Reader) repos(ctx context.Context, query string) ([]string, error) {
+	rows, err := list[memoRow[bool]](ctx, r.db, "SELECT repo, 0, '{}' FROM ("+query+") AS found")
+	var names []string
+	for _, row := range rows {
+		names = append(names, row.repo)
+	}
+	return names, err
+}

@@ -27,15 +27,19 @@ type Request struct {
 	Said    Moment `json:"said"`
 	// Heeded is false for a near miss or a stranger's line, which gets a reply and changes nothing.
 	Heeded bool `json:"heeded"`
+	// Recovered marks one that was rebuilt from its record on the branch.
+	Recovered bool `json:"recovered,omitempty"`
 
 	Heard    time.Time `json:"heard"`
 	Queued   time.Time `json:"queued,omitzero"`  // when it took its place in the queue
 	Decided  time.Time `json:"decided,omitzero"` // when it stopped being open
 	Failures int       `json:"failures,omitempty"`
-	RetryAt  time.Time `json:"retry_at,omitzero"` // until then it sits passes out
+	SetAside int       `json:"set_aside,omitempty"` // how often
+	RetryAt  time.Time `json:"retry_at,omitzero"`   // until then it sits passes out
 
 	Head    object.ID         `json:"head,omitempty"` // the live head that was judged
 	Handoff *protocol.Handoff `json:"handoff,omitempty"`
+	Cause   *checks.Finding   `json:"cause,omitempty"` // of a revert that is about to be pushed
 
 	Reply      Reply `json:"reply,omitzero"`
 	Version    int   `json:"version"`              // counts the changes of Answer

@@ -15,7 +15,6 @@ type Text struct {
 	Updated time.Time `json:"updated"`
 	// Versions tells the versions within Updated's second apart, which a forge's clock cannot.
 	Versions []string `json:"versions,omitempty"`
-	Deleted  bool     `json:"deleted,omitempty"`
 }
 
 // Text reads what is known of a text. Of an unknown one, that is the zero Text.

@@ -1,0 +1,152 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"landbot/internal/checks"
+	"landbot/internal/forge"
+	"landbot/internal/gate"
+	"landbot/internal/git"
+	"landbot/internal/lander"
+	"landbot/internal/logging"
+	"landbot/internal/report"
+	"landbot/internal/store"
+)
+
+const (
+	// lagPause is the time between looks for a push that has not shown yet.
+	lagPause = 2 * time.Second
+	// longestSetAside, in polls, bounds how long a request sits out.
+	longestSetAside = 30
+)
+
+// apply stores what a pass made of the requests, all in one transaction.
+func (r *repo) apply(ctx context.Context, l *lane, requests []store.Request, result lander.Result) error {
+	var changed []store.Request
+	var limit error
+	for _, request := range requests {
+		outcome, judged := result.Outcomes[request.Key]
+		if _, limited := errors.AsType[*forge.RateLimitError](outcome.Err); limited {
+			limit = outcome.Err
+		} else if judged && r.isNews(ctx, request, outcome) {
+			changed = append(changed, request)
+		}
+	}
+	events := r.gateEvents(l, result)
+	if len(changed)+len(events) == 0 {
+		return logging.Tag(logging.CodeForge, limit)
+	}
+	defer r.bot.speaking.Wake(r.name)
+	err := r.bot.Store.Write(ctx, func(tx *store.Tx) error {
+		for _, event := range events {
+			if err := tx.Log(ctx, event); err != nil {
+				return err
+			}
+		}
+		for _, before := range changed {
+			outcome := result.Outcomes[before.Key]
+			// What an admin withdrew meanwhile stays so, unless it is on the branch by now.
+			request, _, err := tx.Request(ctx, r.name, before.Key)
+			if err == nil && (request.State.Open() || outcome.Verdict == checks.Landed) {
+				err = r.settle(ctx, tx, l, request, outcome)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return cmp.Or(logging.Tag(logging.CodeStore, err), logging.Tag(logging.CodeForge, limit))
+}
+
+// isNews reports whether an outcome changes its request, and schedules the look that it needs.
+func (r *repo) isNews(ctx context.Context, request store.Request, outcome lander.Outcome) bool {
+	switch {
+	case outcome.Lagging:
+		r.lookIn(lagPause)
+		return false
+	case outcome.Err != nil:
+		logging.Error(r.log.With(zap.String("epic", string(request.Epic))), "could not check or push", logging.Tag(logging.CodeCheck, outcome.Err))
+		if _, gitFailed := errors.AsType[*git.Error](outcome.Err); gitFailed {
+			r.mirror.Heal(ctx)
+		}
+		r.lookIn(time.Second)
+		return true
+	case outcome.SetAside, request.Failures > 0, request.Head != outcome.Head, request.Queued.IsZero() != (outcome.Position == 0):
+		return true
+	case outcome.Verdict == checks.Pass:
+		return request.State != report.Queued
+	}
+	return outcome.Verdict != checks.Waiting || request.State != report.Waiting || !slices.Equal(request.Findings, outcome.Findings)
+}
+
+// settle gives one request its outcome.
+func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.Request, outcome lander.Outcome) error {
+	if outcome.Err != nil {
+		if request.Failures++; request.Failures < lander.Tries && !outcome.SetAside {
+			return tx.SaveRequest(ctx, request)
+		}
+		outcome = lander.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}
+	} else {
+		request.Failures, request.Head = 0, outcome.Head
+	}
+	if outcome.SetAside {
+		request.RetryAt = tx.Now.Add(min(r.bot.config.Poll<<min(request.SetAside, 10), longestSetAside*r.bot.config.Poll))
+		request.SetAside++
+	}
+	if outcome.Position == 0 {
+		request.Queued = time.Time{}
+	} else if request.Queued.IsZero() {
+		request.Queued, request.Position = tx.Now, outcome.Position
+	}
+	request.Base, request.Handoff = l.lander.Branch, cmp.Or(outcome.Handoff, request.Handoff)
+	if outcome.Verdict == checks.AlreadyLanded && outcome.Merge == request.SHA {
+		// The branch was reset to a commit of the base. LANDED would tell its worker that the work is safe.
+		outcome.Verdict, outcome.Findings = checks.Refused, []checks.Finding{checks.NothingToLand(request.Base)}
+	}
+	state := report.Waiting
+	switch outcome.Verdict {
+	case checks.Refused:
+		state = report.Refused
+	case checks.Landed, checks.AlreadyLanded:
+		state, request.Merge, request.Note = report.Landed, outcome.Merge, ""
+		request.Earlier = outcome.Verdict == checks.AlreadyLanded
+		request.Unfiled = l.policy.Desk != nil && !request.Earlier
+	case checks.Pass:
+		if state = report.Queued; l.policy.Observe {
+			state, request.Note = report.Passed, report.NoteObserved
+		}
+	}
+	if err := tx.Move(ctx, &request, state, outcome.Findings); err != nil || state != report.Refused {
+		return err
+	}
+	return tx.StopAfter(ctx, l.policy.MaxReturns(), request)
+}
+
+// gateEvents logs each run that ended, and a main that has just shown to be red.
+func (r *repo) gateEvents(l *lane, result lander.Result) []store.Event {
+	branch := l.lander.Branch
+	var events []store.Event
+	for _, run := range result.Finished {
+		events = append(events, store.Event{
+			Repo: r.name, Kind: store.EventGateRun, Branch: branch, Commit: run.Candidate, Result: string(run.Result),
+			Seconds: r.bot.Now().Sub(run.Started).Seconds(), URL: run.URL, Message: run.What,
+		})
+		if run.Result == gate.Inconclusive {
+			logging.Error(r.log, "a gate run gave no verdict", logging.Tag(logging.CodeGate, errors.New(run.What+"\n"+report.Clip(run.Output, 500))))
+		}
+	}
+	if red := result.MainRed; red != nil && !r.shown[branch].MainRed {
+		events = append(events, store.Event{
+			Repo: r.name, Kind: store.EventMainRed, Branch: branch, Commit: r.mirror.Tip(branch), URL: red.URL,
+			Message: checks.BaseIsRed(branch, red.Explained()).Message,
+		})
+	}
+	return events
+}

@@ -1,0 +1,146 @@
+package followup
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"landbot/internal/forge"
+	"landbot/internal/report"
+	"landbot/internal/store"
+)
+
+// statusTries bounds the tries of a status, which a forge refuses for a sha that it does not have.
+const statusTries = 6
+
+// answer brings a request's pull request, status and reply up to date.
+func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
+	// Read afresh: the requests before it may have taken long.
+	request, found, err := f.Store.Request(ctx, f.Repo, key)
+	if err != nil || !found || request.State == report.New {
+		return time.Time{}, err
+	}
+	version, note := request.Version, request.Note
+	err = f.findReply(ctx, &request)
+	if err == nil {
+		markErr, statusErr := f.mark(ctx, &request), f.setStatus(ctx, &request)
+		err = errors.Join(f.reply(ctx, &request), markErr, statusErr)
+	}
+	awaitsMark := request.Merge != "" && !request.Reply.Marked
+	if request.Reply.RetryAt = (time.Time{}); (err != nil || awaitsMark) && !isLimit(err) {
+		request.Reply.Failures++
+		request.Reply.RetryAt = f.retryAt(request.Reply.Failures)
+	} else if err == nil {
+		request.Reply.Failures = 0
+	}
+	return request.Reply.RetryAt, errors.Join(err, f.Store.EditRequest(context.WithoutCancel(ctx), f.Repo, key, func(stored *store.Request) {
+		if stored.Reply = request.Reply; request.Note != note {
+			stored.Note = request.Note
+		}
+		if stored.Version != version {
+			stored.Reply.RetryAt = time.Time{}
+			return
+		}
+		stored.Unanswered = err != nil || awaitsMark
+	}))
+}
+
+// findReply finds a reply that an earlier life of landbot may have written.
+func (f *Followup) findReply(ctx context.Context, request *store.Request) error {
+	if request.Reply.ID != 0 || !request.Reply.Maybe {
+		return nil
+	}
+	comment, found, err := f.find(ctx, request.Number, request.Key)
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil
+	}
+	if marker, _ := report.ReadMarker(comment.Body); found {
+		request.Reply.ID, request.Reply.Body = comment.ID, digest(comment.Body)
+		if request.Recovered && marker.Answer != nil {
+			request.Reply.Shown = marker.Answer.State
+		}
+	}
+	return err
+}
+
+func (f *Followup) reply(ctx context.Context, request *store.Request) error {
+	body := report.Reply(request.Answer)
+	if request.Reply.Shown != request.State || request.State == report.Waiting {
+		request.Reply.Shown = ""
+	}
+	if request.Reply.Shown != "" || request.Reply.Body == digest(body) {
+		return nil
+	}
+	err := forge.ErrNotFound
+	if request.Reply.ID != 0 {
+		err = f.API.EditComment(ctx, request.Reply.ID, body)
+	}
+	if errors.Is(err, forge.ErrNotFound) {
+		err = f.create(ctx, request, body)
+	}
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil // the pull request itself is gone
+	}
+	if err == nil {
+		request.Reply.Body = digest(body)
+	}
+	return err
+}
+
+// create notes the attempt first, so that after a crash or a lost answer the next try looks
+// for the comment instead of writing a second.
+func (f *Followup) create(ctx context.Context, request *store.Request, body string) (err error) {
+	request.Reply.ID, request.Reply.Maybe = 0, true
+	err = f.Store.EditRequest(ctx, f.Repo, request.Key, func(stored *store.Request) { stored.Reply.ID, stored.Reply.Maybe = 0, true })
+	if err == nil {
+		request.Reply.ID, err = f.API.Comment(ctx, request.Number, body)
+	}
+	return err
+}
+
+func (f *Followup) setStatus(ctx context.Context, request *store.Request) error {
+	status := statusOf(*request)
+	sum := digest(fmt.Sprint(status))
+	unneeded := !request.Heeded || request.Reply.Shown == request.State || request.State == report.Withdrawn && request.Reply.Status == ""
+	if unneeded || request.Reply.Status == sum {
+		return nil
+	}
+	// A sha has one status, and it belongs to the newest READY.
+	others, err := f.Store.PullRequests(ctx, f.Repo, request.Number)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		if other.Heeded && other.SHA == request.SHA && other.Said.Compare(request.Said) > 0 && request.Merge == "" {
+			return nil
+		}
+	}
+	err = f.API.SetStatus(ctx, request.SHA, status)
+	if err == nil || errors.Is(err, forge.ErrNotFound) || request.Head == "" && request.Reply.Failures >= statusTries {
+		request.Reply.Status, err = sum, nil
+	}
+	return err
+}
+
+var statusStates = map[report.State]forge.CheckState{
+	report.Queued: forge.Pending, report.Waiting: forge.Pending, report.Withdrawn: forge.Skipped,
+	report.Refused: forge.Failure, report.Reverted: forge.Failure, report.Landed: forge.Success, report.Passed: forge.Success,
+}
+
+func statusOf(request store.Request) forge.Status {
+	status := forge.Status{
+		State: statusStates[request.State], Title: report.Headline(request.Answer), Summary: report.Summary(request.Answer), URL: request.PullURL,
+	}
+	for _, finding := range request.Findings {
+		if finding.Path != "" {
+			status.Annotations = append(status.Annotations, forge.Annotation{
+				Path: finding.Path, Title: string(finding.Check), Message: finding.Message + "\n" + finding.Fix,
+			})
+		}
+	}
+	return status
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16] }

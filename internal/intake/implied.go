@@ -1,0 +1,118 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"landbot/internal/ci"
+	"landbot/internal/config"
+	"landbot/internal/forge"
+	"landbot/internal/gate"
+	"landbot/internal/lander"
+	"landbot/internal/protocol"
+	"landbot/internal/store"
+	"landbot/internal/view"
+)
+
+// ImpliesReady reports whether any rule lets something other than a line stand for READY.
+func (in *Intake) ImpliesReady() bool {
+	return slices.ContainsFunc(in.Policies, func(policy *config.Repo) bool {
+		return slices.ContainsFunc(policy.Rules, func(rule config.Rule) bool { return rule.ReadyOn != config.ReadyOnLine })
+	})
+}
+
+// HearImplied makes a request for each open pull request whose rule takes an approving review,
+// or green checks, for its READY.
+func (in *Intake) HearImplied(ctx context.Context) (failure error) {
+	if err := in.View.SyncPulls(ctx); err != nil {
+		return err
+	}
+	for _, pull := range in.View.OpenPulls() {
+		epic := protocol.EpicID(fmt.Sprintf("pr-%d", pull.Number))
+		by, err := in.impliedBy(ctx, pull, epic)
+		if err == nil && by != "" {
+			err = in.Imply(ctx, pull, epic, by)
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return failure
+}
+
+// impliedBy names who, in effect, said that a pull request is ready; or nobody.
+func (in *Intake) impliedBy(ctx context.Context, pull forge.Pull, epic protocol.EpicID) (string, error) {
+	policy := in.PolicyFor(pull.Base)
+	if policy == nil || pull.Draft {
+		return "", nil
+	}
+	rules, err := in.Roles.Rules(ctx, policy, pull.Author)
+	rule := lander.FirstRule(rules, epic, nil)
+	if err != nil || rule == nil || rule.ReadyOn == config.ReadyOnLine {
+		return "", err
+	}
+	// Green checks vouch for no stranger: without a user, such a rule is for the listed workers.
+	if rule.User == "" && rule.ReadyOn == config.ReadyOnGreen {
+		if listed, err := in.Roles.Among(ctx, pull.Author, policy.Workers...); err != nil || !listed {
+			return "", err
+		}
+	}
+	if spoken, err := in.Spoken(ctx, pull, epic); err != nil || spoken {
+		return "", err
+	}
+	if rule.ReadyOn == config.ReadyOnGreen {
+		results, err := in.View.Checks(ctx, pull.Head, gate.Required(policy.RequiredChecks))
+		if err != nil || ci.Worst(results).State != ci.Success {
+			return "", err
+		}
+		return pull.Author, nil
+	}
+	reviews, err := in.View.ReviewsOf(ctx, pull.Number)
+	for _, review := range view.Standing(reviews, pull.Author) {
+		if review.Verdict == forge.Approved && review.Commit == pull.Head {
+			return review.Text.Author, nil
+		}
+	}
+	return "", err
+}
+
+// Spoken reports whether nothing should be implied about a pull request: its head has had a
+// request, or the last word on its epic was a withdrawal.
+func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.EpicID) (bool, error) {
+	requests, err := in.Store.PullRequests(ctx, in.Repo, pull.Number)
+	if err != nil {
+		return false, err
+	}
+	lines, err := in.Store.Lines(ctx, in.Repo, epic)
+	if err != nil {
+		return false, err
+	}
+	var lastReady store.Moment
+	for _, request := range requests {
+		if request.Heeded && (request.SHA == pull.Head || request.Head == pull.Head && request.State.Open()) {
+			return true, nil
+		}
+		if request.Heeded && request.Said.Text != impliedText {
+			lastReady = request.Said
+		}
+	}
+	withdrawn := false
+	for _, line := range lines {
+		if line.Verb == protocol.Brief {
+			withdrawn = false
+		} else if withdraws(line.Line) && reaches(line, store.Request{Author: pull.Author, Said: lastReady}) {
+			withdrawn = true
+		}
+	}
+	return withdrawn || in.Holds(pull.Number, epic), nil
+}
+
+// impliedText stands for the id of the text that an implied READY does not have.
+const impliedText = -1
+
+// Imply makes the request for a pull request's head that nobody wrote a line for.
+func (in *Intake) Imply(ctx context.Context, pull forge.Pull, epic protocol.EpicID, by string) error {
+	key := Key(fmt.Sprint(pull.Number), "implied", string(pull.Head))
+	request := in.newRequest(key, epic, pull.Head, pull, by, store.Moment{At: pull.Updated.UTC(), Text: impliedText})
+	return in.Store.Write(ctx, func(tx *store.Tx) error { return in.open(ctx, tx, request, nil) })
+}

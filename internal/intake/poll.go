@@ -1,0 +1,154 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"landbot/internal/forge"
+	"landbot/internal/report"
+	"landbot/internal/store"
+)
+
+const (
+	// firstReach is how far back the first poll of a repository reads.
+	firstReach = 30 * 24 * time.Hour
+	// oldNews is the age from which the first poll answers only READY lines on open pull requests.
+	oldNews = 24 * time.Hour
+	// A forge's clock has seconds only, so an edit in a text's first second leaves no trace but its
+	// webhook. A polled text settles before it is believed: longer where webhooks are known to come.
+	settleAlone      = 3 * time.Second
+	settleForWebhook = 10 * time.Second
+)
+
+// cursor is the time, by the forge's clock, from which texts may still be unheard. It stays the
+// same while nothing happens, so that an idle poll repeats its requests to the letter.
+const cursor store.Memo[time.Time] = "cursor"
+
+// harvest is the texts that one poll read.
+type harvest struct {
+	texts []forge.Text
+	since time.Time
+	now   time.Time // by the forge's clock
+	first bool
+}
+
+func (in *Intake) gather(ctx context.Context) (harvest, error) {
+	since, err := cursor.Load(ctx, in.Store.Reader, in.Repo)
+	if err != nil {
+		return harvest{}, err
+	}
+	h := harvest{since: since, first: since.IsZero()}
+	if h.first {
+		h.since = time.Now().Add(-firstReach).Truncate(time.Second)
+	}
+	if h.texts, h.now, err = in.API.CommentsSince(ctx, h.since); err != nil {
+		return harvest{}, err
+	}
+	if err := in.recognise(ctx, h.texts); err != nil {
+		return harvest{}, err
+	}
+	issues, err := in.API.Issues(ctx, forge.IssueFilter{Since: h.since})
+	if err != nil && !errors.Is(err, forge.ErrNotFound) { // a repository can have issues turned off
+		return harvest{}, err
+	}
+	for _, issue := range issues {
+		h.texts = append(h.texts, issue.Body)
+	}
+	texts, err := in.pullTexts(ctx, h.since)
+	h.texts = append(h.texts, texts...)
+	slices.SortStableFunc(h.texts, func(a, b forge.Text) int { return momentOf(a, 0).Compare(momentOf(b, 0)) })
+	return h, err
+}
+
+// pullTexts lists the bodies and reviews of the open pull requests that changed.
+func (in *Intake) pullTexts(ctx context.Context, since time.Time) ([]forge.Text, error) {
+	if err := in.View.SyncPulls(ctx); err != nil {
+		return nil, err
+	}
+	var texts []forge.Text
+	var numbers []int
+	for _, pull := range in.View.OpenPulls() {
+		if !pull.Updated.Before(since) {
+			texts, numbers = append(texts, pull.Body), append(numbers, pull.Number)
+		}
+	}
+	in.View.Prefetch(ctx, numbers)
+	for _, number := range numbers {
+		reviews, err := in.View.ReviewsOf(ctx, number)
+		if _, limited := errors.AsType[*forge.RateLimitError](err); limited || ctx.Err() != nil {
+			return nil, err
+		}
+		// Otherwise one pull request's failure must not deafen the poll to all the others. Nothing
+		// lands on it meanwhile, since the review check reads the same list.
+		for _, review := range reviews {
+			texts = append(texts, review.Text)
+		}
+	}
+	return texts, nil
+}
+
+// recognise notes landbot's own comments. With the database gone, they are all that says which
+// lines were answered already, and how.
+func (in *Intake) recognise(ctx context.Context, comments []forge.Text) error {
+	self, err := in.Forge.Self(ctx)
+	in.written = map[string]ownComment{}
+	for _, comment := range comments {
+		if !strings.EqualFold(comment.Author, self) {
+			continue
+		}
+		if marker, found := report.ReadMarker(comment.Body); found {
+			in.written[marker.Key] = ownComment{id: comment.ID, marker: marker, unedited: comment.Editor != ""}
+		}
+	}
+	return err
+}
+
+func (in *Intake) hearHarvest(ctx context.Context, h harvest, news *News) error {
+	settle := settleAlone
+	if in.hasWebhooks {
+		settle = settleForWebhook
+	}
+	newest, unfinished := time.Time{}, h.now.Add(-settleAlone)
+	stillThere := map[string]bool{}
+	for _, text := range h.texts {
+		source := sourceOf(text)
+		stillThere[source] = true
+		age := h.now.Sub(text.Updated)
+		if waiting, found := in.unheard[source]; found && text.Editor == "" {
+			age = max(age, time.Since(waiting.since)) // anything on a pull request renews its body's date
+		}
+		patience := settle
+		if text.Editor == "" {
+			patience = Lag
+		}
+		wait := patience - age
+		left, err := in.hear(ctx, utterance{Text: text, polled: true, early: wait > 0, history: h.first, old: h.first && age > oldNews}, news)
+		if left && err == nil {
+			news.PollIn = min(cmp.Or(news.PollIn, wait), wait)
+		}
+		if news.Failure = cmp.Or(news.Failure, err); left && text.Updated.Before(unfinished) {
+			unfinished = text.Updated
+		}
+		newest = later(newest, text.Updated.Add(time.Second))
+	}
+	maps.DeleteFunc(in.unheard, func(source string, text unheardText) bool { return text.polled && !stillThere[source] })
+	if newest.After(unfinished) {
+		newest = unfinished
+	}
+	if next := later(h.since, newest); !next.Equal(h.since) || h.first {
+		return cursor.Save(ctx, in.Store, in.Repo, next)
+	}
+	return nil
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
