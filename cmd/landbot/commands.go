@@ -4,6 +4,6 @@ import "github.com/spf13/cobra"
 
 var commands = []func(*configFile) *cobra.Command{
 	newInitCommand, newConfigCommand, newSetupCommand,
-	serveCommand,
+	serveCommand, checkCommand, landCommand,
 	hookCommand, verifyCommand, logCommand, keyCommand, overrideCommand, approveCommand,
 }

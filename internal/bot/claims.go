@@ -81,10 +81,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request store.Req
 	}
 	claim := placedClaim{said: request.Said, place: cmp.Or(request.Queued, now), Claim: lander.Claim{
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By,
-		Pull: lander.Pull{
-			Number: pull.Number, URL: pull.URL, Title: pull.Title, Closed: !pull.Open, Draft: pull.Draft,
-			Base: cmp.Or(pull.Base, request.Base), Branch: pull.Branch, Fork: pull.Fork,
-		},
+		Pull: lander.PullOf(pull),
 		Patient: now.Sub(request.Heard) < intake.Lag && request.State == report.New,
 		Queued:  request.State == report.Queued && !policy.Observe, Failures: request.Failures,
 	}}

@@ -14,7 +14,7 @@ func head(f Facts) []Finding {
 	if f.Pull.Draft {
 		refuse("The pull request is a draft.", "Mark it ready for review, and "+sayAgain)
 	}
-	if f.Pull.Base != f.Base {
+	if !f.Pull.Closed && f.Pull.Base != f.Base {
 		refuse(fmt.Sprintf("The pull request targets %s, not %s.", shown(f.Pull.Base), f.Base),
 			fmt.Sprintf("Retarget it to %s, and %s", f.Base, sayAgain))
 	}
@@ -30,9 +30,13 @@ func head(f Facts) []Finding {
 			"Check the branch as it is now, and write a READY line for its head.")
 	}
 	for _, number := range f.Head.Stacked {
+		other := "another epic"
+		if number != 0 {
+			other = fmt.Sprintf("pull request #%d", number)
+		}
 		findings = append(findings, Finding{
 			Check: Head, Waiting: true,
-			Message: fmt.Sprintf("This work contains pull request #%d, which has not landed.", number),
+			Message: fmt.Sprintf("This work contains %s, which has not landed.", other),
 			Fix:     "Nothing, if that one is meant to land first. Otherwise rebase onto " + f.Base + " without its commits.",
 		})
 	}

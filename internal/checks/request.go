@@ -109,3 +109,11 @@ func Unsigned(repo string, line protocol.Line) Finding {
 		Fix:     fmt.Sprintf("Post the line that `landbot approve --key FILE --repo %s %s %s` prints.", repo, line.Epic, line.SHA),
 	}
 }
+
+// NotReady answers a command-line argument that is no READY line.
+func NotReady() Finding {
+	return Finding{
+		Check: Line, Message: "This is not a READY line.",
+		Fix: "Give each line as one quoted argument: 'EPIC <id> READY <full sha> <pull request url, or pending>'.",
+	}
+}

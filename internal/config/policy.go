@@ -57,23 +57,34 @@ func (r Rule) MatchesEpic(id protocol.EpicID) bool {
 // Standalone is the policy for a command line with no config: the defaults, and one rule for
 // everyone. With no scope patterns there is no rule, so only a brief gives a scope.
 func Standalone(name string, scopePatterns, fencePatterns []string) (*Repo, error) {
+	fence, err := fenceWith(nil)
+	if err != nil {
+		return nil, err
+	}
+	defaults := Repo{
+		Name: name, Branches: []string{defaultBranch}, Fence: fence, Evidence: defaultEvidence,
+		Sandbox: Sandbox{Timeout: defaultTimeout}, PriorityLabel: defaultPriorityLabel,
+	}
+	return defaults.WithFlags(scopePatterns, fencePatterns)
+}
+
+// WithFlags is the policy under --scope, which takes the place of its rules, and --fence, which
+// adds to its fence. Its digest differs, so a record shows that the config alone did not judge.
+func (r Repo) WithFlags(scopePatterns, fencePatterns []string) (*Repo, error) {
 	paths, err := scope.NewSet(scopePatterns...)
 	if err != nil {
 		return nil, fmt.Errorf("scope: %w", err)
 	}
-	fence, err := fenceWith(fencePatterns)
-	if err != nil {
-		return nil, fmt.Errorf("fence: %w", err)
-	}
-	r := &Repo{
-		Name: name, Branches: []string{defaultBranch}, Fence: fence, Evidence: defaultEvidence,
-		Sandbox: Sandbox{Timeout: defaultTimeout}, PriorityLabel: defaultPriorityLabel,
-	}
 	if !paths.Empty() {
 		r.Rules = []Rule{{Scope: scope.Scope{Paths: paths}, EvidenceRequired: r.Evidence.Required}}
 	}
+	if len(fencePatterns) > 0 {
+		if r.Fence, err = scope.NewFoldedSet(slices.Concat(r.Fence.Patterns(), fencePatterns)...); err != nil {
+			return nil, fmt.Errorf("fence: %w", err)
+		}
+	}
 	r.Digest = r.digest()
-	return r, nil
+	return &r, nil
 }
 
 // digest hashes the entry's meaning. It embeds Repo, so that a new field counts without a change

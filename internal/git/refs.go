@@ -99,6 +99,9 @@ func (r *Repo) RemoteBranches(ctx context.Context, from Remote) (tips map[string
 // RemoteLocation is the URL or path behind a remote's name. Anything else is returned as it is.
 func (r *Repo) RemoteLocation(ctx context.Context, remote Remote) (Remote, error) {
 	out, err := r.output(ctx, "ls-remote", "--get-url", "--", remote.URL)
+	if out == remote.URL {
+		return remote, err
+	}
 	return ParseRemote(out), err
 }
 

@@ -7,6 +7,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/ci"
 	"landbot/internal/config"
+	"landbot/internal/forge"
 	"landbot/internal/gate"
 	"landbot/internal/object"
 	"landbot/internal/protocol"
@@ -41,6 +42,14 @@ type Pull struct {
 	Base   string
 	Branch string // empty: the brief's, else the handoff's
 	Fork   bool
+}
+
+// PullOf is a forge's pull request as a claim's.
+func PullOf(pull forge.Pull) Pull {
+	return Pull{
+		Number: pull.Number, URL: pull.URL, Title: pull.Title, Closed: !pull.Open, Draft: pull.Draft,
+		Base: pull.Base, Branch: pull.Branch, Fork: pull.Fork,
+	}
 }
 
 // Brief is a brief or grant line.
