@@ -68,6 +68,9 @@ func (e *Event) place(repo string, id int64) { e.Repo, e.ID = repo, id }
 // Log appends an event, dated now.
 func (tx *Tx) Log(ctx context.Context, event Event) error {
 	event.At = tx.Now.UTC()
+	if err := tx.tally(ctx, event); err != nil {
+		return err
+	}
 	return put(ctx, tx.db, event, "INSERT INTO events (repo, epic, at, kind, data) VALUES ($1, $2, $3, $4, $5)",
 		event.Repo, event.Epic.Key(), millis(event.At), string(event.Kind))
 }

@@ -1,0 +1,90 @@
+package status
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"landbot/internal/queue"
+	"landbot/internal/report"
+	"landbot/internal/store"
+)
+
+func (s snapshot) repo(repo Repo, now time.Time) RepoStatus {
+	status := RepoStatus{Repo: repo, Health: s.healths[repo.Name], Lanes: []Lane{}}
+	if pause := s.pauses[repo.Name]; pause.Holds(now) {
+		status.Paused, status.Pause = true, pause
+	}
+	for _, branch := range slices.Sorted(maps.Keys(s.lanes[repo.Name])) {
+		stored := s.lanes[repo.Name][branch]
+		_, reported := s.redAlert(repo.Name, branch)
+		lane := Lane{Branch: branch, Tip: stored.Tip, Red: stored.MainRed || reported, Held: stored.Held}
+		if lane.Queue = queueOf(branch, stored, s.requests[repo.Name]); len(stored.Trials) > 0 {
+			lane.Trial = trialOf(stored.Trials[0])
+		}
+		status.Lanes = append(status.Lanes, lane)
+	}
+	return status
+}
+
+// redAlert finds the report that a branch is red, if the branch has not moved since.
+func (s snapshot) redAlert(repo, branch string) (store.Event, bool) {
+	for _, alert := range s.alerts[repo] {
+		if alert.Kind == store.EventMainRed && alert.Branch == branch && alert.Commit == s.lanes[repo][branch].Tip {
+			return alert, true
+		}
+	}
+	return store.Event{}, false
+}
+
+// queueOf lists the chain as the last pass built it, then what has queued behind it. A merge of
+// the chain that has left since is not shown.
+func queueOf(branch string, lane store.Lane, open []store.Request) []Entry {
+	var queued []store.Request
+	for _, request := range open {
+		if request.State == report.Queued && request.Base == branch {
+			queued = append(queued, request)
+		}
+	}
+	place := func(request store.Request) int {
+		if i := slices.Index(lane.Chain, request.Key); i >= 0 {
+			return i
+		}
+		return len(lane.Chain)
+	}
+	slices.SortStableFunc(queued, func(a, b store.Request) int {
+		if order := place(a) - place(b); order != 0 {
+			return order
+		}
+		return a.Queued.Compare(b.Queued)
+	})
+	entries := []Entry{}
+	for _, request := range queued {
+		entry := Entry{
+			Epic: request.Epic, SHA: request.SHA, State: Queued, Title: request.Title, PullURL: request.PullURL,
+			Since: request.Heard, key: request.Key,
+		}
+		if length := place(request) + 1; length <= len(lane.Chain) && length < len(lane.Trials) {
+			entry.Trial = trialOf(lane.Trials[length])
+			if slices.ContainsFunc(lane.Trials[length:], func(t queue.Trial) bool { return t.Running }) {
+				entry.State = Testing
+			}
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func trialOf(t queue.Trial) Trial {
+	switch {
+	case t.Green:
+		return Green
+	case t.Running:
+		return Running
+	case t.Failures > 0:
+		return Red
+	case t.Inconclusive > 0:
+		return Inconclusive
+	}
+	return ""
+}

@@ -1,0 +1,134 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/store"
+)
+
+const (
+	// AlertWindow is how long an unrecorded commit is shown if no resume acknowledges it. It spans a weekend.
+	AlertWindow = 72 * time.Hour
+	maxAlerts   = 500
+	// namedPaths is how many fenced paths a need names.
+	namedPaths = 3
+)
+
+// urgency puts what stops a whole repository before what stops one epic.
+var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedPaused, NeedFence, NeedStopped, NeedBlocked, NeedReview}
+
+// needs lists what waits on a person: the most urgent kind first, and the oldest first within it.
+func (s snapshot) needs(repos []RepoStatus) []Need {
+	needs := []Need{}
+	for _, repo := range repos {
+		needs = append(append(needs, s.repoNeeds(repo)...), s.unrecorded(repo)...)
+		for _, request := range s.requests[repo.Name] {
+			needs = append(needs, requestNeeds(repo, request)...)
+		}
+	}
+	for _, epic := range s.epics {
+		needs = append(needs, epicNeeds(epic)...)
+	}
+	slices.SortStableFunc(needs, func(a, b Need) int {
+		return cmp.Or(slices.Index(urgency, a.Kind)-slices.Index(urgency, b.Kind), a.Since.Compare(b.Since), cmp.Compare(a.Epic, b.Epic))
+	})
+	return needs
+}
+
+func (s snapshot) repoNeeds(repo RepoStatus) []Need {
+	var needs []Need
+	if health := repo.Health; health.Error != "" {
+		needs = append(needs, Need{
+			Kind: NeedFailing, Repo: repo.Name, Since: health.LastGood, Message: health.Code + ": " + health.Error,
+			Fix: "landbot keeps retrying. If this lasts, look for the cause with:", Command: "landbot doctor",
+		})
+	}
+	if repo.Paused {
+		need := Need{
+			Kind: NeedPaused, Repo: repo.Name, Since: repo.Pause.Since, Message: cmp.Or(repo.Pause.Reason, "No reason was given."),
+			Fix: "Nothing lands until you run:", Command: "landbot resume " + repo.Name,
+		}
+		if until := repo.Pause.Until; !until.IsZero() {
+			need.Fix = "Nothing lands before " + until.UTC().Format("2 Jan 15:04 MST") + ", unless you run:"
+		}
+		needs = append(needs, need)
+	}
+	for _, lane := range repo.Lanes {
+		if lane.Red {
+			alert, _ := s.redAlert(repo.Name, lane.Branch)
+			needs = append(needs, Need{
+				Kind: NeedMainRed, Repo: repo.Name, Branch: lane.Branch, Since: alert.At, URL: alert.URL,
+				Message: cmp.Or(alert.Message, fmt.Sprintf("%s fails its gate at %s.", lane.Branch, lane.Tip.Short())),
+				Fix:     "Have a worker send a fix as an epic.",
+			})
+		}
+	}
+	return needs
+}
+
+// unrecorded lists the audit's alarms since the repository was last resumed.
+func (s snapshot) unrecorded(repo RepoStatus) []Need {
+	var needs []Need
+	for _, alert := range s.alerts[repo.Name] {
+		if alert.Kind == store.EventRepoResumed {
+			break
+		}
+		if alert.Kind == store.EventUnrecorded {
+			needs = append(needs, Need{
+				Kind: NeedUnrecorded, Repo: repo.Name, Branch: alert.Branch, Since: alert.At, Message: alert.Message,
+				Fix: "Find out how it got past landbot. In a clone, this lists every commit without a record:", Command: "landbot verify",
+			})
+		}
+	}
+	return needs
+}
+
+func requestNeeds(repo RepoStatus, request store.Request) []Need {
+	var needs []Need
+	var fenced []string
+	base := Need{Repo: repo.Name, Branch: request.Base, Epic: request.Epic, Since: request.Heard, URL: request.PullURL}
+	for _, finding := range request.Findings {
+		switch {
+		case finding.Check == checks.Fence && finding.Path != "":
+			fenced = append(fenced, finding.Path)
+		case finding.Check == checks.Review && len(needs) == 0:
+			need := base
+			need.Kind, need.Message, need.Fix = NeedReview, finding.Message, "Review the pull request."
+			needs = append(needs, need)
+		}
+	}
+	if len(fenced) == 0 {
+		return needs
+	}
+	paths := strings.Join(fenced[:min(len(fenced), namedPaths)], ", ")
+	if len(fenced) > namedPaths {
+		paths += " and more"
+	}
+	need := base
+	need.Kind, need.Message = NeedFence, "It changes what is fenced: "+paths+"."
+	need.Fix, need.Command = "To let it through, an owner comments on the pull request:", fmt.Sprintf("EPIC %s APPROVE %s", request.Epic, request.SHA)
+	if repo.SignedApprovals {
+		need.Fix = "To let it through, an owner comments with the line that this prints:"
+		need.Command = fmt.Sprintf("landbot approve --key FILE --repo %s %s %s", repo.Name, request.Epic, request.SHA)
+	}
+	return append(needs, need)
+}
+
+func epicNeeds(epic store.Epic) []Need {
+	need := Need{Repo: epic.Repo, Epic: epic.ID, Since: epic.Changed, URL: epic.PullURL}
+	switch {
+	case epic.Stopped:
+		need.Kind, need.Message = NeedStopped, fmt.Sprintf("It was returned %d times in a row.", epic.Returns)
+		need.Fix = "A coordinator or owner briefs it again, or says READY for it."
+	case epic.State == store.EpicBlocked:
+		need.Kind, need.Message, need.Fix = NeedBlocked, cmp.Or(epic.Reason, "No reason was given."), "Answer the worker."
+	default:
+		return nil
+	}
+	return []Need{need}
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"landbot/internal/protocol"
+)
+
+// conditions builds a WHERE clause and its parameters.
+type conditions struct {
+	sql  string
+	args []any
+}
+
+func (c *conditions) param(value any) string {
+	c.args = append(c.args, value)
+	return "$" + strconv.Itoa(len(c.args))
+}
+
+// within narrows a condition to some repositories, so that an index by repository can serve one.
+func within(repos []string, condition string) *conditions {
+	if len(repos) != 1 {
+		return sifted(repos, condition)
+	}
+	c := &conditions{}
+	c.sql = condition + " AND repo = " + c.param(repos[0])
+	return c
+}
+
+// sifted narrows a condition to some repositories, and leaves the choice of index to the condition.
+// The concatenation hides the column from the planner, which would otherwise gather each
+// repository's whole history and sort it.
+func sifted(repos []string, condition string) *conditions {
+	c := &conditions{}
+	params := []string{"NULL"} // an empty list is no SQL
+	for _, repo := range repos {
+		params = append(params, c.param(repo))
+	}
+	c.sql = condition + " AND repo || '' IN (" + strings.Join(params, ", ") + ")"
+	return c
+}
+
+// ActiveEpicsIn lists the epics of which more is expected, in no order.
+func (r Reader) ActiveEpicsIn(ctx context.Context, repos []string) ([]Epic, error) {
+	where := within(repos, "active = 1")
+	return list[Epic](ctx, r.db, "SELECT repo, 0, data FROM epics WHERE "+where.sql, where.args...)
+}
+
+// DoneEpicsIn lists a stretch of the other epics, newest first. An empty state is any.
+func (r Reader) DoneEpicsIn(ctx context.Context, repos []string, state EpicState, offset, limit int) ([]Epic, error) {
+	where := within(repos, "active = 0")
+	if state != "" {
+		where.sql += " AND state = " + where.param(string(state))
+	}
+	query := "SELECT repo, 0, data FROM epics WHERE " + where.sql +
+		" ORDER BY changed_at DESC, repo DESC, epic DESC LIMIT " + where.param(limit) + " OFFSET " + where.param(offset)
+	return list[Epic](ctx, r.db, query, where.args...)
+}
+
+// OpenRequestsIn lists the requests that have no outcome yet, each repository's oldest first.
+func (r Reader) OpenRequestsIn(ctx context.Context, repos []string) ([]Request, error) {
+	where := within(repos, "open = 1")
+	return list[Request](ctx, r.db, "SELECT repo, id, data FROM requests WHERE "+where.sql+" ORDER BY repo, id", where.args...)
+}
+
+// LandedRequestsIn lists up to limit landed requests, newest first.
+func (r Reader) LandedRequestsIn(ctx context.Context, repos []string, limit int) ([]Request, error) {
+	where := within(repos, "state = 'landed'")
+	query := "SELECT repo, id, data FROM requests WHERE " + where.sql + " ORDER BY decided_at DESC LIMIT " + where.param(limit)
+	return list[Request](ctx, r.db, query, where.args...)
+}
+
+// AlertsIn lists up to limit events since a time that raise an alarm or end one, newest first.
+func (r Reader) AlertsIn(ctx context.Context, repos []string, since time.Time, limit int) ([]Event, error) {
+	// Spelled as in the index events_alerts, or SQLite would not use it.
+	where := sifted(repos, "kind IN ('unrecorded', 'main-red', 'repo-resumed')")
+	where.sql += " AND at >= " + where.param(millis(since))
+	query := "SELECT repo, id, data FROM events WHERE " + where.sql + " ORDER BY at DESC, id DESC LIMIT " + where.param(limit)
+	return list[Event](ctx, r.db, query, where.args...)
+}
+
+// LatestEpicEvents lists up to limit of an epic's events, newest first.
+func (r Reader) LatestEpicEvents(ctx context.Context, repo string, epic protocol.EpicID, limit int) ([]Event, error) {
+	return list[Event](ctx, r.db, "SELECT repo, id, data FROM events WHERE repo = $1 AND epic = $2 ORDER BY id DESC LIMIT $3", repo, epic.Key(), limit)
+}
+
+// LatestEpicRequests lists up to limit of an epic's requests, newest first.
+func (r Reader) LatestEpicRequests(ctx context.Context, repo string, epic protocol.EpicID, limit int) ([]Request, error) {
+	return list[Request](ctx, r.db, selectRequests+"epic = $2 ORDER BY id DESC LIMIT $3", repo, epic.Key(), limit)
+}

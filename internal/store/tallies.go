@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"landbot/internal/checks"
+)
+
+// TallyDays is how many days of tallies are kept.
+const TallyDays = 14
+
+// Tally counts what happened in one repository on one day.
+type Tally struct {
+	Landed  int               `json:"landed,omitempty"`
+	Refused map[checks.ID]int `json:"refused,omitempty"` // a refusal counts once for each check behind it
+}
+
+// Tallies holds each repository's recent tallies, by Day. They spare the plots a walk through the log.
+const Tallies Memo[map[string]Tally] = "tallies"
+
+// Day names the day, in UTC, of a time.
+func Day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// tally counts an event, in the transaction that logs it.
+func (tx *Tx) tally(ctx context.Context, event Event) error {
+	if event.Kind != EventLanded && event.Kind != EventRefused {
+		return nil
+	}
+	request, _, err := tx.Request(ctx, event.Repo, event.Request)
+	if err != nil || request.Earlier {
+		return err // a second READY for what has landed is no second landing
+	}
+	kept, err := Tallies.Load(ctx, tx.Reader, event.Repo)
+	if err != nil {
+		return err
+	}
+	today := kept[Day(tx.Now)]
+	if event.Kind == EventLanded {
+		today.Landed++
+	} else {
+		if today.Refused == nil {
+			today.Refused = map[checks.ID]int{}
+		}
+		for _, check := range event.Checks {
+			today.Refused[check]++
+		}
+	}
+	days := map[string]Tally{}
+	maps.Copy(days, kept)
+	days[Day(tx.Now)] = today
+	lapsed := Day(tx.Now.UTC().AddDate(0, 0, -TallyDays))
+	maps.DeleteFunc(days, func(day string, _ Tally) bool { return day <= lapsed })
+	return Tallies.Put(ctx, tx, event.Repo, days)
+}
