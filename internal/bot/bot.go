@@ -24,6 +24,7 @@ import (
 	"landbot/internal/keys"
 	"landbot/internal/logging"
 	"landbot/internal/loop"
+	"landbot/internal/replica"
 	"landbot/internal/store"
 )
 
@@ -35,6 +36,9 @@ type Deps struct {
 	// Transport, if set, carries a forge's API calls.
 	Transport func(forge string) http.RoundTripper
 	Now       func() time.Time
+
+	WorkDir string         // for mirrors and checkouts; this process's alone
+	Peers   *replica.Peers // nil with SQLite, where every repository is this process's
 }
 
 // Bot serves the repositories of one config.
@@ -59,6 +63,9 @@ type site struct {
 	roles        *intake.Roles
 	rediscover   chan struct{}
 	repositories atomic.Int64 // how many are served
+
+	asked bool              // for its repositories, at least once; under Bot.mu
+	found map[string]naming // by the last listing
 }
 
 // New prepares a bot, and fails if its key or a sandbox cannot work. It contacts no forge.
@@ -96,7 +103,7 @@ func New(cfg *config.Config, deps Deps) (*Bot, error) {
 	return b, nil
 }
 
-func (b *Bot) scratch() string { return filepath.Join(b.config.DataDir, "checkouts") }
+func (b *Bot) scratch() string { return filepath.Join(b.WorkDir, "checkouts") }
 
 // Config is the config in force.
 func (b *Bot) Config() *config.Config { return b.config }
@@ -122,15 +129,16 @@ func (b *Bot) Run(ctx context.Context) {
 	failed := func(name string, err error) { logging.Error(b.Log.With(zap.String("repo", name)), "pass failed", err) }
 	running.Go(func() { b.landing.Run(ctx, b.passOf((*repo).land), failed) })
 	running.Go(func() { b.speaking.Run(ctx, b.passOf((*repo).speak), failed) })
+	running.Go(func() { b.hearPeers(ctx) })
 	running.Wait()
-	for _, r := range b.repos {
+	for _, r := range b.served() {
 		r.retire()
 	}
 }
 
 func (b *Bot) passOf(pass func(*repo, context.Context) (time.Duration, error)) loop.Pass {
 	return func(ctx context.Context, name string) (time.Duration, error) {
-		r := b.repo(name)
+		r := b.owned(name)
 		if r == nil {
 			return loop.Never, nil
 		}
@@ -151,8 +159,6 @@ func (b *Bot) repo(name string) *repo {
 
 // Wake asks for a pass over a repository whose state in the store was changed from outside.
 func (b *Bot) Wake(name string) {
-	if r := b.repo(name); r != nil {
-		r.hurry()
-		b.speaking.Wake(name)
-	}
+	b.wakeHere(name)
+	b.tell(name, replica.Changed)
 }

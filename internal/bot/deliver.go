@@ -10,6 +10,7 @@ import (
 
 	"landbot/internal/forge"
 	"landbot/internal/logging"
+	"landbot/internal/replica"
 )
 
 // ErrUnknownForge means that a webhook came for a forge that the config does not name.
@@ -49,5 +50,6 @@ func (b *Bot) Deliver(ctx context.Context, forgeName string, header http.Header,
 		site.lookAgain()
 	}
 	b.landing.Wake(name)
+	b.tell(name, replica.Delivered)
 	return nil
 }

@@ -47,6 +47,7 @@ func (b *Bot) policies(site *site, name string) []*config.Repo {
 func (b *Bot) discover(ctx context.Context, site *site) {
 	// Those that the config names outright need not wait for the forge to list them.
 	b.serve(ctx, site, b.named(site))
+	b.offer()
 	for failures := 0; ; {
 		wait := pollsPerDiscovery * b.config.Poll
 		wanted, err := b.list(ctx, site)
@@ -57,6 +58,9 @@ func (b *Bot) discover(ctx context.Context, site *site) {
 			failures++
 			wait = loop.Backoff(failures, wait)
 			logging.Error(b.Log.With(zap.String("forge", site.name)), "list repositories", logging.Tag(logging.CodeForge, err))
+		}
+		if ctx.Err() == nil {
+			b.listed(site, wanted)
 		}
 		// The first second bounds how often webhooks can make landbot list them all.
 		if !sleep(ctx, time.Second, nil) || !sleep(ctx, wait-time.Second, site.rediscover) {
@@ -140,6 +144,10 @@ func (b *Bot) identify(ctx context.Context, site *site, repository forge.Reposit
 		b.Log.Info("repository renamed", zap.String("from", before), zap.String("repo", name))
 	}
 	return b.Store.Write(ctx, func(tx *store.Tx) error {
+		// Another replica may have been first, and a second move would wipe out what it moved.
+		if noted, err := store.Identities.Load(ctx, tx.Reader, name); err != nil || noted.Forge == site.name && noted.ID == repository.ID {
+			return err
+		}
 		if before != "" {
 			if err := tx.Rename(ctx, before, name); err != nil {
 				return err

@@ -30,6 +30,8 @@ type repo struct {
 	api      forge.Repo
 	log      *zap.Logger
 
+	held bool // it keeps its lock among the replicas; under Bot.mu
+
 	retired  context.Context
 	stop     context.CancelFunc
 	passes   sync.RWMutex // held for reading by each pass
@@ -57,7 +59,7 @@ func newRepo(b *Bot, site *site, names naming) *repo {
 	}
 	r.retired, r.stop = context.WithCancel(context.Background())
 	r.mirror = &mirror.Mirror{
-		Dir: filepath.Join(b.config.DataDir, "mirrors", site.name, name+".git"), Remote: r.api.Remote,
+		Dir: filepath.Join(b.WorkDir, "mirrors", site.name, name+".git"), Remote: r.api.Remote,
 		Tags: slices.ContainsFunc(r.policies, func(policy *config.Repo) bool { return len(policy.ProtectedTags) > 0 }),
 	}
 	r.view = view.New(r.api)

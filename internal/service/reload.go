@@ -49,5 +49,5 @@ func (s *Service) reload(old *config.Config) (*bot.Bot, error) {
 	if cfg.Listen != old.Listen || cfg.AdminListen != old.AdminListen || cfg.DataDir != old.DataDir || cfg.Database != old.Database {
 		return nil, errors.New("listen, admin_listen, data_dir and database change only with a restart")
 	}
-	return bot.New(cfg, s.deps)
+	return s.nextBot(cfg)
 }

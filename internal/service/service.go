@@ -18,6 +18,7 @@ import (
 	"landbot/internal/bot"
 	"landbot/internal/config"
 	"landbot/internal/logging"
+	"landbot/internal/replica"
 	"landbot/internal/server"
 	"landbot/internal/store"
 )
@@ -36,6 +37,7 @@ type Service struct {
 	bot     atomic.Pointer[bot.Bot]
 	public  net.Listener
 	admin   net.Listener
+	folder  *replica.Folder
 }
 
 // Start opens all that can fail to open. Run closes it.
@@ -52,11 +54,14 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (_ *Service
 			err = errors.New(redactor.Redact(err.Error()))
 		}
 	}()
+	if err := s.claimFolder(cfg); err != nil {
+		return nil, err
+	}
 	if s.deps.Store, err = store.Open(ctx, string(cfg.Database), cfg.DataDir); err != nil {
 		return nil, err
 	}
 	s.deps.Store.Now = options.Now
-	first, err := bot.New(cfg, s.deps)
+	first, err := s.firstBot(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +82,7 @@ func (s *Service) PublicURL() string { return "http://" + s.public.Addr().String
 func (s *Service) AdminURL() string { return "http://" + s.admin.Addr().String() }
 
 func (s *Service) close() {
+	defer s.leave()
 	for _, listener := range []net.Listener{s.public, s.admin} {
 		if listener != nil {
 			_ = listener.Close()
