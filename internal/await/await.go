@@ -1,0 +1,146 @@
+// Package await is `landbot wait`: with only a worker's forge token, it follows a pull request
+// until its newest READY has an outcome.
+package await
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/config"
+	"landbot/internal/forge"
+	"landbot/internal/object"
+	"landbot/internal/report"
+)
+
+const (
+	appSuffix = "[bot]" // of a GitHub App's login
+	// patience is how many polls in a row may find no forge at the start, or be denied later on.
+	patience   = 4
+	slowestTry = time.Minute
+)
+
+// Waiter follows one pull request.
+type Waiter struct {
+	Pull     Pull
+	Token    config.Secret
+	Bot      string        // landbot's login; empty: whoever sets its status
+	Interval time.Duration // between polls; they slow to a fifth of that rate while nothing changes
+	Progress func(string)  // is told of each change
+}
+
+// Wait returns the outcome or, when ctx ends first, how the READY last stood: its state is New if
+// it had no reply, and empty if there was none. An error means that the forge could not be read.
+func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
+	r := newReader(w.Pull, w.Token)
+	var (
+		last             report.Answer
+		reached          bool
+		said             string
+		failures, steady int
+		failure          = errors.New("the forge did not answer in time")
+	)
+	say := func(text string) {
+		if steady++; text != said {
+			said, steady = text, 0
+			w.Progress(text)
+		}
+	}
+	for {
+		answer, closed, err := w.look(ctx, r)
+		pause := w.Interval + min(time.Duration(steady)*w.Interval/10, 4*w.Interval)
+		limit, limited := errors.AsType[*forge.RateLimitError](err)
+		switch {
+		case err == nil && report.VerdictOf(answer).Verdict != checks.Waiting:
+			return answer, nil
+		case err == nil && closed && answer.State == "":
+			return answer, errors.New("the pull request is closed, and has no READY line")
+		case err == nil:
+			last, reached, failures = answer, true, 0
+			say(Standing(answer))
+		case ctx.Err() != nil:
+		case limited:
+			failure, pause = err, max(pause, min(time.Until(limit.Until), time.Hour))
+			say(err.Error() + "; waiting")
+		default:
+			if failures++; hopeless(err, reached, failures) {
+				return last, err
+			}
+			failure, pause = err, min(w.Interval<<min(failures-1, 6), slowestTry)
+			say(err.Error() + "; trying again")
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			if !reached {
+				return last, failure
+			}
+			return last, nil
+		}
+	}
+}
+
+// hopeless tells a wrong URL or token from an outage, which is ridden out once the forge has answered.
+func hopeless(err error, reached bool, failures int) bool {
+	if _, refused := errors.AsType[denied](err); refused || errors.Is(err, errElsewhere) {
+		return !reached || failures >= patience
+	}
+	return !reached && failures >= patience
+}
+
+// Standing says in one line how a READY without an outcome stands.
+func Standing(answer report.Answer) string {
+	switch answer.State {
+	case "":
+		return "The pull request has no READY line yet."
+	case report.New:
+		return report.OneLine(fmt.Sprintf("landbot has not answered the READY of %s yet.", answer.Epic))
+	}
+	return report.OneLine(report.Headline(answer))
+}
+
+func (w Waiter) look(ctx context.Context, r *reader) (_ report.Answer, closed bool, err error) {
+	t, err := r.thread(ctx)
+	if err != nil {
+		return report.Answer{}, false, err
+	}
+	var believed []reply
+	for _, candidate := range t.replies() {
+		believes, err := w.believes(ctx, r, candidate)
+		if err != nil {
+			return report.Answer{}, false, err
+		}
+		if believes {
+			believed = append(believed, candidate)
+		}
+	}
+	return t.standing(believed), t.closed, nil
+}
+
+// believes reports whether a reply is landbot's, as far as a worker can tell.
+func (w Waiter) believes(ctx context.Context, r *reader, candidate reply) (bool, error) {
+	author := candidate.comment.Author
+	isAuthor := func(login string) bool { return strings.EqualFold(login, author) }
+	onGitHub := r.Kind == config.GitHub
+	switch {
+	case w.Bot != "":
+		return isAuthor(w.Bot) || isAuthor(w.Bot+appSuffix), nil
+	case r.vouched[author]:
+		return true, nil
+	case onGitHub && !strings.HasSuffix(author, appSuffix):
+		return false, nil
+	}
+	if commit, whole := object.ParseID(string(candidate.SHA)); whole {
+		setters, err := r.statusAuthors(ctx, commit)
+		if err != nil || len(setters) > 0 {
+			r.vouched[author] = slices.ContainsFunc(setters, isAuthor)
+			return r.vouched[author], err
+		}
+	}
+	// A near miss and an early withdrawal get no status; and not every GitHub token may read one.
+	return onGitHub || candidate.State == report.Refused || candidate.State == report.Withdrawn, nil
+}

@@ -1,0 +1,154 @@
+package doctor
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"landbot/internal/config"
+	"landbot/internal/forge"
+	"landbot/internal/forge/connect"
+)
+
+const (
+	forgeTimeout = 30 * time.Second // for one repository, team or list
+	atOnce       = 4
+)
+
+func forges(ctx context.Context, cfg *config.Config, options Options) []Result {
+	var results []Result
+	for _, name := range slices.Sorted(maps.Keys(cfg.Forges)) {
+		entries := slices.DeleteFunc(slices.Clone(cfg.Repos), func(entry config.Repo) bool {
+			return entry.Forge != name || options.Repo != "" && !entry.Governs(options.Repo)
+		})
+		if len(entries) > 0 {
+			results = append(results, examineForge(ctx, cfg.Forges[name], entries, options)...)
+		}
+	}
+	return results
+}
+
+func about(subject string, result Result) Result {
+	result.Subject = subject
+	return result
+}
+
+func examineForge(ctx context.Context, settings config.Forge, entries []config.Repo, options Options) []Result {
+	client, err := connect.New(settings, nil)
+	if err != nil {
+		return []Result{about(settings.Name, failed("forge", err.Error(), "Correct forges."+settings.Name+" in the config."))}
+	}
+	webhookURL, err := options.WebhookURL(settings.Name)
+	if err != nil {
+		return []Result{about(settings.Name, failed("webhook", err.Error(), "Correct public_url in the config."))}
+	}
+	limited, cancel := context.WithTimeout(ctx, forgeTimeout)
+	defer cancel()
+	self, err := client.Self(limited)
+	if err != nil {
+		fix := "Check that Gitea answers at " + settings.URL + ", and that the token is valid and has the scope read:user."
+		if settings.Kind == config.GitHub {
+			fix = "Check that GitHub answers at " + settings.URL + ", that app_id and the private key are one App's, and this machine's clock."
+		}
+		return []Result{about(settings.Name, failed("forge token", err.Error(), fix))}
+	}
+	repos, results := []string{options.Repo}, []Result(nil)
+	if options.Repo == "" {
+		repos, results = reposOf(limited, client, entries)
+	}
+	if diagnoser, can := client.(forge.Diagnoser); can {
+		found := make([][]Result, len(repos))
+		var running errgroup.Group
+		running.SetLimit(atOnce)
+		for i, repo := range repos {
+			running.Go(func() error {
+				found[i] = diagnose(ctx, diagnoser, repo, entries, webhookURL)
+				return nil
+			})
+		}
+		_ = running.Wait() // none fails
+		results = append(results, slices.Concat(found...)...)
+	}
+	for _, team := range teamsOf(entries) {
+		results = append(results, about(team, examineTeam(ctx, client, team, self)))
+	}
+	return results
+}
+
+// reposOf spells owner/* out, and reports an entry that matches nothing.
+func reposOf(ctx context.Context, client forge.Forge, entries []config.Repo) (names []string, results []Result) {
+	reachable := sync.OnceValues(func() ([]forge.Repository, error) { return client.Repositories(ctx) })
+	for _, entry := range entries {
+		if !strings.Contains(entry.Name, "*") {
+			names = append(names, entry.Name)
+			continue
+		}
+		all, err := reachable()
+		before := len(names)
+		for _, repo := range all {
+			if entry.Governs(repo.Name) {
+				names = append(names, repo.Name)
+			}
+		}
+		const fix = "Give landbot's account write access to them, or install its App on them."
+		if err != nil {
+			results = append(results, about(entry.Name, failed("repositories", "cannot be listed: "+err.Error(), fix)))
+		} else if len(names) == before {
+			results = append(results, about(entry.Name, failed("repositories", "none that landbot can reach matches", fix)))
+		}
+	}
+	return distinct(names), results
+}
+
+func distinct(names []string) []string {
+	slices.SortFunc(names, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	return slices.CompactFunc(names, strings.EqualFold)
+}
+
+func diagnose(ctx context.Context, diagnoser forge.Diagnoser, repo string, entries []config.Repo, webhookURL string) []Result {
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
+	defer cancel()
+	var branches []string
+	for _, entry := range entries {
+		if entry.Governs(repo) {
+			branches = append(branches, entry.Branches...)
+		}
+	}
+	slices.Sort(branches)
+	var results []Result
+	for _, found := range diagnoser.Diagnose(ctx, repo, slices.Compact(branches), webhookURL) {
+		result := Result{Check: found.Check, Subject: repo, Status: Fail, Detail: found.Detail, Fix: found.Fix}
+		if found.OK {
+			result.Status = OK
+		} else if found.Unknown {
+			result.Status = Unknown
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+func teamsOf(entries []config.Repo) []string {
+	var names []string
+	for _, entry := range entries {
+		names = slices.Concat(names, entry.Workers, entry.Coordinators, entry.Owners)
+		for _, rule := range entry.Rules {
+			names = append(names, rule.User)
+		}
+	}
+	return distinct(slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, "/") }))
+}
+
+func examineTeam(ctx context.Context, client forge.Forge, team, self string) Result {
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
+	defer cancel()
+	if _, err := client.InTeam(ctx, team, self); err != nil {
+		return failed("team", err.Error(), "Correct the team's name in the config, or let landbot read the organisation's members.")
+	}
+	return passed("team", "landbot can see who is in it")
+}
