@@ -55,7 +55,6 @@ func TestReplicasRollAndShareNoVolume(t *testing.T) {
 			t.Errorf("%s misses the pods", path)
 		}
 	}
-	render(t, replicas+"--set strategy=Recreate").want(t, map[string]string{deployment + "strategy": "{type: Recreate}"})
 }
 
 func selects(selector, labels map[string]string) bool {

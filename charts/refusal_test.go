@@ -11,7 +11,6 @@ func TestValuesThatCannotWorkFailWithAReason(t *testing.T) {
 		{"replicas on SQLite", sqlite + "--set replicas=2", "several replicas need PostgreSQL"},
 		{"no shared signing key", sqlite + database, "set config.signing_key"},
 		{"no shared admin token", sqlite + database, "set config.admin_token"},
-		{"a rolling update on SQLite", sqlite + "--set strategy=RollingUpdate", "second process on one SQLite file"},
 		{"a claim that no pod uses", replicas + "--set persistence.existingClaim=old", "use no volume claim"},
 		{"an ingress without a host", sqlite + "--set ingress.enabled=true", "set ingress.host"},
 		{"a URL for a host", replicas + "--set ingress.host=https://landbot.example.com", "without a scheme"},

@@ -7,8 +7,6 @@ image:
 
 # More than one needs config.database.
 replicas: 1
-# Default: Recreate on SQLite, RollingUpdate on PostgreSQL.
-strategy: ""
 
 # landbot's own config (docs/admin/config.md), with these differences:
 # - Each secret names an existing Secret and a key in it: {secret: NAME, key: KEY}.

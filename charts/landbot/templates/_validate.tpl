@@ -25,9 +25,6 @@
     with PostgreSQL or several replicas, each pod would make its own admin token: set config.admin_token
   {{ end }}
 {{ end }}
-{{ if and (eq .Values.strategy "RollingUpdate") (not $config.database) }}
-  a rolling update would start a second process on one SQLite file: leave strategy out, or set config.database
-{{ end }}
 {{ if and $config.database (or .Values.persistence.existingClaim .Values.persistence.storageClass) }}
   with PostgreSQL the pods use no volume claim: leave out persistence.existingClaim and persistence.storageClass
 {{ end }}

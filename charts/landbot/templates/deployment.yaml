@@ -8,10 +8,11 @@ metadata:
 spec:
   replicas: {{ int .Values.replicas }}
   strategy:
-    {{- if and $postgres (ne (toString .Values.strategy) "Recreate") }}
+    {{- if $postgres }}
     type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
     {{- else }}
+    # SQLite serves one process, so the old pod must end first.
     type: Recreate
     {{- end }}
   selector:
