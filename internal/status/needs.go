@@ -122,7 +122,7 @@ func requestNeeds(repo RepoStatus, request store.Request) []Need {
 func epicNeeds(epic store.Epic) []Need {
 	need := Need{Repo: epic.Repo, Epic: epic.ID, Since: epic.Changed, URL: epic.PullURL}
 	switch {
-	case epic.Stopped:
+	case epic.Stopped && epic.State.Active():
 		need.Kind, need.Message = NeedStopped, fmt.Sprintf("It was returned %d times in a row.", epic.Returns)
 		need.Fix = "A coordinator or owner briefs it again, or says READY for it."
 	case epic.State == store.EpicBlocked:

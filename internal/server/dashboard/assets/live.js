@@ -1,0 +1,79 @@
+// Keeps the page current. It fetches the page again and changes only the nodes that differ, so
+// that focus, scroll, selected text and opened sections stay as the reader left them.
+const interval = 2000;
+const patience = 15000;
+const button = document.getElementById("live");
+const content = document.getElementById("content");
+let frozen = false;
+let seen = new Date();
+
+const keyOf = (node) => `${node.nodeName} ${node.id || node.dataset?.key || ""}`;
+
+function patch(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  for (const name of old.getAttributeNames()) {
+    if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  const spare = Map.groupBy(old.childNodes, keyOf);
+  const children = [...fresh.childNodes].map((child) => {
+    const kept = spare.get(keyOf(child))?.shift();
+    if (kept) patch(kept, child);
+    return kept ?? child;
+  });
+  for (const gone of [...spare.values()].flat()) gone.remove();
+  arrange(old, children);
+}
+
+// arrange puts the children in order around the one that has the focus: moving that one would blur it.
+function arrange(parent, children) {
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next || child.contains(document.activeElement)) next = child.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+function show(state, text, hint) {
+  button.className = state;
+  button.title = hint;
+  if (button.textContent !== text) button.textContent = text;
+}
+
+function showMode() {
+  if (frozen) show("frozen", "Frozen", "Press to follow changes again");
+  else show("", "Live", "Press to stop this page from changing");
+}
+
+async function refresh() {
+  try {
+    const reply = await fetch(location.href, { redirect: "error", signal: AbortSignal.timeout(patience) });
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (!reply.ok) throw new Error(`landbot answered ${reply.status}`);
+    if (frozen) return;
+    patch(content, page.getElementById("content"));
+    document.title = page.title;
+    seen = new Date();
+    showMode();
+  } catch (error) {
+    if (!frozen) show("stale", `Not updated since ${seen.toLocaleTimeString()}`, `${error.message}. Still trying.`);
+  }
+}
+
+button.addEventListener("click", () => {
+  frozen = !frozen;
+  showMode();
+});
+button.hidden = false;
+showMode();
+
+async function follow() {
+  if (!frozen && !document.hidden) await refresh();
+  setTimeout(follow, interval);
+}
+setTimeout(follow, interval);

@@ -1,0 +1,141 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"landbot/internal/protocol"
+	"landbot/internal/status"
+	"landbot/internal/store"
+)
+
+// functions is what the templates may call. None returns markup, so all that they pass is escaped.
+var functions = template.FuncMap{
+	"ago":      func(now, then time.Time) string { return span(now.Sub(then)) },
+	"iso":      func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"clock":    func(t time.Time) string { return t.UTC().Format("2 Jan 15:04:05 MST") },
+	"counted":  counted,
+	"web":      web,
+	"prose":    prose,
+	"repoPath": repoPath,
+	"epicPath": func(repo string, id protocol.EpicID) string {
+		return repoPath(repo) + "/epics/" + url.PathEscape(id.Key())
+	},
+	"need":     func(kind status.NeedKind) string { return needLabels[kind] },
+	"happened": happened,
+	"standing": standing,
+}
+
+var needLabels = map[status.NeedKind]string{
+	status.NeedFailing: "passes fail", status.NeedUnrecorded: "unrecorded commit", status.NeedMainRed: "branch is red",
+	status.NeedPaused: "landings paused", status.NeedFence: "approval", status.NeedStopped: "stopped",
+	status.NeedBlocked: "blocked", status.NeedReview: "review",
+}
+
+var eventLabels = map[store.EventKind]string{
+	store.EventReady: "READY heard", store.EventQueued: "Passed its checks and queued", store.EventWaiting: "Waiting",
+	store.EventRefused: "Returned to its worker", store.EventWithdrawn: "READY withdrawn", store.EventLanded: "Landed",
+	store.EventReverted: "Reverted", store.EventPassed: "Passed its checks", store.EventBriefed: "Briefed",
+	store.EventGranted: "Scope granted", store.EventApproved: "Approved", store.EventBlocked: "Blocked",
+	store.EventPaused: "Paused", store.EventCancelled: "Cancelled", store.EventStopped: "Stopped",
+}
+
+// happened is an event's headline in a timeline.
+func happened(event store.Event) string {
+	label := cmp.Or(eventLabels[event.Kind], string(event.Kind))
+	switch event.Kind {
+	case store.EventLanded:
+		if event.Seconds > 0 {
+			label += ", " + span(time.Duration(event.Seconds*float64(time.Second))) + " after READY"
+		}
+	case store.EventReady, store.EventBriefed, store.EventGranted, store.EventApproved, store.EventBlocked, store.EventPaused, store.EventCancelled:
+		if event.By != "" {
+			label += " · " + event.By
+		}
+	}
+	return label
+}
+
+// standing says in a few words what an epic's state comes down to.
+func standing(epic status.Epic) string {
+	var checks []string
+	for _, check := range epic.Checks {
+		checks = append(checks, string(check))
+	}
+	switch {
+	case epic.Position > 0:
+		return fmt.Sprintf("no. %d in the queue", epic.Position)
+	case epic.State == status.Blocked:
+		return epic.Reason
+	case epic.Stopped && epic.State.Active():
+		return "stopped after " + counted(epic.Returns, "return")
+	case len(checks) == 0:
+	case epic.State == status.Waiting:
+		return "for " + strings.Join(checks, ", ")
+	case epic.State == status.Returned, epic.State == status.Reverted:
+		return "by " + strings.Join(checks, ", ")
+	}
+	return ""
+}
+
+// tally lists how many epics are in each of some states, leaving out the empty ones.
+func tally(counts map[status.State]int, states ...status.State) string {
+	var parts []string
+	for _, state := range states {
+		if counts[state] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// span is a duration in its one largest useful unit.
+func span(d time.Duration) string {
+	switch {
+	case d < 100*time.Second:
+		return fmt.Sprintf("%.0fs", max(0, d.Seconds()))
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%.0fm", d.Minutes())
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%.0fh", d.Hours())
+	}
+	return fmt.Sprintf("%.0fd", d.Hours()/24)
+}
+
+func repoPath(repo string) string { return (&url.URL{Path: "/repos/" + repo}).EscapedPath() }
+
+// web is a link if it leads to the web, and otherwise empty. A check's link is its reporter's text.
+func web(link string) string {
+	if parsed, err := url.Parse(link); err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https") {
+		return link
+	}
+	return ""
+}
+
+// phrase is plain text followed by code, either of which may be empty.
+type phrase struct{ Text, Code string }
+
+var codeSpan = regexp.MustCompile("``(.+?)``|`([^`]+)`")
+
+// prose picks the code spans out of one of landbot's sentences.
+func prose(sentence string) []phrase {
+	var phrases []phrase
+	from := 0
+	for _, at := range codeSpan.FindAllStringSubmatchIndex(sentence, -1) {
+		phrases = append(phrases, phrase{sentence[from:at[0]], sentence[max(at[2], at[4]):max(at[3], at[5])]})
+		from = at[1]
+	}
+	return append(phrases, phrase{Text: sentence[from:]})
+}
