@@ -58,7 +58,7 @@ func (s *Store) commit(ctx context.Context, p *parcel) {
 	// The parcel holds other senders' webhooks, so this sender's hanging up must not end it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	p.err = s.transact(ctx, func(tx *sql.Tx) error {
+	p.err = s.transact(ctx, inboxLock, func(tx *sql.Tx) error {
 		for _, delivery := range p.deliveries {
 			if err := put(ctx, tx, delivery, "INSERT INTO deliveries (repo, data) VALUES ($1, $2)", delivery.Repo); err != nil {
 				return err

@@ -78,6 +78,9 @@ const Identities Memo[Identity] = "identity"
 // Rename moves all that is stored about a repository to its new name. Of what a deleted
 // repository may have left under that name, only waiting webhooks are kept.
 func (tx *Tx) Rename(ctx context.Context, from, to string) error {
+	if from == to {
+		return nil
+	}
 	for _, table := range repoTables {
 		if table != "deliveries" && table != "events" {
 			if err := exec(ctx, tx.db, "DELETE FROM "+table+" WHERE repo = $1", to); err != nil {

@@ -47,6 +47,18 @@ func SQLitePath(dataDir string) string { return filepath.Join(dataDir, "landbot.
 // Open connects to the PostgreSQL at postgresURL or, if that is empty, opens SQLite in dataDir.
 // It migrates the schema.
 func Open(ctx context.Context, postgresURL, dataDir string) (*Store, error) {
+	s, err := connect(postgresURL, dataDir)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// connect is Open without the migrations.
+func connect(postgresURL, dataDir string) (*Store, error) {
 	s := &Store{Now: time.Now, postgres: postgresURL != "", writing: make(chan struct{}, 1)}
 	var err error
 	if s.postgres {
@@ -58,9 +70,6 @@ func Open(ctx context.Context, postgresURL, dataDir string) (*Store, error) {
 		return nil, err
 	}
 	s.db = s.pool
-	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(err, s.pool.Close())
-	}
 	return s, nil
 }
 
@@ -68,7 +77,7 @@ func openSQLite(dataDir string) (*sql.DB, error) {
 	if err := os.MkdirAll(dataDir, 0o700); err != nil {
 		return nil, err
 	}
-	location := url.URL{Scheme: "file", Path: SQLitePath(dataDir), RawQuery: url.Values{
+	location := url.URL{Scheme: "file", OmitHost: true, Path: SQLitePath(dataDir), RawQuery: url.Values{
 		"_txlock": {"immediate"},
 		// FULL: a webhook that was answered must survive a power cut.
 		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)"},
@@ -87,7 +96,7 @@ func openPostgres(location string) (*sql.DB, error) {
 		return nil, errors.New("database is not a valid PostgreSQL URL") // pgx would quote it
 	}
 	// A replica that freezes inside a transaction must not keep the others from writing.
-	settings.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
+	settings.RuntimeParams["idle_in_transaction_session_timeout"] = "4s"
 	if settings.ConnectTimeout == 0 {
 		settings.ConnectTimeout = 5 * time.Second
 	}
@@ -103,22 +112,21 @@ func (s *Store) Close() error { return s.pool.Close() }
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.pool.PingContext(ctx) }
 
-// writeLock is the advisory lock that puts PostgreSQL's transactions in single file.
-const writeLock = 0x6c616e64626f74
+// These advisory locks put PostgreSQL's transactions in single file, so ids become visible in
+// their order. Webhooks have a file of their own, and wait for no other write.
+const (
+	writeLock = 0x6c616e64626f74 + iota
+	inboxLock
+)
 
 // Write runs change in a transaction. change must do no other I/O, and read only through tx.
 func (s *Store) Write(ctx context.Context, change func(tx *Tx) error) error {
-	return s.transact(ctx, func(tx *sql.Tx) error {
-		if s.postgres {
-			if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", writeLock); err != nil {
-				return err
-			}
-		}
+	return s.transact(ctx, writeLock, func(tx *sql.Tx) error {
 		return change(&Tx{Reader: Reader{tx}, Now: s.Now()})
 	})
 }
 
-func (s *Store) transact(ctx context.Context, change func(*sql.Tx) error) error {
+func (s *Store) transact(ctx context.Context, lock int64, change func(*sql.Tx) error) error {
 	if !s.postgres {
 		select {
 		case s.writing <- struct{}{}:
@@ -132,6 +140,11 @@ func (s *Store) transact(ctx context.Context, change func(*sql.Tx) error) error 
 		return fmt.Errorf("database: %w", err)
 	}
 	defer func() { _ = tx.Rollback() }()
+	if s.postgres {
+		if err := exec(ctx, tx, "SELECT pg_advisory_xact_lock($1)", lock); err != nil {
+			return err
+		}
+	}
 	if err := change(tx); err != nil {
 		return err
 	}
