@@ -3,6 +3,7 @@ package main
 import "github.com/spf13/cobra"
 
 var commands = []func(*configFile) *cobra.Command{
+	demoCommand,
 	newInitCommand, newConfigCommand, newSetupCommand,
 	backupCommand, restoreCommand,
 	serveCommand, checkCommand, landCommand,

@@ -6,6 +6,7 @@ import (
 
 	"landbot/internal/object"
 	"landbot/internal/protocol"
+	"landbot/internal/store"
 )
 
 // The API's limits.
@@ -14,6 +15,14 @@ const (
 	MaxReason    = 500 // characters
 	MaxEvents    = 1000
 )
+
+// EventKinds is every kind that the log can be filtered by.
+var EventKinds = []store.EventKind{
+	store.EventReady, store.EventQueued, store.EventWaiting, store.EventRefused, store.EventWithdrawn, store.EventLanded,
+	store.EventReverted, store.EventPassed, store.EventBriefed, store.EventGranted, store.EventApproved, store.EventBlocked,
+	store.EventPaused, store.EventCancelled, store.EventStopped, store.EventGateRun, store.EventMainRed, store.EventMainSilent,
+	store.EventUnrecorded, store.EventRevertBlocked, store.EventRepoPaused, store.EventRepoResumed,
+}
 
 // Pause asks that nothing be pushed. With neither For nor Until it lasts until it is resumed.
 type Pause struct {

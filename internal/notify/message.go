@@ -47,8 +47,6 @@ var phrases = map[store.EventKind]string{
 	store.EventRepoPaused: "landings are paused", store.EventRepoResumed: "landings are resumed",
 }
 
-func isChangeOfState(event store.Event) bool { return event.Kind != store.EventGateRun }
-
 // messageOf leaves out whatever is not of its field's form: a worker wrote some of them.
 func messageOf(event store.Event, redactor *logging.Redactor) message {
 	keep := func(form *regexp.Regexp, text string) string {

@@ -118,7 +118,9 @@ func (s *sink) step(ctx context.Context) (more bool, err error) {
 	var next store.Event
 	due := false
 	for _, next = range events {
-		if due = isChangeOfState(next) && s.store.Now().Sub(next.At) < staleAfter; due {
+		if due, err = s.isNews(ctx, next); err != nil {
+			return false, err
+		} else if due {
 			break
 		}
 	}
@@ -135,6 +137,22 @@ func (s *sink) step(ctx context.Context) (more bool, err error) {
 	defer cancel()
 	_, err = s.move(handBack, next.ID, at.After)
 	return false, err
+}
+
+// isNews is false for the runs of a gate, which change no state, and for what happened long ago.
+func (s *sink) isNews(ctx context.Context, event store.Event) (bool, error) {
+	at := event.At
+	// With its database lost, landbot logs every landing in the branch's history again.
+	if event.Kind == store.EventLanded {
+		request, _, err := s.store.Request(ctx, event.Repo, event.Request)
+		if err != nil {
+			return false, err
+		}
+		if request.Recovered {
+			at = request.Heard
+		}
+	}
+	return event.Kind != store.EventGateRun && s.store.Now().Sub(at) < staleAfter, nil
 }
 
 // move is a compare-and-swap of the cursor.

@@ -18,6 +18,7 @@ func (s *Service) runUntilReloaded(ctx context.Context) {
 		s.deps.Log.Warn("config", zap.String("warning", warning))
 	}
 	running, stop := context.WithCancel(ctx)
+	s.operation.notify(running)
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -30,7 +31,7 @@ func (s *Service) runUntilReloaded(ctx context.Context) {
 			return
 		case <-s.options.Reload:
 		}
-		next, err := s.reload(current.Config())
+		next, err := s.reload(ctx, current.Config())
 		if err == nil {
 			s.bot.Store(next)
 			s.deps.Log.Info("config reloaded")
@@ -40,7 +41,7 @@ func (s *Service) runUntilReloaded(ctx context.Context) {
 	}
 }
 
-func (s *Service) reload(old *config.Config) (*bot.Bot, error) {
+func (s *Service) reload(ctx context.Context, old *config.Config) (*bot.Bot, error) {
 	cfg, err := config.Load(old.Path)
 	if err != nil {
 		return nil, err
@@ -49,5 +50,13 @@ func (s *Service) reload(old *config.Config) (*bot.Bot, error) {
 	if cfg.Listen != old.Listen || cfg.AdminListen != old.AdminListen || cfg.DataDir != old.DataDir || cfg.Database != old.Database {
 		return nil, errors.New("listen, admin_listen, data_dir and database change only with a restart")
 	}
-	return s.nextBot(cfg)
+	settings, err := s.operationSettings(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	next, err := s.nextBot(cfg)
+	if err == nil {
+		s.operation.settings.Store(settings)
+	}
+	return next, err
 }

@@ -17,6 +17,7 @@ import (
 
 	"landbot/internal/bot"
 	"landbot/internal/config"
+	"landbot/internal/forge"
 	"landbot/internal/logging"
 	"landbot/internal/replica"
 	"landbot/internal/server"
@@ -28,6 +29,8 @@ type Options struct {
 	Log    io.Writer
 	Reload <-chan os.Signal // each value reads the config again
 	Now    func() time.Time // default: the machine's clock
+	// Connect, if set, makes each forge's client. The demo brings a forge of its own.
+	Connect func(config.Forge, http.RoundTripper) (forge.Forge, error)
 }
 
 // Service is a server whose store and ports are open.
@@ -38,6 +41,8 @@ type Service struct {
 	public  net.Listener
 	admin   net.Listener
 	folder  *replica.Folder
+
+	operation operation
 }
 
 // Start opens all that can fail to open. Run closes it.
@@ -60,7 +65,7 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (_ *Service
 	if s.deps.Store, err = store.Open(ctx, string(cfg.Database), cfg.DataDir); err != nil {
 		return nil, err
 	}
-	s.deps.Store.Now = options.Now
+	s.deps.Store.Now, s.deps.Connect = options.Now, options.Connect
 	first, err := s.firstBot(ctx, cfg)
 	if err != nil {
 		return nil, err
@@ -96,6 +101,7 @@ func (s *Service) close() {
 // Run serves until ctx ends. Webhooks that are being stored, and a push that has begun, finish first.
 func (s *Service) Run(ctx context.Context) {
 	defer s.close()
+	defer s.pruneDaily(ctx)()
 	defer s.listen(ctx, s.public, server.Public(s.bot.Load, s.deps.Store, s.deps.Log))()
 	defer s.listen(ctx, s.admin, http.NotFoundHandler())()
 	s.deps.Log.Info("serving", zap.String("webhooks", s.PublicURL()), zap.String("dashboard", s.AdminURL()))
