@@ -36,6 +36,8 @@ type Deps struct {
 	// Transport, if set, carries a forge's API calls.
 	Transport func(forge string) http.RoundTripper
 	Now       func() time.Time
+	// Connect, if set, makes each forge's client in place of connect.New.
+	Connect func(config.Forge, http.RoundTripper) (forge.Forge, error)
 
 	WorkDir string         // for mirrors and checkouts; this process's alone
 	Peers   *replica.Peers // nil with SQLite, where every repository is this process's
@@ -78,12 +80,15 @@ func New(cfg *config.Config, deps Deps) (*Bot, error) {
 		Deps: deps, config: cfg, signer: signer, forges: map[string]*site{}, shells: map[*config.Repo]gate.Shell{},
 		repos: map[string]*repo{}, names: map[string]string{},
 	}
+	if deps.Connect == nil {
+		deps.Connect = connect.New
+	}
 	for name, settings := range cfg.Forges {
 		var transport http.RoundTripper
 		if deps.Transport != nil {
 			transport = deps.Transport(name)
 		}
-		client, err := connect.New(settings, transport)
+		client, err := deps.Connect(settings, transport)
 		if err != nil {
 			return nil, fmt.Errorf("forge %s: %w", name, err)
 		}

@@ -30,11 +30,13 @@ function patch(old, fresh) {
   arrange(old, children);
 }
 
-// arrange puts the children in order around the one that has the focus: moving that one would blur it.
+// arrange puts the children in order. A moved element loses its focus and scroll, so the others
+// move around the one that has the focus, and text moves rather than an element.
 function arrange(parent, children) {
   let next = parent.firstChild;
   for (const child of children) {
-    if (child === next || child.contains(document.activeElement)) next = child.nextSibling;
+    const upNext = child === next || (next?.nodeType === Node.TEXT_NODE && next.nextElementSibling === child);
+    if (upNext || child.contains(document.activeElement)) next = child.nextSibling;
     else parent.insertBefore(child, next);
   }
 }

@@ -1,0 +1,1 @@
+sh check.sh && echo released

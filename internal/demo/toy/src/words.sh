@@ -1,0 +1,1 @@
+words() { set -- $1; echo $#; }

@@ -1,0 +1,1 @@
+expect words "$(words 'one two three')" 3
