@@ -53,7 +53,15 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 			held[request.Key] = lander.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Stopped(epic.Returns)}}
 			continue
 		}
-		claim, err := r.claim(ctx, l.policy, request, now)
+		findings, err := r.intake.Unauthorised(ctx, l.policy, request)
+		if err == nil && len(findings) > 0 {
+			held[request.Key] = lander.Outcome{Verdict: checks.Refused, Findings: findings}
+			continue
+		}
+		var claim placedClaim
+		if err == nil {
+			claim, err = r.claim(ctx, l.policy, request, now)
+		}
 		if _, limited := errors.AsType[*forge.RateLimitError](err); limited {
 			return nil, err
 		}
@@ -81,7 +89,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request store.Req
 	}
 	claim := placedClaim{said: request.Said, place: cmp.Or(request.Queued, now), Claim: lander.Claim{
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By,
-		Pull: lander.PullOf(pull),
+		Pull:    lander.PullOf(pull),
 		Patient: now.Sub(request.Heard) < intake.Lag && request.State == report.New,
 		Queued:  request.State == report.Queued && !policy.Observe, Failures: request.Failures,
 	}}
@@ -179,7 +187,7 @@ func (r *repo) confirm(ctx context.Context, claims []lander.Claim) (bool, error)
 	for i, claim := range claims {
 		landing[i] = view.Landing{Number: claim.Pull.Number, SHA: claim.SHA}
 	}
-	if stands, err := r.view.Confirm(ctx, landing); err != nil || !stands {
+	if stands, err := r.view.Confirm(ctx, claims[0].Pull.Base, landing); err != nil || !stands {
 		return false, err
 	}
 	if interrupted, err := r.intake.Interrupted(ctx, claims); err != nil || interrupted {

@@ -1,6 +1,10 @@
 package checks
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // merge: git's own merge is clean, changes something, and drops nothing that the work needs.
 func merge(f Facts) []Finding {
@@ -19,6 +23,12 @@ func merge(f Facts) []Finding {
 		refuse("", fmt.Sprintf("This work builds on %s (%s), which %s reverted; it would land without that work.",
 			lost.Epic, lost.Ready.Short(), lost.Revert.Short()), regain(f, lost)+" "+recordAnew)
 	}
+	for _, change := range f.Merge.Changes {
+		if !change.Deleted() && slices.ContainsFunc(strings.Split(change.Path, "/"), forbiddenName) {
+			refuse(change.Path, fmt.Sprintf("Git refuses to check out the path %s, so it would break every clone.", shown(change.Path)),
+				"Rewrite the branch without it. "+recordAnew)
+		}
+	}
 	for _, path := range f.Work.LFSPointers {
 		refuse(path, fmt.Sprintf("%s is a Git LFS pointer from a fork, whose object this repository may lack.", shown(path)),
 			"Push the branch, with its LFS objects, to this repository, and open the pull request from there.")
@@ -30,6 +40,10 @@ func merge(f Facts) []Finding {
 		findings = append(findings, NothingToLand(f.Base))
 	}
 	return findings
+}
+
+func forbiddenName(name string) bool {
+	return name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git")
 }
 
 // NothingToLand refuses a READY whose merge would change nothing.

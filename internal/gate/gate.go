@@ -141,12 +141,13 @@ func (g *Gate) recall(ctx context.Context, tips []Tip) (State, error) {
 		return State{}, err
 	}
 	if state.Policy != g.Policy {
-		state.Policy, state.Runs = g.Policy, nil
+		state = State{Policy: g.Policy, History: state.History}
 	}
 	state.prune(tips)
-	main := tips[0].Tree
-	if red, found := state.last(main, Red); found && !state.trial(main).Green && g.Now().Sub(red.Started) > retestRedMain &&
-		len(state.running()) == 0 && state.trial(tips[len(tips)-1].Tree).Failures > g.Retries {
+	if red := state.RedMain; red != nil && (red.Tree != tips[0].Tree || state.trial(red.Tree).Green) {
+		state.RedMain = nil
+	}
+	if red := state.RedMain; red != nil && g.Now().Sub(red.Ended) > retestRedMain && len(state.running()) == 0 && state.trial(red.Tree).Failures > g.Retries {
 		state.forget(func(run Run) bool { return run.Result == Red })
 	}
 	// A mirror that was cloned anew lacks the candidates that were never pushed.
@@ -174,6 +175,7 @@ func (g *Gate) collect(ctx context.Context, state *State) ([]Run, error) {
 			return nil, err
 		}
 		if run.Outcome = outcome; outcome.Result != Running {
+			run.Ended = g.Now()
 			finished = append(finished, *run)
 		}
 	}
@@ -214,7 +216,11 @@ func conclude(state *State, tips []Tip, plan queue.Plan) Decision {
 		}
 		state.forget(func(run Run) bool { return run.Result == Inconclusive && slices.Contains(trees, run.Tree) })
 	case plan.MainRed:
-		decision.Run, _ = state.last(main, Red)
+		red, _ := state.last(main, Red)
+		state.RedMain = &red
+		fallthrough
+	case state.RedMain != nil && !state.trial(main).Green: // it counts as red while it is tested again
+		decision.Run, decision.MainRed = *state.RedMain, true
 	}
 	return decision
 }
@@ -227,7 +233,7 @@ func (g *Gate) start(ctx context.Context, tip Tip) (Run, error) {
 		if err != nil {
 			return Run{}, err
 		}
-		run.Tested, run.Outcome = tree, outcome
+		run.Tested, run.Outcome, run.Ended = tree, outcome, g.Now()
 	}
 	if run.Result == Green && !tip.Waived {
 		run.Result = Running

@@ -41,6 +41,7 @@ type Run struct {
 	Candidate object.ID `json:"candidate"` // the unsigned commit under test
 	Waived    bool      `json:"waived,omitempty"`
 	Started   time.Time `json:"started"`
+	Ended     time.Time `json:"ended,omitzero"`
 	Outcome
 }
 
@@ -48,6 +49,7 @@ type Run struct {
 type State struct {
 	Policy  string        `json:"policy"` // results count only under the settings that gave them
 	Runs    []Run         `json:"runs"`
+	RedMain *Run          `json:"red_main,omitempty"` // the run that last showed main to be red
 	History queue.History `json:"history"`
 }
 

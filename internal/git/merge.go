@@ -17,6 +17,7 @@ var ErrUnrelated = errors.New("the histories are unrelated")
 type Merged struct {
 	Tree      object.ID
 	Conflicts []string
+	Resolved  bool // it was given resolutions
 }
 
 // Resolution settles conflicting lines in one file.
@@ -51,7 +52,7 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs object.ID, resolve map[st
 	fields := nulFields(out)
 	// Exit 1 also stands for an unknown object; only a conflict prints a tree.
 	if len(fields) > 0 && (err == nil || exitCode(err) == 1) {
-		merged := Merged{Tree: object.ID(fields[0]), Conflicts: fields[1:]}
+		merged := Merged{Tree: object.ID(fields[0]), Conflicts: fields[1:], Resolved: len(resolve) > 0}
 		if err != nil && len(merged.Conflicts) == 0 {
 			merged.Conflicts = []string{"."} // some directory renames conflict without naming a file
 		}

@@ -100,7 +100,7 @@ func (r *Repo) push(ctx context.Context, to Remote, options, refspecs []string) 
 	switch {
 	case !exited:
 		return err
-	case bytes.Contains(out, []byte("(stale info)")), strings.Contains(failed.Stderr, "but expected"):
+	case bytes.Contains(out, []byte("(stale info)")), strings.Contains(failed.Stderr, "cannot lock ref"):
 		return ErrMoved
 	case bytes.Contains(out, []byte("[remote rejected]")):
 		_, summary, _ := strings.Cut(string(out), "[remote rejected] ")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"landbot/internal/checks"
 	"landbot/internal/ci"
 	"landbot/internal/config"
 	"landbot/internal/forge"
@@ -105,6 +106,15 @@ func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.Epi
 		}
 	}
 	return withdrawn || in.Holds(pull.Number, epic), nil
+}
+
+// Unauthorised judges an open request's author again, since roles can change while it waits.
+func (in *Intake) Unauthorised(ctx context.Context, policy *config.Repo, request store.Request) ([]checks.Finding, error) {
+	if request.Said.Text == impliedText {
+		return nil, nil
+	}
+	speaker, err := in.Roles.Speaker(ctx, policy, request.By)
+	return checks.Unauthorised(speaker, request.Author), err
 }
 
 // impliedText stands for the id of the text that an implied READY does not have.

@@ -128,7 +128,7 @@ func (in *Intake) hearHarvest(ctx context.Context, h harvest, news *News) error 
 		}
 		wait := patience - age
 		left, err := in.hear(ctx, utterance{Text: text, polled: true, early: wait > 0, history: h.first, old: h.first && age > oldNews}, news)
-		if left && err == nil {
+		if _, awaited := in.unheard[source]; awaited && left && err == nil {
 			news.PollIn = min(cmp.Or(news.PollIn, wait), wait)
 		}
 		if news.Failure = cmp.Or(news.Failure, err); left && text.Updated.Before(unfinished) {

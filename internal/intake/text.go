@@ -203,6 +203,9 @@ func (in *Intake) act(ctx context.Context, u utterance, anywhere checks.Speaker,
 				}
 			}
 		}
+		if err := tx.Revoke(ctx, in.Repo, erased); err != nil {
+			return err
+		}
 		if u.Editor != "" && (speaker.Leads() || strings.EqualFold(speaker.Login, pull.Author)) {
 			if err := in.erase(ctx, tx, erased); err != nil {
 				return err

@@ -155,7 +155,7 @@ func (l *Lander) consider(ctx context.Context, onto *chain, claim Claim, known b
 	}
 	made := link{claim: claim, judgement: judged, tip: gate.Tip{Commit: judged.merge.commit, Tree: judged.merge.tree}}
 	if outcome.Verdict == checks.Pass && (len(onto.links) == 0 || onto.end().Waived) {
-		made.tip.Waived, err = l.waives(ctx, onto, judged.facts)
+		made.tip.Waived, err = l.waives(ctx, onto, judged)
 	}
 	return outcome, made, err
 }
@@ -192,14 +192,15 @@ func (l *Lander) contained(ctx context.Context, onto *chain, claim Claim) (Outco
 }
 
 // waives reports whether a merge needs no test: there is no gate, or under `when: stale` the
-// work was checked on nearly this very base.
-func (l *Lander) waives(ctx context.Context, onto *chain, facts checks.Facts) (bool, error) {
+// work was checked on nearly this very base, and git merged it unaided.
+func (l *Lander) waives(ctx context.Context, onto *chain, judged judgement) (bool, error) {
 	if l.Policy.Gate == nil {
 		return true, nil
 	}
+	facts, plain := judged.facts, !judged.merge.resolved && judged.merge.restores == ""
 	_, ran := checks.BelievedRun(facts)
 	vouched := ran || len(facts.CI) > 0 // the claim passed, so its required checks are green
-	if !l.Policy.Gate.WhenStale || !vouched || len(checks.Fenced(facts)) > 0 {
+	if !l.Policy.Gate.WhenStale || !vouched || !plain || len(checks.Fenced(facts)) > 0 {
 		return false, nil
 	}
 	behind, err := l.Mirror.Git().Behind(ctx, facts.SHA, onto.end().Commit)

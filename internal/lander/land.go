@@ -40,8 +40,8 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 	err = l.push(ctx, chain.main.Commit, tip)
 	_, declined := errors.AsType[*git.RejectedError](err)
 	switch {
-	case errors.Is(err, git.ErrMoved):
-		result.Again = true
+	case errors.Is(err, git.ErrMoved) && l.lostAt != chain.main.Commit:
+		l.lostAt, result.Again = chain.main.Commit, true
 		return nil
 	case declined && count > 1:
 		// One epic may be all that the remote objects to. Alone, each shows whether it is.

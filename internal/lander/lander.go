@@ -14,6 +14,7 @@ import (
 	"landbot/internal/gate"
 	"landbot/internal/ledger"
 	"landbot/internal/mirror"
+	"landbot/internal/object"
 )
 
 // Tries is how many passes in a row may fail on a claim before the rest go on without it.
@@ -36,6 +37,8 @@ type Lander struct {
 	generation int // of the mirror that holds the remembered merges
 	// alone counts the pushes that must carry one epic each, after the remote declined a batch.
 	alone int
+	// lostAt is the tip from which a swap last lost. Losing there twice is no race, but a stuck lock.
+	lostAt object.ID
 }
 
 // Ledger is the branch's history as the mirror has it.

@@ -25,6 +25,7 @@ type merged struct {
 	tree     object.ID
 	commit   object.ID // unsigned; empty if the merge is not clean
 	restores object.ID // the revert that it undoes
+	resolved bool      // union_merge or regenerate settled a conflict
 }
 
 // merge is git's own merge of a claim onto the end of a chain, after bringing back the epic's
@@ -49,7 +50,7 @@ func (l *Lander) merge(ctx context.Context, onto *chain, claim Claim) (merged, e
 		if m.facts.Conflicts = result.Conflicts; err != nil || len(result.Conflicts) > 0 {
 			return m, err
 		}
-		m.tree = result.Tree
+		m.tree, m.resolved = result.Tree, result.Resolved
 		if m.facts.Changes, err = repo.Diff(ctx, base.Tree, m.tree); err != nil {
 			return m, err
 		}

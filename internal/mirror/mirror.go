@@ -31,7 +31,7 @@ type Mirror struct {
 	repo        *git.Repo
 	refs        map[string]object.ID
 	nextInspect time.Time
-	discarded   int
+	clones      int
 }
 
 // Git is the copy. It is nil before the first Refresh.
@@ -72,6 +72,7 @@ func (m *Mirror) refresh(ctx context.Context, forkPulls []int) error {
 	var progress io.Writer
 	if _, err := os.Stat(m.Dir); err != nil {
 		progress = m.Progress
+		m.clones++
 	}
 	repo, err := git.OpenMirror(ctx, m.Dir, remote)
 	if err != nil {
@@ -111,14 +112,11 @@ func (m *Mirror) Heal(ctx context.Context) bool {
 	damaged := m.repo.Damaged(ctx)
 	// An outage fails every fetch; inspecting a large copy each time would take the machine.
 	m.nextInspect = time.Now().Add(20 * time.Since(started))
-	if damaged {
-		m.discarded++
-	}
 	return damaged && os.RemoveAll(m.Dir) == nil
 }
 
-// Generation changes when the copy is thrown away, and with it every commit that was never pushed.
-func (m *Mirror) Generation() int { return m.discarded }
+// Generation changes when the copy is cloned anew, and so lacks every commit that was never pushed.
+func (m *Mirror) Generation() int { return m.clones }
 
 // Advance moves a remote branch by compare-and-swap.
 func (m *Mirror) Advance(ctx context.Context, branch string, from, to object.ID) error {

@@ -82,5 +82,5 @@ func (h *hosted) confirm(ctx context.Context, claims []lander.Claim) (bool, erro
 			landing[i].Number = claim.Pull.Number
 		}
 	}
-	return h.Confirm(ctx, landing)
+	return h.Confirm(ctx, claims[0].Pull.Base, landing)
 }

@@ -18,8 +18,14 @@ import (
 	"landbot/internal/store"
 )
 
-// MaxWebhookBytes limits a webhook's body. GitHub sends none that is larger.
-const MaxWebhookBytes = 25 << 20
+const (
+	// MaxWebhookBytes limits a webhook's body. GitHub sends none that is larger.
+	MaxWebhookBytes = 25 << 20
+	// A body must be read whole before its signature can be checked, so anyone can make landbot hold
+	// one. Only so many large ones are read at once.
+	largeWebhookBytes = 1 << 20
+	largeWebhooks     = 4
+)
 
 // Public serves webhooks and health, and nothing else. current is the bot under the config in force.
 func Public(current func() *bot.Bot, db *store.Store, log *zap.Logger) http.Handler {
@@ -34,7 +40,17 @@ func Public(current func() *bot.Bot, db *store.Store, log *zap.Logger) http.Hand
 		}
 		fmt.Fprintln(w, "ok")
 	})
+	large := make(chan struct{}, largeWebhooks)
 	mux.HandleFunc("POST /webhooks/{forge}", func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength < 0 || r.ContentLength > largeWebhookBytes {
+			select {
+			case large <- struct{}{}:
+				defer func() { <-large }()
+			case <-time.After(2 * time.Second):
+				http.Error(w, "too many large webhooks at once", http.StatusServiceUnavailable)
+				return
+			}
+		}
 		status, text := receive(w, r, current(), log)
 		http.Error(w, text, status)
 	})

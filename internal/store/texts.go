@@ -41,8 +41,8 @@ func (m Moment) Compare(other Moment) int {
 	return cmp.Or(m.At.Compare(other.At), cmp.Compare(m.Text, other.Text), cmp.Compare(m.Index, other.Index))
 }
 
-// Line is a brief, grant, approval or withdrawal by someone who may say it. It outlives its
-// text, so deleting a CANCEL revives nothing.
+// Line is a brief, grant, approval or withdrawal by someone who may say it. A withdrawal
+// outlives its text, so deleting a CANCEL revives nothing.
 type Line struct {
 	protocol.Line
 	Key    string `json:"key"`
@@ -64,4 +64,19 @@ func (r Reader) Lines(ctx context.Context, repo string, epic protocol.EpicID) ([
 func (tx *Tx) SaveLine(ctx context.Context, repo string, line Line) error {
 	return put(ctx, tx.db, line, `INSERT INTO lines (repo, key, epic, data) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (repo, key) DO UPDATE SET data = excluded.data`, repo, line.Key, line.Epic.Key())
+}
+
+// Revoke forgets those of the lines that are grants or approvals: their text no longer holds
+// them. Briefs and withdrawals stay, since forgetting one could let more land.
+func (tx *Tx) Revoke(ctx context.Context, repo string, keys []string) error {
+	for _, key := range keys {
+		line, _, err := one[Line](ctx, tx.db, "SELECT repo, 0, data FROM lines WHERE repo = $1 AND key = $2", repo, key)
+		if err == nil && (line.Verb == protocol.Grant || line.Verb == protocol.Approve) {
+			err = exec(ctx, tx.db, "DELETE FROM lines WHERE repo = $1 AND key = $2", repo, key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

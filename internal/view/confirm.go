@@ -13,7 +13,13 @@ import (
 
 // Confirm reads again, just before a push, what the landing of these shas was judged on, and
 // reports whether all of it stands.
-func (v *View) Confirm(ctx context.Context, landing []Landing) (bool, error) {
+func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (bool, error) {
+	if rules := v.protection[branch]; rules.read.Before(v.began) && time.Since(rules.read) > justRead {
+		now, err := v.readProtection(ctx, branch)
+		if err != nil || now.Approvals != rules.value.Approvals || !slices.Equal(now.Checks, rules.value.Checks) {
+			return false, err
+		}
+	}
 	before := v.describe(landing)
 	var numbers []int
 	for _, l := range landing {

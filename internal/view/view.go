@@ -165,13 +165,17 @@ func (v *View) readChecks(ctx context.Context, commit object.ID) ([]ci.Check, er
 // Protection is what the forge's own rules ask of a pull request into a branch.
 func (v *View) Protection(ctx context.Context, branch string) (int, []ci.Required, error) {
 	known := v.protection[branch]
-	if time.Since(known.read) > protectionLife && known.read.Before(v.began) {
-		protection, err := v.repo.Protection(ctx, branch)
-		if err != nil {
-			return 0, nil, err
-		}
-		known = fact[forge.Protection]{protection, time.Now()}
-		v.protection[branch] = known
+	if time.Since(known.read) < protectionLife || known.read.After(v.began) {
+		return known.value.Approvals, known.value.Checks, nil
 	}
-	return known.value.Approvals, known.value.Checks, nil
+	protection, err := v.readProtection(ctx, branch)
+	return protection.Approvals, protection.Checks, err
+}
+
+func (v *View) readProtection(ctx context.Context, branch string) (forge.Protection, error) {
+	protection, err := v.repo.Protection(ctx, branch)
+	if err == nil {
+		v.protection[branch] = fact[forge.Protection]{protection, time.Now()}
+	}
+	return protection, err
 }
