@@ -68,7 +68,7 @@ func (r *repo) hearAndLook(ctx context.Context) error {
 	polling := !began.Before(r.nextPoll())
 	r.view.Begin(polling)
 	news, err := r.intake.Hear(ctx, polling)
-	if news.Spoke {
+	if r.desk.Heard(news.Events) || news.Spoke {
 		r.bot.speaking.Wake(r.name)
 	}
 	if err != nil {

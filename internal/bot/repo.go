@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"landbot/internal/config"
+	"landbot/internal/desk"
 	"landbot/internal/followup"
 	"landbot/internal/forge"
 	"landbot/internal/intake"
@@ -37,6 +38,7 @@ type repo struct {
 	passes   sync.RWMutex // held for reading by each pass
 	urgent   atomic.Bool  // the next landing pass must look, whatever woke it
 	followup *followup.Followup
+	desk     *desk.Desk
 
 	// Only the landing loop touches the rest.
 	mirror   *mirror.Mirror
@@ -68,6 +70,7 @@ func newRepo(b *Bot, site *site, names naming) *repo {
 		View: r.view, Roles: site.roles, Now: b.Now,
 	}
 	r.followup = &followup.Followup{Repo: name, Store: b.Store, Forge: site.forge, API: r.api, Slowest: 10 * b.config.Poll, Now: b.Now}
+	r.desk = r.newDesk()
 	return r
 }
 
