@@ -66,6 +66,9 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (_ *Service
 		return nil, err
 	}
 	s.deps.Store.Now, s.deps.Connect = options.Now, options.Connect
+	if err := s.startOperation(ctx, cfg); err != nil {
+		return nil, err
+	}
 	first, err := s.firstBot(ctx, cfg)
 	if err != nil {
 		return nil, err
@@ -103,7 +106,8 @@ func (s *Service) Run(ctx context.Context) {
 	defer s.close()
 	defer s.pruneDaily(ctx)()
 	defer s.listen(ctx, s.public, server.Public(s.bot.Load, s.deps.Store, s.deps.Log))()
-	defer s.listen(ctx, s.admin, http.NotFoundHandler())()
+	defer s.listen(ctx, s.admin, s.adminHandler())()
+	defer s.operation.notifying.Wait()
 	s.deps.Log.Info("serving", zap.String("webhooks", s.PublicURL()), zap.String("dashboard", s.AdminURL()))
 	for ctx.Err() == nil {
 		s.runUntilReloaded(ctx)
