@@ -1,0 +1,99 @@
+package dashboard
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"landbot/internal/checks"
+	"landbot/internal/report"
+	"landbot/internal/store"
+	"landbot/internal/testkit"
+	"landbot/internal/testkit/browser"
+)
+
+// until waits for a script to be true in the page.
+func until(tab context.Context, t *testing.T, script string) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if holds, _ := chromedp.Run(tab, chromedp.Evaluate[bool](script)); holds {
+			return
+		}
+	}
+	t.Fatalf("never true: %s", script)
+}
+
+func TestInABrowser(t *testing.T) {
+	b, tab := newBoard(t), browser.New(t)
+	long := strings.Repeat("unbroken", 30)
+	var queued []*store.Request
+	for i := range 30 {
+		request := b.Ready(fmt.Sprint("wc-", i))
+		request.Title = long
+		queued = append(queued, b.Move(request, report.Queued))
+	}
+	for i := range shownNeeds + 1 {
+		b.Edit(fmt.Sprint("bl-", i), func(e *store.Epic) { e.State, e.Reason = store.EpicBlocked, long })
+	}
+	b.Move(b.Ready("red-1"), report.Refused, checks.Finding{Check: checks.Gate, Message: long, Fix: "`" + long + "`", Output: long})
+	b.Show(store.Lane{Tip: "abc"})
+	pages := b.handler()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", "default-src 'self'")
+		pages.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	open := func(t *testing.T, path string) {
+		t.Helper()
+		testkit.Must(t, chromedp.Do(tab, chromedp.Navigate(server.URL+path)))
+	}
+
+	t.Run("it fits a phone, in light and dark, and loads only its own files", func(t *testing.T) {
+		testkit.Must(t, chromedp.Do(tab, chromedp.EmulateViewport(360, 740)))
+		for scheme, background := range map[string]string{"light": "rgb(245, 246, 249)", "dark": "rgb(14, 17, 23)"} {
+			_, err := chromedp.Call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+			})
+			testkit.Must(t, err)
+			for _, path := range []string{"/", epics + "red-1"} {
+				open(t, path)
+				until(tab, t, fmt.Sprintf("getComputedStyle(document.body).backgroundColor == %q", background))
+				until(tab, t, `document.documentElement.scrollWidth <= 360 && [...document.querySelectorAll(".card")].every(c => c.scrollWidth <= c.clientWidth)`)
+				until(tab, t, `performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin)) && !document.querySelector("[style]")`)
+			}
+		}
+	})
+
+	t.Run("the keyboard skips to the content and opens an epic", func(t *testing.T) {
+		open(t, "/")
+		keys := kb.Tab + kb.Enter + strings.Repeat(kb.Tab, 5) + kb.Enter // past the four figures, to the first need
+		testkit.Must(t, chromedp.Do(tab, chromedp.KeyEvent(keys)))
+		until(tab, t, `location.pathname.endsWith("/epics/bl-0")`)
+	})
+
+	t.Run("an update keeps focus, scroll and what was opened", func(t *testing.T) {
+		open(t, "/")
+		until(tab, t, `window.link = document.querySelector('tr[data-key$=" wc-20"] a'), link.focus(),
+			document.querySelector("details").open = true, document.querySelector(".chain").scrollLeft = 200,
+			window.top0 = link.getBoundingClientRect().top, scrollY > 0`)
+		b.Move(queued[29], report.Landed)
+		until(tab, t, `document.querySelector('tbody tr:last-child').dataset.key.endsWith(" wc-29")`)
+		until(tab, t, `document.activeElement == link && link.getBoundingClientRect().top == top0`)
+		b.Move(queued[20], report.Landed) // the focused row itself moves
+		until(tab, t, `link.closest("tr").querySelector(".pill").textContent == "landed" && link.closest("tr").rowIndex > 35`)
+		until(tab, t, `document.activeElement == link && document.querySelector("details").open && document.querySelector(".chain").scrollLeft == 200`)
+	})
+
+	t.Run("a page that has lost its server says so", func(t *testing.T) {
+		server.Close()
+		until(tab, t, `document.getElementById("live").textContent.startsWith("Not updated since")`)
+	})
+}
