@@ -28,7 +28,7 @@ func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (b
 		}
 	}
 	if len(numbers) > 0 && time.Since(v.synced) > justRead {
-		if err := v.syncPulls(ctx); err != nil {
+		if err := v.syncPulls(ctx, v.newest.Add(-overlap)); err != nil {
 			return false, err
 		}
 	}

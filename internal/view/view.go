@@ -19,6 +19,8 @@ const (
 	// overlap is how far back each read of changed pull requests reaches, since a forge's clock
 	// has seconds only and its writes can commit out of order.
 	overlap = 5 * time.Second
+	// crowd is how many pull requests in the overlap make it too dear to read at every poll.
+	crowd = 5
 	// justRead is the age below which a fact need not be read again before a push.
 	justRead = time.Second
 	// protectionLife is how long a branch's protection is believed.
@@ -38,6 +40,8 @@ type View struct {
 	listed     time.Time          // when the open ones were last listed whole
 	synced     time.Time
 	newest     time.Time // of the pulls' Updated
+	newestSeen time.Time // when newest was first read
+	skipCrowd  bool      // a crowd changed in the overlap, and was read again after it had passed
 	checks     map[object.ID]fact[[]ci.Check]
 	reviews    map[int]reviewsFact
 	protection map[string]fact[forge.Protection]
@@ -78,20 +82,24 @@ func (v *View) SyncPulls(ctx context.Context) error {
 	if v.synced.After(v.began) {
 		return nil
 	}
-	return v.syncPulls(ctx)
+	if v.skipCrowd {
+		return v.syncPulls(ctx, v.newest.Add(time.Second))
+	}
+	return v.syncPulls(ctx, v.newest.Add(-overlap))
 }
 
-func (v *View) syncPulls(ctx context.Context) error {
+func (v *View) syncPulls(ctx context.Context, since time.Time) error {
 	var (
 		pulls []forge.Pull
 		err   error
 	)
+	settled := time.Since(v.newestSeen) > overlap
 	// A pull request that is deleted leaves no trace among the changed ones.
 	whole := time.Since(v.listed) > 6*longestLife
 	if whole {
 		pulls, err = v.repo.OpenPulls(ctx)
 	} else {
-		pulls, err = v.repo.PullsSince(ctx, v.newest.Add(-overlap))
+		pulls, err = v.repo.PullsSince(ctx, since)
 	}
 	if err != nil {
 		return err
@@ -103,9 +111,10 @@ func (v *View) syncPulls(ctx context.Context) error {
 	}
 	for _, pull := range pulls {
 		if v.pulls[pull.Number] = pull; pull.Updated.After(v.newest) {
-			v.newest = pull.Updated
+			v.newest, v.newestSeen, settled = pull.Updated, v.synced, false
 		}
 	}
+	v.skipCrowd = settled && (v.skipCrowd || len(pulls) >= crowd)
 	return nil
 }
 
