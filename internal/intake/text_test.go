@@ -1,0 +1,89 @@
+package intake
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"landbot/internal/forge"
+	"landbot/internal/protocol"
+	"landbot/internal/store"
+)
+
+var (
+	shaA, shaB = strings.Repeat("a", 40), strings.Repeat("b", 40)
+	noon       = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+)
+
+func comment(body string, second int) forge.Text {
+	return forge.Text{Kind: forge.TextComment, ID: 7, Number: 4, OnPull: true, Body: body, Updated: noon.Add(time.Duration(second) * time.Second)}
+}
+
+func ready(sha, url string) string { return "EPIC wc-3 READY " + sha + " " + url }
+
+// Keys are stored, and hidden in replies: another way of making them would answer every READY again.
+func TestKeysNeverChange(t *testing.T) {
+	const want = "d5640476a39120976296"
+	for _, body := range []string{ready(shaA, "pending"), "Done.\n\n**" + strings.ToUpper(ready(shaA, "https://example.com/a/b/pull/4")) + "**"} {
+		if got := counting(comment(body, 0))[0].key; got != want {
+			t.Errorf("the key of %q is %s, want %s", body, got, want)
+		}
+	}
+}
+
+func TestLastLineOfATextWins(t *testing.T) {
+	for body, want := range map[string][]protocol.Verb{
+		ready(shaA, "pending") + "\n\nEPIC wc-3 CANCEL":               {protocol.Cancel},
+		"EPIC wc-3 CANCEL\n\n" + ready(shaA, "pending"):               {protocol.Ready},
+		ready(shaA, "pending") + "\n\nEPIC wc-9 CANCEL":               {protocol.Cancel, protocol.Ready},
+		ready(shaA, "pending") + "\n\n" + ready("abc1234", "pending"): {protocol.Ready},
+		"EPIC wc-3 GRANT docs/\n\n" + ready(shaA, "pending"):          {protocol.Grant, protocol.Ready},
+	} {
+		var got []protocol.Verb
+		for _, line := range counting(comment(body, 0)) {
+			if got = append(got, line.Verb); line.Fault != nil {
+				t.Errorf("%q: a near miss won", body)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q gives %v, want %v", body, got, want)
+		}
+	}
+}
+
+func TestOnlyANewerVersionOfATextIsHeard(t *testing.T) {
+	var known store.Text
+	for i, step := range []struct {
+		text          forge.Text
+		fresh, erased int
+	}{
+		{comment(ready(shaA, "pending"), 0), 1, 0},
+		{comment(ready(shaA, "pending"), 0), 0, 0},
+		{comment(ready(shaB, "pending"), 0), 1, 1},
+		{comment(ready(shaA, "pending"), 0), 0, 0}, // the first webhook again
+		{comment("Typo.\n\n"+ready(shaB, "pending"), 5), 0, 0},
+		{comment("", 3), 0, 0}, // late
+		{comment(ready(shaA, "pending"), 6), 1, 1},
+	} {
+		next, fresh, erased := compare(known, utterance{Text: step.text}, counting(step.text))
+		if known = next; len(fresh) != step.fresh || len(erased) != step.erased {
+			t.Errorf("step %d adds %d lines and drops %d, want %d and %d", i, len(fresh), len(erased), step.fresh, step.erased)
+		}
+	}
+}
+
+func TestStrangersGetABoundedNumberOfReplies(t *testing.T) {
+	var strangers allowance
+	allowed := 0
+	for number := range 100 {
+		for range 3 {
+			if strangers.allows(noon, number, "mallory") {
+				allowed++
+			}
+		}
+	}
+	if allowed != StrangerReplies || !strangers.allows(noon.Add(2*time.Hour), 0, "mallory") {
+		t.Errorf("%d replies were allowed, or none an hour later", allowed)
+	}
+}
