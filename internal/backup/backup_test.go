@@ -313,7 +313,10 @@ func TestTheFirstFormatStillRestores(t *testing.T) {
 			pause, err := store.Pauses.Load(t.Context(), db.Reader, toy)
 			testkit.Must(t, err)
 			if landed.Title != "it's \"naïve\" \x00 <b>" || landed.Reply.ID != 9007199254740993 || len(open) != 1 || pause.Reason != "release" {
-				t.Errorf("restored %+v, %+v, %+v", landed, open, pause)
+				t.Fatalf("restored %+v, %+v, %+v", landed, open, pause)
+			}
+			if !open[0].Reply.Maybe {
+				t.Error("a READY that was answered after the backup would be answered again")
 			}
 		})
 	})

@@ -34,13 +34,13 @@ var oldKey, nextKey = newKey(), newKey()
 func keysOf(signing ssh.PublicKey, trusted ...ssh.PublicKey) Keys { return KeysOf(signing, trusted) }
 
 // try joins a replica, for which acme/0003 is busy.
-func try(t *testing.T, url string, keys Keys) (*Peers, error) {
+func try(t testing.TB, url string, keys Keys) (*Peers, error) {
 	p := New(url, zap.NewNop(), func(context.Context) ([]string, error) { return []string{"acme/0003"}, nil })
 	t.Cleanup(p.Leave)
 	return p, p.Join(t.Context(), keys)
 }
 
-func join(t *testing.T, url string, repos []string) *Peers {
+func join(t testing.TB, url string, repos []string) *Peers {
 	t.Helper()
 	p, err := try(t, url, keysOf(oldKey))
 	testkit.Must(t, err)
@@ -56,7 +56,7 @@ func repos(count int) (names []string) {
 }
 
 // wantShares waits until the replicas own so many repositories each, and none twice.
-func wantShares(t *testing.T, replicas []*Peers, want ...int) {
+func wantShares(t testing.TB, replicas []*Peers, want ...int) {
 	t.Helper()
 	forgetest.Eventually(t, fmt.Sprint("shares of ", want), func() bool {
 		var shares []int
@@ -160,7 +160,7 @@ func TestTheOwnerHearsWhatAnotherTookInEvenAfterARestartOfPostgres(t *testing.T)
 
 // cuttable forwards to a test's database until it is cut. Then it goes silent and closes nothing,
 // like a network that is down or a machine that lost power.
-func cuttable(t *testing.T, database string) (via string, cut func()) {
+func cuttable(t testing.TB, database string) (via string, cut func()) {
 	location, err := url.Parse(database)
 	testkit.Must(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -40,8 +40,23 @@ func Rebuild(ctx context.Context, folder string, snapshot Snapshot) (err error) 
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
+	if err := s.Write(ctx, func(tx *Tx) error { return tx.doubtReplies(ctx) }); err != nil {
+		return err
+	}
 	// Closing would do the same, but keep quiet about a full disk.
 	return exec(ctx, s.pool, "PRAGMA wal_checkpoint(TRUNCATE)")
+}
+
+// doubtReplies has landbot look before it writes a first reply: it may have, since the snapshot.
+func (tx *Tx) doubtReplies(ctx context.Context) error {
+	requests, err := list[Request](ctx, tx.db, "SELECT repo, id, data FROM requests WHERE open = 1 OR unanswered = 1")
+	for _, request := range requests {
+		if err == nil && request.Reply.ID == 0 {
+			request.Reply.Maybe = true
+			err = tx.SaveRequest(ctx, request)
+		}
+	}
+	return err
 }
 
 // Import replaces all that PostgreSQL holds with a folder's rebuilt database, in one transaction.
