@@ -21,6 +21,8 @@ const (
 	maxChildren = 50
 	// closeTries bounds the tries at an issue that a forge holds open, as Gitea does for a dependency.
 	closeTries = 5
+	// closingPrefix starts the key of the comment that cites a child's landing.
+	closingPrefix = "closed-"
 )
 
 // closing is an issue that a landing closes. It is stored first, since a closed issue is no longer listed.
@@ -107,7 +109,7 @@ func (f *filing) issuesOf(ctx context.Context, id protocol.EpicID) ([]forge.Issu
 }
 
 func (f *filing) closingKey(number int) string {
-	return intake.Key("closed", string(f.request.Merge), strconv.Itoa(number))
+	return closingPrefix + intake.Key(string(f.request.Merge), strconv.Itoa(number))
 }
 
 func (f *filing) closeChild(ctx context.Context, child protocol.Child, issues []forge.Issue) ([]report.Fate, error) {
@@ -121,13 +123,16 @@ func (f *filing) closeChild(ctx context.Context, child protocol.Child, issues []
 		if slices.ContainsFunc(planned, func(c closing) bool { return c.Number == issue.Number }) {
 			continue
 		}
-		closedBefore, err := f.wrote(ctx, issue.Number, f.closingKey(issue.Number))
+		keys, err := f.closingKeys(ctx, issue.Number)
+		closedBefore := slices.Contains(keys, f.closingKey(issue.Number))
+		// The database may have been lost between the closing and its comment.
+		uncited := len(keys) == 0 && issue.Body.Updated.After(f.request.Decided.Add(-overlap))
 		switch {
 		case err != nil:
 			return nil, err
 		case issue.Open && closedBefore:
 			fates = append(fates, report.FateReopened.Of(issue.Number))
-		case issue.Open || closedBefore:
+		case issue.Open || closedBefore || uncited:
 			planned = append(planned, closing{Child: child.ID.Key(), Number: issue.Number, Done: closedBefore})
 			if err := memo.Save(ctx, f.Store, f.Repo, planned); err != nil {
 				return nil, err
@@ -178,14 +183,19 @@ func (f *filing) closeIssue(ctx context.Context, child protocol.Child, planned [
 	}))
 }
 
-// wrote reports whether an issue has landbot's comment with this key.
-func (p *pass) wrote(ctx context.Context, number int, key string) (bool, error) {
+// closingKeys lists the keys of the comments with which landings closed an issue.
+func (p *pass) closingKeys(ctx context.Context, number int) (keys []string, err error) {
 	self, err := p.Forge.Self(ctx)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	comments, err := p.comments(ctx, number)
-	return slices.ContainsFunc(comments, func(comment forge.Text) bool { return ownKey(comment, self) == key }), err
+	for _, comment := range comments {
+		if key := ownKey(comment, self); strings.HasPrefix(key, closingPrefix) {
+			keys = append(keys, key)
+		}
+	}
+	return keys, err
 }
 
 // comments takes an issue that was deleted for one without comments.

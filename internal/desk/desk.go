@@ -60,6 +60,9 @@ type state struct {
 	Since   time.Time         `json:"since,omitzero"`  // by the forge's clock: the index has all older changes
 	Cards   []*card           `json:"cards,omitempty"` // the unfinished ones
 	Watches map[string]*watch `json:"watches,omitempty"`
+	// Complete is false while the forge may have a card that Cards lacks: in a new database, and
+	// after a write that got no answer.
+	Complete bool `json:"complete,omitempty"`
 }
 
 const states store.Memo[state] = "desk"

@@ -63,7 +63,7 @@ func (p *pass) refresh(ctx context.Context) error {
 		}
 		since = later(since, issue.Body.Updated.Add(-overlap))
 	}
-	p.Since, p.indexed = since, true
+	p.Since, p.Complete, p.indexed = since, true, true
 	return nil
 }
 
@@ -110,11 +110,15 @@ func (p *pass) closeDuplicate(ctx context.Context, number, first int) error {
 // create files an issue that a refreshed index lacks.
 func (p *pass) create(ctx context.Context, n name, text report.Issue, label string) (entry, error) {
 	p.writes++
-	issue, err := p.API.CreateIssue(ctx, text.Title, report.Notice(text.Body, report.Marker{Key: n.key()}), []string{label})
-	if err != nil {
-		p.indexed = false // it may exist all the same
+	p.Complete, p.indexed = false, false // after an error, the issue may exist all the same
+	if err := p.save(ctx); err != nil {
 		return entry{}, err
 	}
+	issue, err := p.API.CreateIssue(ctx, text.Title, report.Notice(text.Body, report.Marker{Key: n.key()}), []string{label})
+	if err != nil {
+		return entry{}, err
+	}
+	p.Complete, p.indexed = true, true
 	if n.Kind != kindTask {
 		p.take(n, issue)
 	}

@@ -3,11 +3,13 @@ package desk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
 	"time"
 
+	"landbot/internal/forge"
 	"landbot/internal/intake"
 	"landbot/internal/loop"
 	"landbot/internal/report"
@@ -60,14 +62,19 @@ func (p *pass) tend(ctx context.Context) (time.Duration, error) {
 	return loop.Never, err
 }
 
-func (r *round) hasCards() bool { return len(r.Cards) > 0 && slices.ContainsFunc(r.Policies, files) }
+// hasCards reports whether a card is open, or may be.
+func (r *round) hasCards() bool {
+	return (len(r.Cards) > 0 || !r.Complete) && slices.ContainsFunc(r.Policies, files)
+}
 
 func (r *round) pollCards(ctx context.Context) error {
 	stirred := slices.ContainsFunc(r.Cards, func(c *card) bool { return r.stirred[c.Number] })
 	if !r.hasCards() || !stirred && r.Now().Sub(r.polled) < r.Poll() {
 		return nil
 	}
-	if err := r.refresh(ctx); err != nil {
+	if err := r.refresh(ctx); errors.Is(err, forge.ErrNotFound) && len(r.Cards) == 0 {
+		r.Complete = true // the repository has its issues turned off
+	} else if err != nil {
 		return err
 	}
 	r.polled, r.polling = r.Now(), true
