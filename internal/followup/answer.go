@@ -15,6 +15,9 @@ import (
 // statusTries bounds the tries of a status, which a forge refuses for a sha that it does not have.
 const statusTries = 6
 
+// unknown stands for the digest of a text while a write may or may not have replaced it.
+const unknown = "unknown"
+
 // answer brings a request's pull request, status and reply up to date.
 func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	// Read afresh: the requests before it may have taken long.
@@ -31,7 +34,7 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	awaitsMark := request.Merge != "" && !request.Reply.Marked
 	if request.Reply.RetryAt = (time.Time{}); (err != nil || awaitsMark) && !isLimit(err) {
 		request.Reply.Failures++
-		request.Reply.RetryAt = f.retryAt(request.Reply.Failures)
+		request.Reply.RetryAt = later(f.retryAt(request.Reply.Failures), request.Reply.Lingers)
 	} else if err == nil {
 		request.Reply.Failures = 0
 	}
@@ -45,6 +48,22 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 		}
 		stored.Unanswered = err != nil || awaitsMark
 	}))
+}
+
+// attempt notes a write before it is made, so that after a crash or a lost answer the next one
+// waits for it to take effect, and looks for a comment that it may have made.
+func (f *Followup) attempt(ctx context.Context, request *store.Request, write func() error) error {
+	err := f.Store.EditRequest(ctx, f.Repo, request.Key, func(stored *store.Request) {
+		stored.Reply = request.Reply
+		stored.Reply.Lingers = f.Now().Add(linger)
+	})
+	if err != nil {
+		return err
+	}
+	if err = write(); err != nil && !isLimit(err) && !errors.Is(err, forge.ErrNotFound) {
+		request.Reply.Lingers = f.Now().Add(linger)
+	}
+	return err
 }
 
 // findReply finds a reply that an earlier life of landbot may have written.
@@ -75,7 +94,8 @@ func (f *Followup) reply(ctx context.Context, request *store.Request) error {
 	}
 	err := forge.ErrNotFound
 	if request.Reply.ID != 0 {
-		err = f.API.EditComment(ctx, request.Reply.ID, body)
+		request.Reply.Body = unknown
+		err = f.attempt(ctx, request, func() error { return f.API.EditComment(ctx, request.Reply.ID, body) })
 	}
 	if errors.Is(err, forge.ErrNotFound) {
 		err = f.create(ctx, request, body)
@@ -89,15 +109,12 @@ func (f *Followup) reply(ctx context.Context, request *store.Request) error {
 	return err
 }
 
-// create notes the attempt first, so that after a crash or a lost answer the next try looks
-// for the comment instead of writing a second.
-func (f *Followup) create(ctx context.Context, request *store.Request, body string) (err error) {
+func (f *Followup) create(ctx context.Context, request *store.Request, body string) error {
 	request.Reply.ID, request.Reply.Maybe = 0, true
-	err = f.Store.EditRequest(ctx, f.Repo, request.Key, func(stored *store.Request) { stored.Reply.ID, stored.Reply.Maybe = 0, true })
-	if err == nil {
+	return f.attempt(ctx, request, func() (err error) {
 		request.Reply.ID, err = f.API.Comment(ctx, request.Number, body)
-	}
-	return err
+		return err
+	})
 }
 
 func (f *Followup) setStatus(ctx context.Context, request *store.Request) error {
@@ -117,7 +134,8 @@ func (f *Followup) setStatus(ctx context.Context, request *store.Request) error 
 			return nil
 		}
 	}
-	err = f.API.SetStatus(ctx, request.SHA, status)
+	request.Reply.Status = unknown
+	err = f.attempt(ctx, request, func() error { return f.API.SetStatus(ctx, request.SHA, status) })
 	if err == nil || errors.Is(err, forge.ErrNotFound) || request.Head == "" && request.Reply.Failures >= statusTries {
 		request.Reply.Status, err = sum, nil
 	}

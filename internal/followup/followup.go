@@ -15,6 +15,10 @@ import (
 	"landbot/internal/store"
 )
 
+// linger is how long a forge may go on with a write after its answer was lost, or landbot killed.
+// A look before then could miss the comment and write a second, and a newer edit could be overtaken.
+const linger = 3 * time.Second
+
 // Followup speaks for landbot in one repository.
 type Followup struct {
 	Repo    string // as the store knows it
@@ -41,7 +45,7 @@ func (f *Followup) Pass(ctx context.Context) (time.Duration, error) {
 		jobs = append(jobs, job{notice.RetryAt, func() (time.Time, error) { return f.post(ctx, notice) }})
 	}
 	for _, request := range requests {
-		jobs = append(jobs, job{request.Reply.RetryAt, func() (time.Time, error) { return f.answer(ctx, request.Key) }})
+		jobs = append(jobs, job{later(request.Reply.RetryAt, request.Reply.Lingers), func() (time.Time, error) { return f.answer(ctx, request.Key) }})
 	}
 	again := loop.Never
 	var failure error
@@ -65,6 +69,13 @@ type job struct {
 	do  func() (time.Time, error)
 }
 
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 func isLimit(err error) bool {
 	_, limited := errors.AsType[*forge.RateLimitError](err)
 	return limited
@@ -78,6 +89,10 @@ func (f *Followup) retryAt(failures int) time.Time {
 func (f *Followup) post(ctx context.Context, notice store.Notice) (time.Time, error) {
 	_, found, err := f.find(ctx, notice.Number, notice.Key)
 	if err == nil && !found {
+		notice.RetryAt = f.Now().Add(linger)
+		err = f.Store.SaveNotice(ctx, f.Repo, notice)
+	}
+	if err == nil && !found {
 		_, err = f.API.Comment(ctx, notice.Number, report.Notice(notice.Body, report.Marker{Key: notice.Key, Accepted: notice.Accepted}))
 	}
 	switch {
@@ -87,7 +102,7 @@ func (f *Followup) post(ctx context.Context, notice store.Notice) (time.Time, er
 		notice, err = store.Notice{Key: notice.Key, Number: notice.Number, Sent: true}, nil
 	default:
 		notice.Failures++
-		notice.RetryAt = f.retryAt(notice.Failures)
+		notice.RetryAt = later(f.retryAt(notice.Failures), f.Now().Add(linger))
 	}
 	return notice.RetryAt, errors.Join(err, f.Store.SaveNotice(ctx, f.Repo, notice))
 }

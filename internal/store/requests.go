@@ -58,6 +58,8 @@ type Reply struct {
 	Marked   bool         `json:"marked,omitempty"` // nothing is left to do about showing it as merged
 	Failures int          `json:"failures,omitempty"`
 	RetryAt  time.Time    `json:"retry_at,omitzero"`
+	// Lingers is until when a write that got no answer may still take effect. Nothing is written before.
+	Lingers time.Time `json:"lingers,omitzero"`
 }
 
 func (r *Request) place(repo string, id int64) { r.Repo, r.ID = repo, id }
