@@ -82,7 +82,8 @@ func (r *Repo) command(ctx context.Context, c call) *exec.Cmd {
 	cmd.Dir, cmd.Stdin = r.dir, c.stdin
 	cmd.Env = slices.Concat(r.env, []string{
 		// Replace refs and grafts can make an unsigned commit read as a signed one.
-		"GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=" + os.DevNull,
+		// The graft file cannot exist: even an empty one puts eight lines of advice before each error.
+		"GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=" + os.DevNull + "/none",
 		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C",
 	}, c.env)
 	// SIGTERM lets git remove its lock files; the kill follows after WaitDelay.

@@ -47,7 +47,8 @@ func readBatch(stdout io.Reader, visit func(object.ID, []byte) error) error {
 		}
 		fields := strings.Fields(header)
 		if len(fields) != 3 {
-			return fmt.Errorf("git cat-file: %q", strings.TrimSpace(header))
+			// Git reports a missing object and exits 0. As an Error, it has a mirror inspected.
+			return &Error{Command: "cat-file", Stderr: strings.TrimSpace(header)}
 		}
 		size, err := strconv.Atoi(fields[2])
 		if err != nil {
