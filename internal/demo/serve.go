@@ -33,7 +33,7 @@ repos:
     rules: [{epic: "wc-*", paths: [src/, tests/, ci/]}]
     fence: [ci/]
     gate:
-      command: sh check.sh && sleep 9
+      command: sleep 6 && sh check.sh
       slots: 3%s
 `
 

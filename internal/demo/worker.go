@@ -82,7 +82,7 @@ func (w *worker) record(ctx context.Context, epic string) {
 	run := fmt.Sprintf("run-%s-%d", epic, w.runs)
 	w.commit(ctx, "Hand "+epic+" off", files{
 		"runs/" + run + ".json":     fmt.Sprintf(runFile, run, epic, head),
-		"handoff/" + epic + ".json": fmt.Sprintf(handoffFile, epic, "session-"+w.name, branchOf(epic), run, time.Since(began).Seconds(), head),
+		"handoff/" + epic + ".json": fmt.Sprintf(handoffFile, epic, "toy-"+w.name, branchOf(epic), run, time.Since(began).Seconds(), head),
 	})
 }
 

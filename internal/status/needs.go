@@ -110,7 +110,7 @@ func requestNeeds(repo RepoStatus, request store.Request) []Need {
 		paths += " and more"
 	}
 	need := base
-	need.Kind, need.Message = NeedFence, "It changes what is fenced: "+paths+"."
+	need.Kind, need.Message = NeedFence, "It crosses the fence at "+paths+"."
 	need.Fix, need.Command = "To let it through, an owner comments on the pull request:", fmt.Sprintf("EPIC %s APPROVE %s", request.Epic, request.SHA)
 	if repo.SignedApprovals {
 		need.Fix = "To let it through, an owner comments with the line that this prints:"

@@ -106,7 +106,7 @@ func tilesOf(s status.Status, trends status.Trends) []tile {
 	count := s.Counts
 	needs := tile{Label: "Needs you", Count: len(s.Needs), Note: "nothing waits on you", Link: "#needs", Tone: "calm"}
 	if len(s.Needs) > 0 {
-		needs.Note, needs.Tone = "first: "+needLabels[s.Needs[0].Kind], "waiting"
+		needs.Note, needs.Tone = kinds(s.Needs), "waiting"
 	}
 	stuck := tile{
 		Label: "Stuck", Count: count[status.Blocked] + count[status.Waiting] + count[status.Returned] + count[status.Reverted],

@@ -95,7 +95,7 @@ func daysPlot(days []status.DayCount) columns {
 func refusalsPlot(refusals []status.Refusals) ranking {
 	plot := ranking{Height: rankPitch * float64(len(refusals))}
 	for i, refusal := range refusals {
-		plot.Summary = fmt.Sprintf("most often %s", refusals[0].Check)
+		plot.Summary = fmt.Sprintf("in two weeks, most often %s", refusals[0].Check)
 		plot.Bars = append(plot.Bars, bar{
 			X: rankLeft, Y: float64(i)*rankPitch + 5, Width: max(thinnest, rankWidth*float64(refusal.Count)/float64(refusals[0].Count)), Height: 12,
 			Label: string(refusal.Check), Value: fmt.Sprint(refusal.Count),

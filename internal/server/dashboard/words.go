@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,6 +71,8 @@ func standing(epic status.Epic) string {
 	switch {
 	case epic.Position > 0:
 		return fmt.Sprintf("no. %d in the queue", epic.Position)
+	case epic.State == status.Queued:
+		return "being checked"
 	case epic.State == status.Blocked:
 		return epic.Reason
 	case epic.Stopped && epic.State.Active():
@@ -81,6 +84,15 @@ func standing(epic status.Epic) string {
 		return "by " + strings.Join(checks, ", ")
 	}
 	return ""
+}
+
+// kinds names the kinds of some needs, once each.
+func kinds(needs []status.Need) string {
+	var labels []string
+	for _, need := range needs {
+		labels = append(labels, needLabels[need.Kind])
+	}
+	return strings.Join(slices.Compact(labels), ", ")
 }
 
 // tally lists how many epics are in each of some states, leaving out the empty ones.
