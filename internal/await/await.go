@@ -3,6 +3,7 @@
 package await
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +21,11 @@ import (
 const (
 	appSuffix = "[bot]" // of a GitHub App's login
 	// patience is how many polls in a row may find no forge at the start, or be denied later on.
-	patience   = 4
-	slowestTry = time.Minute
+	patience = 4
+	// closedPatience, in polls, lets the reply to an implied READY come after the merge shows.
+	closedPatience = 10
+	slowestTry     = time.Minute
+	maxStatusReads = 10 // in one poll
 )
 
 // Waiter follows one pull request.
@@ -38,11 +42,11 @@ type Waiter struct {
 func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
 	r := newReader(w.Pull, w.Token)
 	var (
-		last             report.Answer
-		reached          bool
-		said             string
-		failures, steady int
-		failure          = errors.New("the forge did not answer in time")
+		last                        report.Answer
+		reached                     bool
+		said                        string
+		failures, steady, closedFor int
+		failure                     = errors.New("the forge did not answer in time")
 	)
 	say := func(text string) {
 		if steady++; text != said {
@@ -57,10 +61,12 @@ func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
 		switch {
 		case err == nil && report.VerdictOf(answer).Verdict != checks.Waiting:
 			return answer, nil
-		case err == nil && closed && answer.State == "":
+		case err == nil && closed && answer.State == "" && closedFor >= closedPatience:
 			return answer, errors.New("the pull request is closed, and has no READY line")
 		case err == nil:
-			last, reached, failures = answer, true, 0
+			if last, reached, failures = answer, true, 0; closed {
+				closedFor++
+			}
 			say(Standing(answer))
 		case ctx.Err() != nil:
 		case limited:
@@ -108,39 +114,42 @@ func (w Waiter) look(ctx context.Context, r *reader) (_ report.Answer, closed bo
 	if err != nil {
 		return report.Answer{}, false, err
 	}
-	var believed []reply
-	for _, candidate := range t.replies() {
-		believes, err := w.believes(ctx, r, candidate)
-		if err != nil {
+	replies := t.replies()
+	if w.Bot == "" && r.bot == "" {
+		if r.bot, err = findBot(ctx, r, replies); err != nil {
 			return report.Answer{}, false, err
 		}
-		if believes {
-			believed = append(believed, candidate)
-		}
 	}
-	return t.standing(believed), t.closed, nil
+	bot := cmp.Or(w.Bot, r.bot)
+	return t.standing(slices.DeleteFunc(replies, func(candidate reply) bool { return !believes(r.Kind, bot, candidate) })), t.closed, nil
 }
 
-// believes reports whether a reply is landbot's, as far as a worker can tell.
-func (w Waiter) believes(ctx context.Context, r *reader, candidate reply) (bool, error) {
-	author := candidate.comment.Author
-	isAuthor := func(login string) bool { return strings.EqualFold(login, author) }
-	onGitHub := r.Kind == config.GitHub
-	switch {
-	case w.Bot != "":
-		return isAuthor(w.Bot) || isAuthor(w.Bot+appSuffix), nil
-	case r.vouched[author]:
-		return true, nil
-	case onGitHub && !strings.HasSuffix(author, appSuffix):
-		return false, nil
-	}
-	if commit, whole := object.ParseID(string(candidate.SHA)); whole {
-		setters, err := r.statusAuthors(ctx, commit)
-		if err != nil || len(setters) > 0 {
-			r.vouched[author] = slices.ContainsFunc(setters, isAuthor)
-			return r.vouched[author], err
+// findBot names the author of the oldest reply who also set the landbot status on its sha, or nobody.
+func findBot(ctx context.Context, r *reader, replies []reply) (string, error) {
+	setters := map[object.ID][]string{}
+	for _, candidate := range replies {
+		commit, whole := object.ParseID(string(candidate.SHA))
+		if _, asked := setters[commit]; whole && !asked && len(setters) < maxStatusReads {
+			logins, err := r.statusAuthors(ctx, commit)
+			if setters[commit] = logins; err != nil {
+				return "", err
+			}
+		}
+		if author := candidate.comment.Author; slices.Contains(setters[commit], author) {
+			return author, nil
 		}
 	}
-	// A near miss and an early withdrawal get no status; and not every GitHub token may read one.
-	return onGitHub || candidate.State == report.Refused || candidate.State == report.Withdrawn, nil
+	return "", nil
+}
+
+// believes reports whether a reply is landbot's, as far as a worker can tell. bot is empty while
+// no status shows who that is: a near miss gets none, and not every GitHub token may read one.
+func believes(kind config.ForgeKind, bot string, candidate reply) bool {
+	switch author := candidate.comment.Author; {
+	case bot != "":
+		return strings.EqualFold(author, bot) || kind == config.GitHub && strings.EqualFold(author, bot+appSuffix)
+	case kind == config.GitHub:
+		return strings.HasSuffix(author, appSuffix)
+	}
+	return candidate.State == report.Refused || candidate.State == report.Withdrawn
 }

@@ -74,8 +74,7 @@ type reader struct {
 	token  config.Secret
 	client *http.Client
 	pages  map[string]cachedPage // GitHub charges no quota for an answer of 304
-	// vouched holds the logins that were seen to set the landbot status.
-	vouched map[string]bool
+	bot    string                // the login that was seen to both reply and set the landbot status
 }
 
 type cachedPage struct {
@@ -90,7 +89,7 @@ func newReader(pull Pull, token config.Secret) *reader {
 		}
 		return nil
 	}}
-	return &reader{Pull: pull, token: token, client: client, pages: map[string]cachedPage{}, vouched: map[string]bool{}}
+	return &reader{Pull: pull, token: token, client: client, pages: map[string]cachedPage{}}
 }
 
 func get[T any](ctx context.Context, r *reader, path string) (value T, err error) {
@@ -166,8 +165,12 @@ type item struct {
 func (r *reader) list(ctx context.Context, path string) ([]item, error) {
 	var all []item
 	seen := map[int64]bool{}
+	size := "per_page"
+	if r.Kind == config.Gitea {
+		size = "limit"
+	}
 	for number := 1; number <= maxPages; number++ {
-		page, err := get[[]item](ctx, r, fmt.Sprintf("%s?page=%d&per_page=%d&limit=%[3]d", path, number, pageSize))
+		page, err := get[[]item](ctx, r, fmt.Sprintf("%s?page=%d&%s=%d", path, number, size, pageSize))
 		before := len(all)
 		for _, each := range page {
 			if !seen[each.ID] {

@@ -99,14 +99,14 @@ func requestKey(text forge.Text, line protocol.Line) string {
 	return intake.Key(fmt.Sprint(text.Number), fmt.Sprintf("%s/%d", text.Kind, text.ID), string(meaning))
 }
 
-// weight ranks answered lines before their order does: one that gave way to a newer READY, and
+// weight ranks answered lines before their order does: one that gave way or was erased, and
 // someone else's that changed nothing, are not what a worker waits for.
 func (r ready) weight() int {
 	unheeded := slices.ContainsFunc(r.reply.Findings, func(f checks.Finding) bool { return f.Check == checks.Line || f.Check == checks.Author })
 	switch {
 	case unheeded && !r.own:
 		return 0
-	case r.reply.Note == report.NoteSuperseded:
+	case r.reply.Note == report.NoteSuperseded, r.reply.Note == report.NoteErased:
 		return 1
 	}
 	return 2
@@ -124,7 +124,11 @@ func (r ready) overtakes(answered ready, head object.ID) bool {
 	case answered.text.Kind == forge.TextBody:
 		return true
 	}
-	return !r.text.Updated.Before(answered.text.Created) && (r.text.Updated.After(answered.text.Created) || r.text.Kind != answered.text.Kind || r.text.ID > answered.text.ID)
+	// Forges tell time by the second; within one, ids tell the order.
+	if order := r.text.Updated.Compare(answered.text.Created); order != 0 {
+		return order > 0
+	}
+	return r.text.Kind != answered.text.Kind || r.text.ID > answered.text.ID
 }
 
 // standing is where the newest READY stands, by the replies that are believed. Its state is New
