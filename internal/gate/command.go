@@ -2,48 +2,12 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
 	"sync"
 
-	"landbot/internal/git"
 	"landbot/internal/mirror"
 	"landbot/internal/object"
-	"landbot/internal/sandbox"
 )
-
-// outputTail is how much of a command's output a run keeps.
-const outputTail = 8 << 10
-
-// Shell runs a command on a commit's files, in a throwaway checkout in the sandbox.
-type Shell struct {
-	Sandbox *sandbox.Sandbox
-	Scratch string // the folder for checkouts
-}
-
-// run hands the checkout to keep, if that is set and the command passed.
-func (s Shell) run(ctx context.Context, repo *git.Repo, commit object.ID, name, command string, keep func(*git.Checkout) error) (Outcome, error) {
-	checkout, err := repo.CheckOut(ctx, commit, s.Scratch)
-	if err != nil {
-		return Outcome{}, err
-	}
-	result, err := s.Sandbox.Run(ctx, checkout.Dir, command)
-	if err == nil && result.Passed && keep != nil {
-		err = keep(checkout)
-	}
-	if err = errors.Join(err, checkout.Remove()); err != nil {
-		return Outcome{}, err
-	}
-	output := strings.ToValidUTF8(result.Output[max(0, len(result.Output)-outputTail):], "")
-	switch {
-	case result.Passed:
-		return Outcome{Result: Green}, nil
-	case result.TimedOut:
-		return Outcome{Result: Inconclusive, What: name + " timed out", Output: output}, nil
-	}
-	return Outcome{Result: Red, What: name + " failed", Output: output}, nil
-}
 
 // Command runs the gate's command on this machine, in the background.
 type Command struct {
@@ -89,7 +53,7 @@ func (c *Command) start(ctx context.Context, candidate object.ID) {
 	c.jobs[candidate] = started
 	repo := c.Mirror.Git()
 	c.wait.Go(func() {
-		outcome, err := c.Shell.run(ctx, repo, candidate, "The gate's command", c.Command, nil)
+		outcome, err := c.Shell.test(ctx, repo, candidate, c.Command)
 		if err != nil {
 			outcome = Outcome{Result: Inconclusive, What: "The gate's command could not be run", Output: err.Error()}
 		}

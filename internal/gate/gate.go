@@ -93,7 +93,7 @@ func (g *Gate) Step(ctx context.Context, tips []Tip) (Decision, error) {
 			decision.Busy = true
 			continue
 		}
-		run, err := g.start(ctx, tips[k])
+		run, err := g.start(ctx, tips[0], tips[k])
 		if err != nil {
 			return Decision{}, err
 		}
@@ -225,8 +225,9 @@ func conclude(state *State, tips []Tip, plan queue.Plan) Decision {
 	return decision
 }
 
-// start makes a fresh, unsigned commit for a tip, so that a retry never meets an old status.
-func (g *Gate) start(ctx context.Context, tip Tip) (Run, error) {
+// start makes a fresh, unsigned commit for a tip, so that a retry never meets an old status. Its
+// first parent is main, so that a CI which tests only what changed sees all that would land.
+func (g *Gate) start(ctx context.Context, main, tip Tip) (Run, error) {
 	run := Run{Tree: tip.Tree, Tested: tip.Tree, Waived: tip.Waived, Started: g.Now(), Outcome: Outcome{Result: Green}}
 	if g.Generator != nil {
 		tree, outcome, err := g.Generator.Rebuild(ctx, g.Mirror.Git(), tip)
@@ -239,7 +240,7 @@ func (g *Gate) start(ctx context.Context, tip Tip) (Run, error) {
 		run.Result = Running
 	}
 	message := fmt.Sprintf("landbot candidate: not a landing\n\nRun %s.\n", rand.Text())
-	candidate := object.Commit{Tree: run.Tested, Parents: []object.ID{tip.Commit}, Time: run.Started, Message: message}
+	candidate := object.Commit{Tree: run.Tested, Parents: slices.Compact([]object.ID{main.Commit, tip.Commit}), Time: run.Started, Message: message}
 	var err error
 	run.Candidate, err = g.Mirror.Git().WriteCommit(ctx, candidate.Encode())
 	return run, err

@@ -20,11 +20,11 @@ type Generator struct {
 func (g *Generator) Rebuild(ctx context.Context, repo *git.Repo, tip Tip) (object.ID, Outcome, error) {
 	tree := tip.Tree
 	for _, step := range g.Steps {
-		var next object.ID
-		outcome, err := g.Shell.run(ctx, repo, tree, "A regenerate command", step.Command, func(checkout *git.Checkout) (err error) {
-			next, err = checkout.Tree(ctx)
-			return err
-		})
+		next, outcome, err := g.Shell.rewrite(ctx, repo, tree, step.Command)
+		if err != nil && ctx.Err() == nil {
+			// A tree that cannot even be checked out must be set aside, not fail every pass.
+			outcome, err = Outcome{Result: Inconclusive, What: "A regenerate command could not be run", Output: err.Error()}, nil
+		}
 		if err != nil || outcome.Result != Green {
 			return tip.Tree, outcome, err
 		}

@@ -7,12 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"landbot/internal/object"
 )
 
-// Checkout is a throwaway copy of a commit's files. Its index lies outside Dir and it has no
-// .git, so nothing that a command writes into Dir can configure the git that reads it back.
+// Checkout is a throwaway copy of a commit's files. It is read back through the mirror and an
+// index outside Dir, so that nothing a command writes into Dir can configure that git.
 type Checkout struct {
 	Dir  string
 	repo *Repo
@@ -38,8 +39,41 @@ func (r *Repo) CheckOut(ctx context.Context, commit object.ID, parent string) (*
 	return c, nil
 }
 
+// AddHistory gives the checkout a repository of its own, with the commit as HEAD and its parents,
+// for commands that ask git. Call it before any has run; Tree cannot follow it.
+func (c *Checkout) AddHistory(ctx context.Context, commit object.ID) error {
+	own := Open(c.Dir)
+	source, err := filepath.Abs(c.repo.dir)
+	for _, args := range [][]string{
+		{"init", "--quiet", "--template=", "--object-format=" + objectFormat(commit)},
+		{"fetch", "--quiet", "--depth=2", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--", source, string(commit)},
+		{"update-ref", "--no-deref", "HEAD", string(commit)},
+	} {
+		if err == nil {
+			_, err = own.run(ctx, call{args: args, env: c.withoutConfig()})
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(c.root, "index"), filepath.Join(c.Dir, ".git", "index"))
+}
+
 // Tree stores the files as they are now, leaving out new ones that .gitignore names.
 func (c *Checkout) Tree(ctx context.Context) (object.ID, error) {
+	// Git would run in a submodule's folder, under the config that a command planted there.
+	err := filepath.WalkDir(c.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !strings.EqualFold(entry.Name(), ".git") {
+			return err
+		}
+		if err := os.RemoveAll(path); err != nil || !entry.IsDir() {
+			return err
+		}
+		return fs.SkipDir
+	})
+	if err != nil {
+		return "", err
+	}
 	if _, err := c.git(ctx, "add", "--all"); err != nil {
 		return "", err
 	}
@@ -58,10 +92,12 @@ func (c *Checkout) Remove() error {
 	return os.RemoveAll(c.root)
 }
 
-// git ignores the machine's config, whose filters a worker's .gitattributes could set off.
 func (c *Checkout) git(ctx context.Context, args ...string) ([]byte, error) {
-	return c.repo.run(ctx, call{args: args, config: []string{"core.bare=false"}, env: []string{
-		"GIT_WORK_TREE=" + c.Dir, "GIT_INDEX_FILE=" + filepath.Join(c.root, "index"),
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + filepath.Join(c.root, "no-config"),
-	}})
+	env := append(c.withoutConfig(), "GIT_WORK_TREE="+c.Dir, "GIT_INDEX_FILE="+filepath.Join(c.root, "index"))
+	return c.repo.run(ctx, call{args: args, config: []string{"core.bare=false"}, env: env})
+}
+
+// withoutConfig hides the machine's config, whose filters a worker's .gitattributes could set off.
+func (c *Checkout) withoutConfig() []string {
+	return []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + filepath.Join(c.root, "no-config")}
 }

@@ -35,14 +35,17 @@ func OpenMirror(ctx context.Context, dir string, remote Remote) (*Repo, error) {
 	if !found {
 		return nil, fmt.Errorf("%s has no branches yet", remote)
 	}
-	format := "sha1"
-	if id.IsSHA256() {
-		format = "sha256"
-	}
-	if _, err := fresh.output(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+	if _, err := fresh.output(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+objectFormat(id)); err != nil {
 		return nil, err
 	}
 	return mirrorAt(dir), os.Rename(scratch, dir)
+}
+
+func objectFormat(id object.ID) string {
+	if id.IsSHA256() {
+		return "sha256"
+	}
+	return "sha1"
 }
 
 // mirrorAt pins the git directory, or git would take an enclosing checkout for a damaged mirror.

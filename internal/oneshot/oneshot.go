@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -159,6 +160,9 @@ func (r *run) prepare(ctx context.Context) (release func(), err error) {
 	slot, err := claimSlot(r.Config.DataDir, cmp.Or(r.Remote.URL, r.Policy.Forge+"/"+r.Repo))
 	if err != nil {
 		return nil, err
+	}
+	if _, err := os.Stat(slot.mirrorDir()); err != nil {
+		fmt.Fprintf(r.Progress, "cloning %s, once\n", r.Repo)
 	}
 	r.lander = &lander.Lander{
 		Repo: r.Repo, Branch: r.Base, Policy: r.Policy, Signer: r.Signer, Now: time.Now,

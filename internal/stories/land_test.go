@@ -145,6 +145,12 @@ func TestCommandGateCannotSeeTheKeys(t *testing.T) {
 	want(t, land(t, w, w.Epic("wc-1", nil)), "landed")
 }
 
+func TestCommandGateCanAskGitWhatWouldLand(t *testing.T) {
+	needsSandbox(t)
+	w := onPlainRemote(t, world.YAML{"gate": `{command: 'test -z "$(git status --porcelain)" && git diff --name-only HEAD^ | grep src/wc-1'}`})
+	want(t, land(t, w, w.Epic("wc-1", nil)), "landed")
+}
+
 func TestRedMainBlamesNobodyAndAFixLands(t *testing.T) {
 	w := onPlainRemote(t, world.YAML{"gate": `{command: "test -e src/fix", sandbox: none}`})
 	innocent := w.Epic("wc-1", nil)
