@@ -72,7 +72,7 @@ func playWholeEpic(t *testing.T, host forgetest.Host) {
 		w.Clock.Skip(30 * time.Minute)
 		return len(w.Replies(thread)) > 2
 	})
-	w.Told(thread, "what is the status of wc-3?")
+	w.Told(thread, "is the status of wc-3?")
 	w.Start("claude/spaces")
 	w.Work.Commit("spaces", testkit.Files{"src/spaces": "spaces\n"})
 	second := w.Open(w.Finish("wc-3", loose, func(e *world.Evidence) { e.Handoff.Children = done("wc-3.2") }))
