@@ -39,6 +39,9 @@ func pauseCommand(file *configFile) *cobra.Command {
 			for _, repo := range paused.Repos {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s is paused until %s.\n", repo, end)
 			}
+			for _, repo := range paused.Kept {
+				fmt.Fprintln(cmd.OutOrStdout(), repo, "is paused already, and keeps that pause.")
+			}
 			return err
 		}),
 	}

@@ -35,6 +35,7 @@ type Pause struct {
 // Paused answers a Pause.
 type Paused struct {
 	Repos []string  `json:"repos"`
+	Kept  []string  `json:"kept,omitempty"` // in a pause of all: those whose own pause lasts at least as long
 	Until time.Time `json:"until,omitzero"`
 }
 

@@ -137,7 +137,8 @@ func TestOrdersReachTheRepositoriesThatTheyName(t *testing.T) {
 	}
 	order("pause", "", 200, `{"repos":["acme/one","acme/two"]}`)
 	order("resume?repo=Two", "", 200, `{"repos":["acme/two"]}`)
-	order("resume", "\ufeff{}\r\n", 200, `{"repos":["acme/one"]}`)
+	order("pause", `{"for":"1h"}`, 200, `{"repos":["acme/two"],"kept":["acme/one"],"until":`)
+	order("resume", "\ufeff{}\r\n", 200, `{"repos":["acme/one","acme/two"]}`)
 	for _, repo := range []string{"acme/one", "acme/two"} {
 		request := store.Request{Repo: repo, Answer: report.Answer{Key: "k", Epic: "wc-1"}, Heeded: true}
 		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Move(t.Context(), &request, report.Queued, nil) }))

@@ -64,6 +64,10 @@ func endOf(order admin.Pause, now time.Time) (time.Time, error) {
 	return order.Until, nil
 }
 
+func outlasts(pause store.Pause, until time.Time) bool {
+	return pause.Until.IsZero() || !until.IsZero() && pause.Until.After(until)
+}
+
 func (a Admin) pause(w http.ResponseWriter, r *http.Request) error {
 	var order admin.Pause
 	if err := readOrder(w, r, &order, &order.Repo); err != nil {
@@ -83,17 +87,22 @@ func (a Admin) pause(w http.ResponseWriter, r *http.Request) error {
 	if len(repos) == 0 {
 		return refusal(http.StatusConflict, "landbot has found no repository to serve yet, so nothing was paused")
 	}
+	done := admin.Paused{Repos: []string{}, Until: until}
 	err = a.Store.Write(r.Context(), func(tx *store.Tx) error {
+		pauses, err := store.Pauses.All(r.Context(), tx.Reader)
 		for _, repo := range repos {
-			if err := tx.Pause(r.Context(), repo, report.OneLine(order.Reason), until); err != nil {
-				return err
+			// An hour's pause of all must not end one that landbot began over a red branch.
+			if order.Repo == "" && pauses[repo].Holds(tx.Now) && outlasts(pauses[repo], until) {
+				done.Kept = append(done.Kept, repo)
+			} else if err == nil {
+				done.Repos, err = append(done.Repos, repo), tx.Pause(r.Context(), repo, report.OneLine(order.Reason), until)
 			}
 		}
-		return nil
+		return err
 	})
 	if err == nil {
-		a.changed("paused", r, repos...)
-		answer(w, http.StatusOK, admin.Paused{Repos: repos, Until: until})
+		a.changed("paused", r, done.Repos...)
+		answer(w, http.StatusOK, done)
 	}
 	return err
 }
