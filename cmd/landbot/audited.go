@@ -81,6 +81,9 @@ func (f *auditFlags) open(ctx context.Context, file *configFile, args []string) 
 	if c.settings, err = f.settings(cfg, name, existingSigningKey); err != nil {
 		return nil, err
 	}
+	if cfg != nil && len(f.keyFiles) == 0 {
+		c.settings.Keys = withKeys(c.settings.Keys, cfg.RetiredKeys)
+	}
 	c.former = f.repos
 	if len(c.settings.Branches) == 0 {
 		c.settings.Branches = []string{usual}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/crypto/ssh"
-
 	"landbot/internal/config"
 	"landbot/internal/gate"
 	"landbot/internal/lander"
@@ -51,7 +49,7 @@ func (r *repo) newLane(ctx context.Context, branch string) (*lane, error) {
 	}
 	trust := record.Trust{
 		Repo: r.naming.recorded, FormerRepos: identity.Former, Branch: mirror.Heads + branch,
-		Keys: append([]ssh.PublicKey{b.signer.PublicKey()}, b.config.TrustedKeys...), OverrideKeys: policy.OverrideKeys,
+		Keys: b.config.HistoryKeys(b.signer.PublicKey()), OverrideKeys: policy.OverrideKeys,
 	}
 	l := &lane{
 		policy:  policy,

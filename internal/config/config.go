@@ -3,6 +3,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -21,7 +22,8 @@ type Config struct {
 	DataDir        string
 	Database       Secret          // a PostgreSQL URL; empty: SQLite in DataDir
 	SigningKeyFile string          // empty: made in DataDir
-	TrustedKeys    []ssh.PublicKey // earlier or coming signing keys
+	TrustedKeys    []ssh.PublicKey // other signing keys in use, or about to be
+	RetiredKeys    []ssh.PublicKey // earlier ones: their records verify, and no hook takes new ones
 	Poll           time.Duration
 	Notify         []Sink
 	Forges         map[string]Forge
@@ -170,4 +172,9 @@ func (r *Repo) MaxReturns() int {
 		return 0
 	}
 	return r.Desk.MaxReturns
+}
+
+// HistoryKeys lists the keys whose records are valid in a branch's history, given the signing key.
+func (c *Config) HistoryKeys(signing ssh.PublicKey) []ssh.PublicKey {
+	return slices.Concat([]ssh.PublicKey{signing}, c.TrustedKeys, c.RetiredKeys)
 }

@@ -146,6 +146,7 @@ func readConfig(s *section) *Config {
 		PublicURL:      s.get("public_url").url(""),
 		DataDir:        s.get("data_dir").file("landbot-data"),
 		SigningKeyFile: s.get("signing_key_file").file(""),
+		RetiredKeys:    each(s.get("retired_keys"), value.publicKey),
 		TrustedKeys:    each(s.get("trusted_keys"), value.publicKey),
 		Poll:           s.get("poll").duration(30 * time.Second),
 		Notify:         each(s.get("notify"), readSink),

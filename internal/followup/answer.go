@@ -1,6 +1,7 @@
 package followup
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,6 +26,9 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	if err != nil || !found || request.State == report.New {
 		return time.Time{}, err
 	}
+	if request.Reply.Lingers.After(f.Now()) {
+		return request.Reply.Lingers, nil
+	}
 	version, note := request.Version, request.Note
 	err = f.findReply(ctx, &request)
 	if err == nil {
@@ -39,6 +43,9 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 		request.Reply.Failures = 0
 	}
 	return request.Reply.RetryAt, errors.Join(err, f.Store.EditRequest(context.WithoutCancel(ctx), f.Repo, key, func(stored *store.Request) {
+		if stored.Reply.Writes > request.Reply.Writes {
+			return
+		}
 		if stored.Reply = request.Reply; request.Note != note {
 			stored.Note = request.Note
 		}
@@ -50,14 +57,21 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	}))
 }
 
+// errOvertaken means that two replicas believe for a moment that the repository is theirs.
+var errOvertaken = errors.New("another replica is writing this reply")
+
 // attempt notes a write before it is made, so that after a crash or a lost answer the next one
 // waits for it to take effect, and looks for a comment that it may have made.
 func (f *Followup) attempt(ctx context.Context, request *store.Request, write func() error) error {
+	overtaken := errOvertaken
 	err := f.Store.EditRequest(ctx, f.Repo, request.Key, func(stored *store.Request) {
-		stored.Reply = request.Reply
-		stored.Reply.Lingers = f.Now().Add(linger)
+		if stored.Reply.Writes == request.Reply.Writes {
+			request.Reply.Writes++
+			stored.Reply, overtaken = request.Reply, nil
+			stored.Reply.Lingers = f.Now().Add(linger)
+		}
 	})
-	if err != nil {
+	if err = cmp.Or(err, overtaken); err != nil {
 		return err
 	}
 	if err = write(); err != nil && !isLimit(err) && !errors.Is(err, forge.ErrNotFound) {

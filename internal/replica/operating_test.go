@@ -1,7 +1,6 @@
 package replica_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -80,8 +79,8 @@ func TestTheSigningKeyRotatesUnderTheRealHook(t *testing.T) {
 	w.Verify()
 
 	// Retire the old key from the hook.
-	testkit.Must(t, os.WriteFile(filepath.Join(w.Dir, "new.pub"), []byte(newKey), 0o600))
-	w.Run(0, "hook", "install", w.Server.Dir, "--key", "new.pub")
+	w.Set(world.YAML{"trusted_keys": "", "retired_keys": "[" + oldKey + "]"})
+	w.InstallHook()
 	land(w, "wc-4")
 	w.Verify()
 	if alerts := w.Events(store.EventUnrecorded); len(alerts) > 0 {

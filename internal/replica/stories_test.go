@@ -190,6 +190,7 @@ func TestTwoThatBelieveTheyOwnARepositoryLandEachReadyOnce(t *testing.T) {
 	w.Settle()
 	for _, epic := range epics {
 		w.WantLanded(epic)
+		w.WantReplies(epic, 1)
 	}
 	w.Verify()
 	if alerts, landings := w.Events(store.EventUnrecorded), w.Events(store.EventLanded); len(alerts) > 0 || len(landings) != len(epics)+1 {

@@ -55,6 +55,7 @@ type Reply struct {
 	Status string `json:"status,omitempty"` // a digest of the status as last set
 	// Shown is the state in a reply that was found on the forge. While it holds, the reply stays.
 	Shown    report.State `json:"shown,omitempty"`
+	Writes   int          `json:"writes,omitempty"` // counts the attempts, so that only one writer makes each
 	Marked   bool         `json:"marked,omitempty"` // nothing is left to do about showing it as merged
 	Failures int          `json:"failures,omitempty"`
 	RetryAt  time.Time    `json:"retry_at,omitzero"`

@@ -49,6 +49,15 @@ func (a *Auditor) Step(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if rewritten {
+		// Another replica may have audited further than this mirror has fetched.
+		if err := a.Mirror.Refresh(ctx); err != nil {
+			return false, err
+		}
+		if now := a.Mirror.Tip(a.Branch); now != tip && now != "" {
+			return a.Step(ctx)
+		}
+	}
 	followed := entries
 	if since == "" || rewritten {
 		followed = entries[max(0, len(entries)-recoverable):]

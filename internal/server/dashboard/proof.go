@@ -3,8 +3,6 @@ package dashboard
 import (
 	"context"
 
-	"golang.org/x/crypto/ssh"
-
 	"landbot/internal/bot"
 	"landbot/internal/git"
 	"landbot/internal/mirror"
@@ -19,7 +17,7 @@ type ledger struct {
 }
 
 func ledgerOf(b *bot.Bot, repo string) ledger {
-	l := ledger{trust: record.Trust{Repo: repo, Keys: append([]ssh.PublicKey{b.PublicKey()}, b.Config().TrustedKeys...)}}
+	l := ledger{trust: record.Trust{Repo: repo, Keys: b.Config().HistoryKeys(b.PublicKey())}}
 	for _, served := range b.Repos() {
 		if served.Name != repo {
 			continue
