@@ -15,11 +15,11 @@ import (
 // OpenMirror opens the bare repository at dir, first creating it empty and in the remote's
 // object format. A half-made one never has the final name.
 func OpenMirror(ctx context.Context, dir string, remote Remote) (*Repo, error) {
-	if _, err := os.Stat(dir); err == nil {
+	if found, err := os.Stat(dir); err == nil && found.IsDir() {
 		return mirrorAt(dir), nil
 	}
 	scratch := dir + ".new"
-	if err := os.RemoveAll(scratch); err != nil {
+	if err := errors.Join(os.RemoveAll(scratch), os.RemoveAll(dir)); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(scratch, 0o700); err != nil {

@@ -70,7 +70,7 @@ func (m *Mirror) refresh(ctx context.Context, forkPulls []int) error {
 		return err
 	}
 	var progress io.Writer
-	if _, err := os.Stat(m.Dir); err != nil {
+	if found, err := os.Stat(m.Dir); err != nil || !found.IsDir() {
 		progress = m.Progress
 		m.clones++
 	}
