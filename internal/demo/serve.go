@@ -84,6 +84,7 @@ func (s *stage) serve(ctx context.Context, port int) error {
 	bot.Run(running)
 	working.Wait()
 	if stop(nil); ctx.Err() != nil {
+		s.say("\nStopped. Removing the demo's folder.")
 		return nil
 	}
 	return fmt.Errorf("the demo's fleet stopped: %w", context.Cause(running))
