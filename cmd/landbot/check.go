@@ -67,7 +67,7 @@ func printResult(out io.Writer, result oneshot.Result, verdict report.Verdict, a
 		encoder := json.NewEncoder(out)
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(verdict)
-	case result.Err != nil:
+	case verdict.Error != "":
 		return nil
 	case follows:
 		fmt.Fprintln(out)

@@ -83,8 +83,8 @@ func (f *jobFlags) job(cmd *cobra.Command, file *configFile, lines []string) (jo
 // there is neither a flag nor an origin.
 func (f *jobFlags) locate(ctx context.Context) (git.Remote, error) {
 	remote, err := git.Open(".").RemoteLocation(ctx, git.ParseRemote(cmp.Or(f.remote, "origin")))
-	if f.remote == "" && (err != nil || remote.URL == "origin") {
-		return git.Remote{}, nil
+	if f.remote == "" && remote.URL == "origin" {
+		return git.Remote{}, err
 	}
 	if _, missing := os.Stat(remote.URL); err == nil && missing == nil {
 		remote.URL, err = filepath.Abs(remote.URL)

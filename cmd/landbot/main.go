@@ -55,6 +55,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.InitDefaultVersionFlag()
 	file := &configFile{}
 	file.register(root)
 	for _, command := range commands {

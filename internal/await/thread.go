@@ -2,8 +2,6 @@ package await
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -63,7 +61,7 @@ func (t thread) readies(replies []reply) []ready {
 			continue // landbot's own lines never count
 		}
 		if line := readyIn(text); line != nil {
-			all = append(all, ready{Line: *line, text: text, own: own, reply: byKey[requestKey(text, *line)]})
+			all = append(all, ready{Line: *line, text: text, own: own, reply: byKey[intake.LineKey(text, *line)]})
 		}
 	}
 	return all
@@ -88,15 +86,6 @@ func readyIn(text forge.Text) *protocol.Line {
 func namesOwnPull(text forge.Text, line protocol.Line) bool {
 	_, number, named := protocol.PullNumber(line.URL)
 	return !named || number == text.Number
-}
-
-// requestKey is the key that intake gives a READY.
-func requestKey(text forge.Text, line protocol.Line) string {
-	if line.Epic = protocol.EpicID(line.Epic.Key()); line.Fault == nil && namesOwnPull(text, line) {
-		line.URL = ""
-	}
-	meaning, _ := json.Marshal(line) // plain data cannot fail to encode
-	return intake.Key(fmt.Sprint(text.Number), fmt.Sprintf("%s/%d", text.Kind, text.ID), string(meaning))
 }
 
 // weight ranks answered lines before their order does: one that gave way or was erased, and

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,17 +17,17 @@ import (
 	"landbot/internal/admin"
 	"landbot/internal/config"
 	"landbot/internal/gate"
+	"landbot/internal/git"
 	"landbot/internal/keys"
 	"landbot/internal/store"
 )
 
 func gitVersion(ctx context.Context) Result {
 	const check, fix = "git", "Install git 2.39 or later, and put it first on PATH."
-	out, err := exec.CommandContext(ctx, "git", "--version").Output()
+	version, err := git.Version(ctx)
 	if err != nil {
 		return failed(check, "git does not run: "+err.Error(), fix)
 	}
-	version := strings.TrimSpace(string(out))
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil || major < 2 || major == 2 && minor < 39 {
 		return failed(check, version+" is older than 2.39", fix)

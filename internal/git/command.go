@@ -31,6 +31,9 @@ func Open(dir string) *Repo {
 // through which the objects of a push are visible while they are in quarantine.
 func FromEnvironment() *Repo { return &Repo{env: os.Environ()} }
 
+// Version is what git says of itself.
+func Version(ctx context.Context) (string, error) { return Open("").output(ctx, "version") }
+
 // Dir is the folder that the repository was opened at.
 func (r *Repo) Dir() string { return r.dir }
 

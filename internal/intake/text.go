@@ -52,7 +52,8 @@ func Key(parts ...string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))[:20]
 }
 
-func keyOf(text forge.Text, line protocol.Line) string {
+// LineKey identifies a line by its text and its meaning. A reply hides it.
+func LineKey(text forge.Text, line protocol.Line) string {
 	line.Epic = protocol.EpicID(line.Epic.Key())
 	if line.Verb == protocol.Ready && line.Fault == nil {
 		// Filling in the url of a `pending` line makes no new request; correcting a wrong one does.
@@ -118,7 +119,7 @@ func counting(text forge.Text) []spoken {
 	var directives []spoken
 	var status, miss *spoken
 	for i, line := range protocol.ParseText(text.Body) {
-		said := spoken{Line: line, key: keyOf(text, line), said: momentOf(text, i)}
+		said := spoken{Line: line, key: LineKey(text, line), said: momentOf(text, i)}
 		_, number, named := protocol.PullNumber(line.URL)
 		switch {
 		case line.Verb == protocol.Brief || line.Verb == protocol.Grant || line.Verb == protocol.Approve:

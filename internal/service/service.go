@@ -65,7 +65,7 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (_ *Service
 	if s.deps.Store, err = store.Open(ctx, string(cfg.Database), cfg.DataDir); err != nil {
 		return nil, err
 	}
-	s.deps.Store.Now, s.deps.Connect = options.Now, options.Connect
+	s.deps.Store.Now, s.deps.Store.Logged, s.deps.Connect = options.Now, s.logEvent, options.Connect
 	if err := s.startOperation(ctx, cfg); err != nil {
 		return nil, err
 	}

@@ -68,6 +68,7 @@ func (e *Event) place(repo string, id int64) { e.Repo, e.ID = repo, id }
 // Log appends an event, dated now.
 func (tx *Tx) Log(ctx context.Context, event Event) error {
 	event.At = tx.Now.UTC()
+	tx.logged = append(tx.logged, event)
 	if err := tx.tally(ctx, event); err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ type Store struct {
 	Reader
 	// Now dates events and changes of state.
 	Now func() time.Time
+	// Logged, if set, is told of each event that this process has committed.
+	Logged func(Event)
 
 	pool     *sql.DB
 	postgres bool
@@ -38,7 +40,8 @@ type Reader struct{ db querier }
 // then writing is safe, and events become visible in the order of their ids.
 type Tx struct {
 	Reader
-	Now time.Time
+	Now    time.Time
+	logged []Event
 }
 
 // SQLitePath is where the default database is kept.
@@ -121,9 +124,17 @@ const (
 
 // Write runs change in a transaction. change must do no other I/O, and read only through tx.
 func (s *Store) Write(ctx context.Context, change func(tx *Tx) error) error {
-	return s.transact(ctx, writeLock, func(tx *sql.Tx) error {
-		return change(&Tx{Reader: Reader{tx}, Now: s.Now()})
+	var written *Tx
+	err := s.transact(ctx, writeLock, func(tx *sql.Tx) error {
+		written = &Tx{Reader: Reader{tx}, Now: s.Now()}
+		return change(written)
 	})
+	if err == nil && s.Logged != nil {
+		for _, event := range written.logged {
+			s.Logged(event)
+		}
+	}
+	return err
 }
 
 func (s *Store) transact(ctx context.Context, lock int64, change func(*sql.Tx) error) error {
