@@ -130,21 +130,21 @@ func (s *stage) wipe() {
 func damage(name string, spoil func(s *stage, mirror string, next *epic) error) blow {
 	return func(s *stage, w wave) {
 		s.awaitOutcomes()
-		var mirror string
+		var victim *replica
 		s.await("a mirror that is up to date", func() bool {
-			mirror = s.lander().mirror()
-			main, _ := os.ReadFile(filepath.Join(mirror, "refs", "heads", "main"))
+			victim = s.lander()
+			main, _ := os.ReadFile(filepath.Join(victim.mirror(), "refs", "heads", "main"))
 			return strings.TrimSpace(string(main)) == string(s.Main())
 		})
 		s.count("mirror: " + name)
-		relic := filepath.Join(mirror, "relic")
+		relic := filepath.Join(victim.mirror(), "relic")
 		testkit.Must(s.t, os.WriteFile(relic, nil, 0o600))
-		testkit.Must(s.t, spoil(s, mirror, w[0]))
+		testkit.Must(s.t, spoil(s, victim.mirror(), w[0]))
 		s.say(w)
 		s.awaitOutcomes()
 		s.await("a new clone after: "+name, func() bool {
 			_, err := os.Stat(relic)
-			return err != nil
+			return err != nil || s.lander() != victim // replicas may hand the repository over meanwhile
 		})
 	}
 }

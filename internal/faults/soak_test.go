@@ -11,7 +11,7 @@ import (
 
 const (
 	landingsPerRound = 42
-	roundsAtOnce     = 3
+	roundsAtOnce     = 6
 )
 
 // silence is a forge that never answers, so that landbot's own time-out of a minute must end the call.
@@ -39,19 +39,19 @@ func TestSoak(t *testing.T) {
 func round(d *dice, n, landings, kills int) scenario {
 	sc := scenario{
 		gate: []string{checksGate, "", commandGate}[n%3], replicas: n%2 == 1,
-		smallDisk: true, errorRate: 3, webhookFaults: true,
+		poll: "5s", smallDisk: true, errorRate: 3, webhookFaults: true,
 	}
 	sc.blows = []blow{
 		pick(d, forget, forgetAtRest, forgetMidPush), pick(d, loseObject, corruptObject), pick(d, leaveLock, junkFolder), fillDisk,
 		aim(landing, pick(d, lostAnswer, doneLate)), aim(replying, pick(d, lostAnswer, doneLate)),
 	}
 	if sc.replicas {
-		sc.blows, kills = append(sc.blows, restartPostgres, loseReplica), kills-2 // one more, in each of two blows
+		sc.blows, kills = append(sc.blows, restartPostgres, loseReplica), kills-2 // the lost one, and the wipe's second
 	}
 	if n%4 == 2 {
 		sc.blows = append(sc.blows, aim([]callKind{landing, replying, fetching}[n/4%3], silence))
 	}
-	for kills--; kills > 0; kills-- {
+	for kills--; kills > 0; kills-- { // the wipe takes one
 		aimed := aim(pick(d, landing, replying), pick(d, killedBefore, killedAfter))
 		if kills > 1 && d.percent(15) {
 			sc.blows, kills = append(sc.blows, killTwice), kills-1

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"encoding/pem"
 	"fmt"
@@ -34,7 +35,8 @@ const (
 // one must land.
 type scenario struct {
 	gate          string
-	replicas      bool // two, on PostgreSQL; otherwise one, on SQLite
+	poll          string // default: 2s
+	replicas      bool   // two, on PostgreSQL; otherwise one, on SQLite
 	smallDisk     bool
 	errorRate     int // percent of calls to the forge
 	webhookFaults bool
@@ -100,7 +102,7 @@ func newStage(t *testing.T, sc scenario, gitea *giteatest.Server, tally *tally) 
 	}
 	s.World = world.New(t, world.Options{
 		Host: gitea, NoWebhooks: true, Policy: world.YAML{"gate": sc.gate, "fence": "[src/fenced/]"},
-		Settings: world.YAML{"poll": "2s", "signing_key_file": writeKey(t)},
+		Settings: world.YAML{"poll": cmp.Or(sc.poll, "2s"), "signing_key_file": writeKey(t)},
 	})
 	s.InstallHook()
 	s.spareGitea()
