@@ -72,8 +72,10 @@ func (d disk) fill(t *testing.T, sparePages int) (free func()) {
 	ballast, err := os.Create(d.reach(filepath.Join(d.dir, "ballast")))
 	testkit.Must(t, err)
 	size, chunk := 0, make([]byte, 1<<20)
-	for written := 0; err == nil && size < 64<<20; size += written {
+	for err == nil && size < 64<<20 {
+		var written int
 		written, err = ballast.Write(chunk)
+		size += written
 	}
 	if !errors.Is(err, syscall.ENOSPC) {
 		t.Fatalf("the disk did not fill up: %v", err)
