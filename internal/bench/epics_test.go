@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"landbot/internal/object"
 	"landbot/internal/protocol"
 	"landbot/internal/testkit"
@@ -91,6 +93,10 @@ func newFiles(prefix string, count int) []testkit.Files {
 func pushEpics(tb testing.TB, w *world.World, prefix string, changes ...testkit.Files) []*world.Epic {
 	tb.Helper()
 	epics := importEpics(tb, w.Work, prefix, changes...)
+	// Gitea's update hook starts Gitea once for each ref, which takes longer than all else here.
+	if hook := filepath.Join(w.Server.Dir, "hooks/update"); os.Rename(hook, hook+".off") == nil {
+		defer func() { testkit.Must(tb, os.Rename(hook+".off", hook)) }()
+	}
 	w.Work.Run("push", "-q", "origin", fmt.Sprintf("refs/heads/claude/%[1]s-*:refs/heads/claude/%[1]s-*", prefix))
 	return epics
 }
@@ -99,8 +105,13 @@ func pushEpics(tb testing.TB, w *world.World, prefix string, changes ...testkit.
 func openEpics(tb testing.TB, w *world.World, prefix string, changes ...testkit.Files) []*world.Epic {
 	tb.Helper()
 	epics := pushEpics(tb, w, prefix, changes...)
+	var opening errgroup.Group
+	opening.SetLimit(3)
 	for _, epic := range epics {
-		w.Open(epic)
+		opening.Go(func() error { w.Open(epic); return nil })
+	}
+	if _ = opening.Wait(); tb.Failed() {
+		tb.FailNow()
 	}
 	return epics
 }

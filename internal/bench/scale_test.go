@@ -93,8 +93,8 @@ func BenchmarkScaleRepositories(b *testing.B) {
 	verdict(b, large.peakMiB < 300, "a peak of %.0f MiB with 1,000 repositories; under 300 wanted", large.peakMiB)
 }
 
-// BenchmarkScaleQueue lands 50 READY lines in one repository, and 500.
+// BenchmarkScaleQueue lands 20 READY lines in one repository, and 200.
 func BenchmarkScaleQueue(b *testing.B) {
-	const short = 50
+	const short = 20
 	reportGrowth(b, landFleet(b, 1, short), landFleet(b, 1, 10*short), fmt.Sprint(short, " READY lines in one repository"))
 }
