@@ -15,6 +15,7 @@ import (
 
 	"go.uber.org/zap"
 	"golang.org/x/crypto/ssh"
+	"golang.org/x/sync/semaphore"
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
@@ -64,7 +65,8 @@ type site struct {
 	forge        forge.Forge
 	roles        *intake.Roles
 	rediscover   chan struct{}
-	repositories atomic.Int64 // how many are served
+	landing      *semaphore.Weighted // of passesAtOnce
+	repositories atomic.Int64        // how many are served
 
 	asked bool              // for its repositories, at least once; under Bot.mu
 	found map[string]naming // by the last listing
@@ -92,7 +94,10 @@ func New(cfg *config.Config, deps Deps) (*Bot, error) {
 		if err != nil {
 			return nil, fmt.Errorf("forge %s: %w", name, err)
 		}
-		b.forges[name] = &site{name: name, forge: client, roles: &intake.Roles{Forge: client}, rediscover: make(chan struct{}, 1)}
+		b.forges[name] = &site{
+			name: name, forge: client, roles: &intake.Roles{Forge: client},
+			rediscover: make(chan struct{}, 1), landing: semaphore.NewWeighted(passesAtOnce),
+		}
 	}
 	for i := range cfg.Repos {
 		if policy := &cfg.Repos[i]; policy.Forge != "" {

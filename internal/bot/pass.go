@@ -22,6 +22,9 @@ const (
 	// healthEvery bounds how often a run of good passes is written down.
 	healthEvery = 5 * time.Second
 	tidyEvery   = 6 * time.Hour
+	// passesAtOnce bounds one forge's landing passes. The loop lets a slow pass make room for the
+	// next, and on a saturated machine every pass is slow: they would pile up without end.
+	passesAtOnce = 64
 )
 
 // schedule is when a repository is next looked at.
@@ -54,6 +57,10 @@ func (r *repo) lookIn(delay time.Duration) {
 
 // land is the pass that hears, judges and lands.
 func (r *repo) land(ctx context.Context) (time.Duration, error) {
+	if err := r.site.landing.Acquire(ctx, 1); err != nil {
+		return 0, err
+	}
+	defer r.site.landing.Release(1)
 	err := r.hearAndLook(ctx)
 	r.noteHealth(ctx, err)
 	if err != nil {
