@@ -91,7 +91,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request store.Req
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By,
 		Pull:    lander.PullOf(pull),
 		Patient: now.Sub(request.Heard) < intake.Lag && request.State == report.New,
-		Queued:  request.State == report.Queued && !policy.Observe, Failures: request.Failures,
+		Queued:  request.State == report.Queued && !policy.Observe, Failures: request.Failures, Yielded: request.SetAside > 0,
 	}}
 	if claim.Rules, err = r.site.roles.Rules(ctx, policy, pull.Author); err != nil {
 		return placedClaim{}, err

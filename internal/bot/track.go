@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
@@ -195,7 +196,7 @@ func (r *repo) implyIfQuiet(ctx context.Context, policy *config.Repo, pull forge
 	if now := r.bot.Now(); err != nil || now.Sub(pull.Updated) < policy.ReadyAfterQuiet || now.Sub(stored.HeadMoved) < policy.ReadyAfterQuiet {
 		return err
 	}
-	if spoken, err := r.intake.Spoken(ctx, pull, epic); err != nil || spoken {
+	if spoken, err := r.intake.Spoken(ctx, pull, epic, time.Time{}); err != nil || spoken {
 		return err
 	}
 	merged, err := r.mirror.Git().Merge(ctx, r.mirror.Tip(pull.Base), found.head, nil)
@@ -206,5 +207,5 @@ func (r *repo) implyIfQuiet(ctx context.Context, policy *config.Repo, pull forge
 		return err
 	}
 	defer r.hurry()
-	return r.intake.Imply(ctx, pull, epic, pull.Author)
+	return r.intake.Imply(ctx, pull, epic, intake.Cause{By: pull.Author})
 }

@@ -82,6 +82,7 @@ type Pull struct {
 	Draft  bool
 	Base   string
 	Branch string
+	Fork   bool // Branch is in another repository
 }
 
 // HeadFacts compares the sha with the pull request's live head.

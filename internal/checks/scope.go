@@ -18,10 +18,10 @@ func inScope(f Facts) []Finding {
 		}}
 	}
 	var findings []Finding
-	if policy.BriefBranch != "" && policy.BriefBranch != f.Pull.Branch {
+	if policy.BriefBranch != "" && (policy.BriefBranch != f.Pull.Branch || f.Pull.Fork) {
 		findings = append(findings, Finding{
 			Check:   Scope,
-			Message: fmt.Sprintf("The brief is for the branch %s, not %s.", shown(policy.BriefBranch), shown(f.Pull.Branch)),
+			Message: fmt.Sprintf("The brief is for the branch %s of this repository, and the work is not from there.", shown(policy.BriefBranch)),
 			Fix:     "Open the pull request from the brief's branch in this repository, or ask for a new brief.",
 		})
 	}

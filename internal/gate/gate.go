@@ -93,7 +93,11 @@ func (g *Gate) Step(ctx context.Context, tips []Tip) (Decision, error) {
 			decision.Busy = true
 			continue
 		}
-		run, err := g.start(ctx, tips[0], tips[k])
+		tip := tips[k]
+		if g.Runner != nil && state.trial(tip.Tree).Failures > 0 {
+			tip.Waived = false // a tree that was seen to fail must be seen to pass
+		}
+		run, err := g.start(ctx, tips[0], tip)
 		if err != nil {
 			return Decision{}, err
 		}

@@ -97,7 +97,7 @@ func (s *State) forget(unwanted func(Run) bool) { s.Runs = slices.DeleteFunc(s.R
 func (s *State) prune(tips []Tip) {
 	waived := map[object.ID]bool{}
 	for _, tip := range tips {
-		waived[tip.Tree] = tip.Waived
+		waived[tip.Tree] = waived[tip.Tree] || tip.Waived
 	}
 	spare := keptGreens
 	for i, run := range slices.Backward(s.Runs) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"landbot/internal/checks"
 	"landbot/internal/ci"
@@ -13,6 +14,7 @@ import (
 	"landbot/internal/gate"
 	"landbot/internal/lander"
 	"landbot/internal/protocol"
+	"landbot/internal/report"
 	"landbot/internal/store"
 	"landbot/internal/view"
 )
@@ -32,54 +34,70 @@ func (in *Intake) HearImplied(ctx context.Context) (failure error) {
 	}
 	for _, pull := range in.View.OpenPulls() {
 		epic := protocol.EpicID(fmt.Sprintf("pr-%d", pull.Number))
-		by, err := in.impliedBy(ctx, pull, epic)
-		if err == nil && by != "" {
-			err = in.Imply(ctx, pull, epic, by)
+		cause, err := in.causeOfReady(ctx, pull, epic)
+		if err == nil && cause.By != "" {
+			err = in.Imply(ctx, pull, epic, cause)
 		}
 		failure = cmp.Or(failure, err)
 	}
 	return failure
 }
 
-// impliedBy names who, in effect, said that a pull request is ready; or nobody.
-func (in *Intake) impliedBy(ctx context.Context, pull forge.Pull, epic protocol.EpicID) (string, error) {
+// Cause is what stands for a READY line.
+type Cause struct {
+	By     string
+	Review int64 // the approving review, if it is one
+}
+
+// causeOfReady is the zero Cause unless a pull request should be implied ready now.
+func (in *Intake) causeOfReady(ctx context.Context, pull forge.Pull, epic protocol.EpicID) (Cause, error) {
 	policy := in.PolicyFor(pull.Base)
 	if policy == nil || pull.Draft {
-		return "", nil
+		return Cause{}, nil
 	}
 	rules, err := in.Roles.Rules(ctx, policy, pull.Author)
 	rule := lander.FirstRule(rules, epic, nil)
 	if err != nil || rule == nil || rule.ReadyOn == config.ReadyOnLine {
-		return "", err
+		return Cause{}, err
 	}
 	// Green checks vouch for no stranger: without a user, such a rule is for the listed workers.
 	if rule.User == "" && rule.ReadyOn == config.ReadyOnGreen {
 		if listed, err := in.Roles.Among(ctx, pull.Author, policy.Workers...); err != nil || !listed {
-			return "", err
+			return Cause{}, err
 		}
 	}
-	if spoken, err := in.Spoken(ctx, pull, epic); err != nil || spoken {
-		return "", err
+	if rule.ReadyOn == config.ReadyOnApproval {
+		return in.approval(ctx, pull, epic)
 	}
-	if rule.ReadyOn == config.ReadyOnGreen {
-		results, err := in.View.Checks(ctx, pull.Head, gate.Required(policy.RequiredChecks))
-		if err != nil || ci.Worst(results).State != ci.Success {
-			return "", err
-		}
-		return pull.Author, nil
+	if spoken, err := in.Spoken(ctx, pull, epic, time.Time{}); err != nil || spoken {
+		return Cause{}, err
 	}
+	results, err := in.View.Checks(ctx, pull.Head, gate.Required(policy.RequiredChecks))
+	if err != nil || ci.Worst(results).State != ci.Success {
+		return Cause{}, err
+	}
+	return Cause{By: pull.Author}, nil
+}
+
+// approval is the newest approving review of the head. Like a new comment, a new one asks again.
+func (in *Intake) approval(ctx context.Context, pull forge.Pull, epic protocol.EpicID) (Cause, error) {
 	reviews, err := in.View.ReviewsOf(ctx, pull.Number)
-	for _, review := range view.Standing(reviews, pull.Author) {
-		if review.Verdict == forge.Approved && review.Commit == pull.Head {
-			return review.Text.Author, nil
+	for _, review := range slices.Backward(view.Standing(reviews, pull.Author)) {
+		if review.Verdict != forge.Approved || review.Commit != pull.Head {
+			continue
 		}
+		if spoken, err := in.Spoken(ctx, pull, epic, review.Text.Created); err != nil || spoken {
+			return Cause{}, err
+		}
+		return Cause{By: review.Text.Author, Review: review.Text.ID}, nil
 	}
-	return "", err
+	return Cause{}, err
 }
 
 // Spoken reports whether nothing should be implied about a pull request: its head has had a
-// request, or the last word on its epic was a withdrawal.
-func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.EpicID) (bool, error) {
+// request, or the last word on its epic was a withdrawal. A refusal of what was said before since
+// does not count.
+func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.EpicID, since time.Time) (bool, error) {
 	requests, err := in.Store.PullRequests(ctx, in.Repo, pull.Number)
 	if err != nil {
 		return false, err
@@ -90,7 +108,8 @@ func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.Epi
 	}
 	var lastReady store.Moment
 	for _, request := range requests {
-		if request.Heeded && (request.SHA == pull.Head || request.Head == pull.Head && request.State.Open()) {
+		answered := request.State == report.Refused && request.Said.At.Before(since)
+		if request.Heeded && !answered && (request.SHA == pull.Head || request.Head == pull.Head && request.State.Open()) {
 			return true, nil
 		}
 		if request.Heeded && request.Said.Text != impliedText {
@@ -121,8 +140,13 @@ func (in *Intake) Unauthorised(ctx context.Context, policy *config.Repo, request
 const impliedText = -1
 
 // Imply makes the request for a pull request's head that nobody wrote a line for.
-func (in *Intake) Imply(ctx context.Context, pull forge.Pull, epic protocol.EpicID, by string) error {
-	key := Key(fmt.Sprint(pull.Number), "implied", string(pull.Head))
-	request := in.newRequest(key, epic, pull.Head, pull, by, store.Moment{At: pull.Updated.UTC(), Text: impliedText})
-	return in.Store.Write(ctx, func(tx *store.Tx) error { return in.open(ctx, tx, request, nil) })
+func (in *Intake) Imply(ctx context.Context, pull forge.Pull, epic protocol.EpicID, cause Cause) error {
+	key := Key(fmt.Sprint(pull.Number), "implied", string(pull.Head), fmt.Sprint(cause.Review))
+	request := in.newRequest(key, epic, pull.Head, pull, cause.By, store.Moment{At: pull.Updated.UTC(), Text: impliedText})
+	return in.Store.Write(ctx, func(tx *store.Tx) error {
+		if _, heard, err := tx.Request(ctx, in.Repo, key); err != nil || heard {
+			return err
+		}
+		return in.open(ctx, tx, request, nil)
+	})
 }

@@ -103,7 +103,7 @@ func (in *Intake) Holds(number int, epic protocol.EpicID) bool {
 }
 
 // Interrupted reports whether a webhook that came during this pass says something about one of
-// these claims, and so must be heard before they land.
+// these claims, or takes a line back, and so must be heard before they land.
 func (in *Intake) Interrupted(ctx context.Context, claims []lander.Claim) (bool, error) {
 	deliveries, err := in.Store.Deliveries(ctx, in.Repo, in.lastDelivery, 10*deliveriesAtOnce)
 	for _, delivery := range deliveries {
@@ -113,7 +113,12 @@ func (in *Intake) Interrupted(ctx context.Context, claims []lander.Claim) (bool,
 		concerns := func(line protocol.Line) bool {
 			return slices.ContainsFunc(claims, func(c lander.Claim) bool { return c.Epic.Is(line.Epic) })
 		}
-		if !slices.ContainsFunc(protocol.ParseText(delivery.Text.Body), concerns) {
+		known, err := in.Store.Text(ctx, in.Repo, sourceOf(*delivery.Text))
+		if err != nil {
+			return false, err
+		}
+		_, _, erased := compare(known, utterance{Text: *delivery.Text})
+		if len(erased) == 0 && !slices.ContainsFunc(protocol.ParseText(delivery.Text.Body), concerns) {
 			continue
 		}
 		if speaker, err := in.Roles.Speaker(ctx, in.anyRole(), delivery.Sender); err != nil || speaker.Known() {

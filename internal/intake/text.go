@@ -73,12 +73,11 @@ func (in *Intake) hear(ctx context.Context, u utterance, news *News) (left bool,
 	if err != nil || strings.EqualFold(u.Author, self) {
 		return err != nil, err
 	}
-	lines := counting(u.Text)
 	known, err := in.Store.Text(ctx, in.Repo, source)
 	if err != nil {
 		return true, err
 	}
-	next, fresh, erased := compare(known, u, lines)
+	next, fresh, erased := compare(known, u)
 	if len(fresh)+len(erased) == 0 {
 		if u.polled || !isNewer(known, next) {
 			in.forgetUnheard(source, u, known)
@@ -89,11 +88,10 @@ func (in *Intake) hear(ctx context.Context, u utterance, news *News) (left bool,
 	}
 	speaker, err := in.Roles.Speaker(ctx, in.anyRole(), cmp.Or(u.Editor, u.Author))
 	if err == nil && !u.early {
-		err = in.act(ctx, u, speaker, fresh, erased, next)
+		err = in.act(ctx, u, speaker, fresh, erased, next, news)
 	}
 	if err == nil && !u.early {
 		delete(in.unheard, source)
-		news.Spoke = true
 		return false, nil
 	}
 	if err != nil || speaker.Known() {
@@ -115,12 +113,15 @@ func (in *Intake) forgetUnheard(source string, u utterance, known store.Text) {
 
 // counting keeps the lines of a text that get an answer. Of those that say how a pull request's
 // work stands, the last wins; a near miss is answered only if the text has nothing better.
-func counting(text forge.Text) []spoken {
-	var directives []spoken
+// It also lists the keys of all its READY lines, so that one which lost is not new once it stands alone.
+func counting(text forge.Text) (directives []spoken, readyKeys []string) {
 	var status, miss *spoken
 	for i, line := range protocol.ParseText(text.Body) {
 		said := spoken{Line: line, key: LineKey(text, line), said: momentOf(text, i)}
 		_, number, named := protocol.PullNumber(line.URL)
+		if line.Verb == protocol.Ready && line.Fault == nil {
+			readyKeys = append(readyKeys, said.key)
+		}
 		switch {
 		case line.Verb == protocol.Brief || line.Verb == protocol.Grant || line.Verb == protocol.Approve:
 			if !slices.ContainsFunc(directives, func(other spoken) bool { return other.key == said.key }) {
@@ -137,20 +138,23 @@ func counting(text forge.Text) []spoken {
 		}
 	}
 	if last := cmp.Or(status, miss); last != nil {
-		return append(directives, *last)
+		directives = append(directives, *last)
 	}
-	return directives
+	return directives, readyKeys
 }
 
 // compare finds the lines that a version adds and the keys of those that it drops. A version that
 // is older than the one known, or that was heard before, does neither.
-func compare(known store.Text, u utterance, lines []spoken) (next store.Text, fresh []spoken, erased []string) {
-	next = store.Text{Updated: u.Updated}
+func compare(known store.Text, u utterance) (next store.Text, fresh []spoken, erased []string) {
+	lines, readyKeys := counting(u.Text)
+	next = store.Text{Updated: u.Updated, Lines: readyKeys}
 	for _, line := range lines {
 		if next.Lines = append(next.Lines, line.key); !slices.Contains(known.Lines, line.key) {
 			fresh = append(fresh, line)
 		}
 	}
+	slices.Sort(next.Lines)
+	next.Lines = slices.Compact(next.Lines)
 	version := Key(next.Lines...)
 	if u.Updated.Equal(known.Updated) {
 		next.Versions = known.Versions
@@ -168,7 +172,7 @@ func isNewer(known, next store.Text) bool {
 }
 
 // act looks up what the lines need from the forge, then stores their effects and the text together.
-func (in *Intake) act(ctx context.Context, u utterance, anywhere checks.Speaker, fresh []spoken, erased []string, next store.Text) error {
+func (in *Intake) act(ctx context.Context, u utterance, anywhere checks.Speaker, fresh []spoken, erased []string, next store.Text, news *News) error {
 	if u.Editor == "" && in.vouchedFor(fresh) {
 		u.Editor = u.Author
 	}
@@ -192,6 +196,7 @@ func (in *Intake) act(ctx context.Context, u utterance, anywhere checks.Speaker,
 			return err
 		}
 	}
+	news.Spoke = news.Spoke || heeded
 	if !speaker.Known() {
 		fresh = fresh[max(0, len(fresh)-1):] // one answer at most
 	}

@@ -26,8 +26,8 @@ func ready(sha, url string) string { return "EPIC wc-3 READY " + sha + " " + url
 func TestKeysNeverChange(t *testing.T) {
 	const want = "d5640476a39120976296"
 	for _, body := range []string{ready(shaA, "pending"), "Done.\n\n**" + strings.ToUpper(ready(shaA, "https://example.com/a/b/pull/4")) + "**"} {
-		if got := counting(comment(body, 0))[0].key; got != want {
-			t.Errorf("the key of %q is %s, want %s", body, got, want)
+		if lines, _ := counting(comment(body, 0)); lines[0].key != want {
+			t.Errorf("the key of %q is %s, want %s", body, lines[0].key, want)
 		}
 	}
 }
@@ -41,7 +41,8 @@ func TestLastLineOfATextWins(t *testing.T) {
 		"EPIC wc-3 GRANT docs/\n\n" + ready(shaA, "pending"):          {protocol.Grant, protocol.Ready},
 	} {
 		var got []protocol.Verb
-		for _, line := range counting(comment(body, 0)) {
+		lines, _ := counting(comment(body, 0))
+		for _, line := range lines {
 			if got = append(got, line.Verb); line.Fault != nil {
 				t.Errorf("%q: a near miss won", body)
 			}
@@ -65,8 +66,10 @@ func TestOnlyANewerVersionOfATextIsHeard(t *testing.T) {
 		{comment("Typo.\n\n"+ready(shaB, "pending"), 5), 0, 0},
 		{comment("", 3), 0, 0}, // late
 		{comment(ready(shaA, "pending"), 6), 1, 1},
+		{comment(ready(shaA, "pending")+"\n\nEPIC wc-3 CANCEL", 7), 1, 0},
+		{comment(ready(shaA, "pending"), 8), 0, 1}, // taking the CANCEL out revives nothing
 	} {
-		next, fresh, erased := compare(known, utterance{Text: step.text}, counting(step.text))
+		next, fresh, erased := compare(known, utterance{Text: step.text})
 		if known = next; len(fresh) != step.fresh || len(erased) != step.erased {
 			t.Errorf("step %d adds %d lines and drops %d, want %d and %d", i, len(fresh), len(erased), step.fresh, step.erased)
 		}

@@ -29,6 +29,7 @@ type Claim struct {
 	Stored   bool // Key names a stored request, and goes into the record
 	Patient  bool // said so lately that its push may still be on the way
 	Queued   bool // it passed every check in an earlier pass
+	Yielded  bool // it has been set aside before
 	Failures int  // passes in a row that could not check it
 }
 

@@ -30,7 +30,7 @@ type judgement struct {
 func (l *Lander) judge(ctx context.Context, onto *chain, claim Claim, known bool, heads map[object.ID]int) (judgement, error) {
 	j := judgement{lagging: !known && !claim.Pull.Closed, facts: checks.Facts{
 		Epic: claim.Epic, SHA: claim.SHA, Base: l.Branch, Approved: claim.Approval != nil,
-		Pull: checks.Pull{Closed: claim.Pull.Closed, Draft: claim.Pull.Draft, Base: claim.Pull.Base},
+		Pull: checks.Pull{Closed: claim.Pull.Closed, Draft: claim.Pull.Draft, Base: claim.Pull.Base, Fork: claim.Pull.Fork},
 		Head: checks.HeadFacts{Known: known},
 	}}
 	if known {

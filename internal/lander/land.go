@@ -40,8 +40,8 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 	err = l.push(ctx, chain.main.Commit, tip)
 	_, declined := errors.AsType[*git.RejectedError](err)
 	switch {
-	case errors.Is(err, git.ErrMoved) && l.lostAt != chain.main.Commit:
-		l.lostAt, result.Again = chain.main.Commit, true
+	case errors.Is(err, git.ErrMoved):
+		result.Again = true
 		return nil
 	case declined && count > 1:
 		// One epic may be all that the remote objects to. Alone, each shows whether it is.
@@ -75,7 +75,14 @@ func (l *Lander) push(ctx context.Context, from, to object.ID) error {
 	pushing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(pushGrace, cancel) })()
-	return l.Mirror.Advance(pushing, l.Branch, from, to)
+	err := l.Mirror.Advance(pushing, l.Branch, from, to)
+	if errors.Is(err, git.ErrMoved) {
+		if l.lostAt == from {
+			return fmt.Errorf("the remote cannot lock %s, though it has not moved", l.Branch)
+		}
+		l.lostAt = from
+	}
+	return err
 }
 
 // sign writes each link again, with the same tree and second parent, under a signed record.

@@ -128,6 +128,13 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		for _, link := range chain.links {
 			result.Outcomes[link.claim.Key] = rule(link, checks.BaseIsRed(l.Branch, run))
 		}
+		// Every prefix is red. The fix may stand behind a bad merge, or conflict with one, so each
+		// merge goes to the back of the queue once.
+		if spent := !decision.Busy && !decision.Again && len(chain.links) > 0; spent && len(chain.provisional) > 1 && !chain.links[0].claim.Yielded {
+			outcome := result.Outcomes[chain.links[0].claim.Key]
+			outcome.SetAside, outcome.Position = true, 0
+			result.Outcomes[chain.links[0].claim.Key], result.Again = outcome, true
+		}
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func (l *Lander) merge(ctx context.Context, onto *chain, claim Claim) (merged, e
 		if m.restores, m.facts.Lost, err = l.reverted(ctx, onto, claim, m.brought); err != nil {
 			return m, err
 		}
-		if len(m.brought) == 0 && m.restores == "" {
+		if len(m.brought) == 0 && m.restores == "" && len(m.facts.Lost) == 0 {
 			return m, errContained
 		}
 		result, err := l.mergeRestoring(ctx, base.Commit, base.Tree, claim.SHA, m.restores)

@@ -71,7 +71,8 @@ func FirstRule(rules []config.Rule, epic protocol.EpicID, handoff *protocol.Hand
 func lapsedBriefs(briefs []Brief, landings []ledger.Landing) int {
 	lapsed := 0
 	for _, landing := range landings {
-		if landing.Revert != "" {
+		// Work that came back with a later landing stands or falls with that one.
+		if newest := landings[len(landings)-1]; landing.Revert != "" || newest.Revert != "" && newest.Brief != "" && newest.Brief == landing.Brief {
 			continue
 		}
 		used := slices.IndexFunc(briefs, func(b Brief) bool { return b.Key != "" && b.Key == landing.Brief })

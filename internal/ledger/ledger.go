@@ -57,7 +57,7 @@ func (l *Ledger) Advance(ctx context.Context, repo *git.Repo, tip object.ID) err
 		return err
 	}
 	if len(l.byMerge) > 0 {
-		if err := repo.Log(ctx, git.Search{Tip: tip, Since: since, Text: revertText}, l.addGitRevert); err != nil {
+		if err := l.addGitReverts(ctx, repo, tip, since); err != nil {
 			return err
 		}
 	}
@@ -84,15 +84,51 @@ func (l *Ledger) addRecord(id object.ID, commit object.Commit) {
 	}
 }
 
-// addGitRevert follows `git revert`, with which a person undoes a landing or a revert.
-func (l *Ledger) addGitRevert(id object.ID, commit object.Commit) {
-	for _, target := range Reverted(commit.Message) {
-		if landing := l.undone[target]; landing != nil {
-			landing.Revert = ""
-			delete(l.undone, target)
+// addGitReverts follows `git revert`, with which a person undoes a landing or a revert.
+func (l *Ledger) addGitReverts(ctx context.Context, repo *git.Repo, tip, since object.ID) error {
+	type claim struct{ by, target object.ID }
+	var claims []claim
+	err := repo.Log(ctx, git.Search{Tip: tip, Since: since, Text: revertText}, func(id object.ID, commit object.Commit) {
+		for _, target := range Reverted(commit.Message) {
+			if len(commit.Parents) > 0 {
+				claims = append(claims, claim{id, target})
+			}
 		}
-		l.revert(target, id)
+	})
+	for _, c := range claims {
+		if err != nil || l.byMerge[c.target] == nil && l.undone[c.target] == nil {
+			continue
+		}
+		// Anyone can write that sentence, so the commit must at least change what the target did.
+		var plausible bool
+		if plausible, err = overlap(ctx, repo, c.by, c.target); !plausible {
+			continue
+		}
+		if landing := l.undone[c.target]; landing != nil {
+			landing.Revert = ""
+			delete(l.undone, c.target)
+		}
+		l.revert(c.target, c.by)
 	}
+	return err
+}
+
+// overlap reports whether two commits change a path in common.
+func overlap(ctx context.Context, repo *git.Repo, a, b object.ID) (bool, error) {
+	changed := map[string]bool{}
+	for _, commit := range []object.ID{a, b} {
+		changes, err := repo.Diff(ctx, commit+"^", commit)
+		if err != nil {
+			return false, err
+		}
+		for _, change := range changes {
+			if changed[change.Path] {
+				return true, nil
+			}
+			changed[change.Path] = true
+		}
+	}
+	return false, nil
 }
 
 func (l *Ledger) revert(merge, by object.ID) {

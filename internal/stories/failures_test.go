@@ -185,7 +185,7 @@ func TestStackedPullRequestWaitsAndNoBranchIsDeleted(t *testing.T) {
 
 func TestPoisonEntryIsSetAsideAndNeverBlamed(t *testing.T) {
 	w := onGitHub(t, world.Options{})
-	lift := declinePath(t, w, "src/wc-1")
+	lift := declinePath(t, w, "refs/heads/main", "src/wc-1")
 	poison, innocent := w.Open(w.Epic("wc-1", nil)), w.Open(w.Epic("wc-2", nil))
 	w.Ready(poison)
 	w.Ready(innocent)

@@ -151,3 +151,25 @@ func TestServerReportsARedMainAndLandsItsFix(t *testing.T) {
 	w.WantLanded(innocent)
 	w.WantLanded(fix)
 }
+
+func TestFixForARedMainGetsPastABadEpic(t *testing.T) {
+	w := onGitHub(t, policy(world.YAML{"gate": `{command: "test -e src/fix && test ! -e src/wc-1", sandbox: none}`}))
+	w.Serve()
+	bad, fix := w.Open(w.Epic("wc-1", nil)), w.Open(w.Epic("wc-2", files{"src/fix": "x"}))
+	w.Ready(bad)
+	w.Ready(fix)
+	w.WantLanded(fix)
+	w.WantRefused(bad, "gate")
+}
+
+func TestCandidateWhosePushFailedIsPushedAgain(t *testing.T) {
+	w := onGitHub(t, gated("slots: 1"))
+	lift := declinePath(t, w, "refs/heads/landbot/*", "src/wc-3")
+	w.RunCI(&world.CI{Judge: world.FailsWith("never")})
+	w.Serve()
+	epic := w.Open(w.Epic("wc-3", nil))
+	w.Ready(epic)
+	w.Until("the failed push", func() bool { return strings.Contains(w.Log(), "declined the push") })
+	lift()
+	w.WantLanded(epic)
+}

@@ -63,14 +63,14 @@ func TestRacingLandersEachLandOnce(t *testing.T) {
 
 func TestEpicThatTheRemoteDeclinesDoesNotHoldTheRest(t *testing.T) {
 	w := onPlainRemote(t, nil)
-	declinePath(t, w, "src/wc-2")
+	declinePath(t, w, "refs/heads/main", "src/wc-2")
 	want(t, land(t, w, w.Epic("wc-1", nil), w.Epic("wc-2", nil), w.Epic("wc-3", nil)), "landed", "error", "landed")
 }
 
-// declinePath makes the remote refuse any main that has the path.
-func declinePath(t *testing.T, w *world.World, path string) (lift func()) {
+// declinePath makes the remote refuse any commit that has the path, on the refs that match.
+func declinePath(t *testing.T, w *world.World, refs, path string) (lift func()) {
 	hook := filepath.Join(w.Server.Dir, "hooks", "update")
-	script := "#!/bin/sh\n[ $1 != refs/heads/main ] || ! git cat-file -e $3:" + path + " 2>/dev/null\n"
+	script := "#!/bin/sh\ncase $1 in " + refs + ") ! git cat-file -e $3:" + path + " 2>/dev/null ;; esac\n"
 	testkit.Must(t, os.MkdirAll(filepath.Dir(hook), 0o755))
 	testkit.Must(t, os.WriteFile(hook, []byte(script), 0o755))
 	return func() { testkit.Must(t, os.Remove(hook)) }
@@ -108,6 +108,7 @@ func TestWorkOnARevertedShaIsRefusedWithTheCommands(t *testing.T) {
 	want(t, land(t, w, original), "landed")
 	revert := revertByHand(w)
 	want(t, check(t, w, stacked), "refused merge")
+	want(t, check(t, w, &world.Epic{ID: "wc-9", Branch: original.Branch, SHA: original.SHA}), "refused handoff merge")
 	want(t, land(t, w, w.Epic("wc-5", nil)), "landed")
 
 	w.Work.Run("checkout", "-q", original.Branch)
@@ -124,6 +125,16 @@ func TestWorkOnARevertedShaIsRefusedWithTheCommands(t *testing.T) {
 	if !w.Has("src/wc-3") {
 		t.Error("the original work is missing")
 	}
+}
+
+func TestCommitThatOnlySaysItRevertsDoesNot(t *testing.T) {
+	w := onPlainRemote(t, nil)
+	victim := w.Epic("wc-1", nil)
+	merge := land(t, w, victim)[0].Merge
+	w.Start("claude/liar")
+	w.Work.Commit("work\n\nThis reverts commit "+string(merge)+".", files{"src/other": "x"})
+	want(t, land(t, w, w.Finish("wc-2")), "landed")
+	want(t, check(t, w, victim), "already-landed")
 }
 
 func needsSandbox(t *testing.T) { testkit.Program(t, "bwrap", "install bubblewrap") }

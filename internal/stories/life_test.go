@@ -196,3 +196,30 @@ func TestQuietPullRequestCountsAsReadyUnlessBlocked(t *testing.T) {
 	w.WantReplies(blocked, 0)
 	w.WantOut(blocked)
 }
+
+func TestForkCannotPassForTheBriefsBranch(t *testing.T) {
+	w := onGitHub(t, world.Options{})
+	w.Serve()
+	w.Told(w.OpenIssue(t, world.Carol, "wc-3", brief("claude/wc-3", "vault/")), "reads the scope")
+	w.Start("claude/wc-3")
+	w.Work.Commit("work", files{"vault/key": "x"})
+	epic := w.Record("wc-3")
+	w.Work.Run("push", "-q", w.Fork(t, world.Alice), epic.Branch)
+	w.Ready(w.OpenAs(world.Alice, epic, forgetest.PullOptions{FromFork: true}))
+	w.WantRefused(epic, "scope")
+}
+
+func TestNewApprovalAsksAgainAfterARefusal(t *testing.T) {
+	w := onGitHub(t, policy(world.YAML{"required_checks": "[ci/test]", "rules": `[{user: bob, paths: ["**"], evidence_required: false, ready_on: approval}]`}))
+	w.Serve()
+	w.Start("typo")
+	typo := w.OpenAs(world.Bob, &world.Epic{Branch: "typo", SHA: w.Push("typo", files{"README.md": "fixed\n"})}, forgetest.PullOptions{Title: "Typo"})
+	typo.ID = fmt.Sprintf("pr-%d", typo.Number)
+	w.SetCheck(t, world.Carol, typo.SHA, "ci/test", forge.Failure)
+	w.Review(t, world.Dave, typo.Number, forge.Approved, "fine")
+	w.WantRefused(typo, "ci")
+	w.SetCheck(t, world.Carol, typo.SHA, "ci/test", forge.Success)
+	forgetest.NextSecond()
+	w.Review(t, world.Dave, typo.Number, forge.Approved, "again")
+	w.WantLanded(typo)
+}

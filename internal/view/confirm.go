@@ -47,7 +47,8 @@ func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (b
 			}
 		}
 	}
-	return slices.EqualFunc(before, v.describe(landing), standing.equal), nil
+	closed := slices.ContainsFunc(landing, func(l Landing) bool { return l.Number != 0 && !v.pulls[l.Number].Open })
+	return !closed && slices.EqualFunc(before, v.describe(landing), standing.equal), nil
 }
 
 // Landing is a sha that is about to land, and its pull request if it has one.

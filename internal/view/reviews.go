@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -49,11 +50,18 @@ func (v *View) reviewsAreStale(number int) bool {
 
 func (v *View) readReviews(ctx context.Context, numbers ...int) error {
 	read := make([]fact[[]forge.Review], len(numbers))
+	gone := make([]bool, len(numbers))
 	var group errgroup.Group
 	group.SetLimit(readers)
 	for i, number := range numbers {
 		group.Go(func() error {
 			reviews, err := v.repo.Reviews(ctx, number)
+			if errors.Is(err, forge.ErrNotFound) {
+				// Only the pull request itself can say that it is gone.
+				if _, pullErr := v.repo.Pull(ctx, number); errors.Is(pullErr, forge.ErrNotFound) {
+					gone[i], err = true, nil
+				}
+			}
 			if err == nil {
 				read[i] = fact[[]forge.Review]{reviews, time.Now()}
 			}
@@ -64,6 +72,9 @@ func (v *View) readReviews(ctx context.Context, numbers ...int) error {
 	for i, number := range numbers {
 		if read[i].read.IsZero() {
 			continue
+		}
+		if gone[i] {
+			v.pulls[number] = forge.Pull{Number: number}
 		}
 		known := reviewsFact{fact: read[i], updated: v.pulls[number].Updated, first: read[i].read}
 		if before, found := v.reviews[number]; found && before.updated.Equal(known.updated) {

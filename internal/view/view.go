@@ -163,6 +163,9 @@ func (v *View) Checks(ctx context.Context, commit object.ID, required []ci.Requi
 
 func (v *View) readChecks(ctx context.Context, commit object.ID) ([]ci.Check, error) {
 	reported, err := v.repo.Checks(ctx, commit)
+	if errors.Is(err, forge.ErrNotFound) {
+		err = nil // a commit that the forge does not have yet, such as a candidate whose push failed
+	}
 	// A rule that asks for every check would otherwise wait for landbot's own.
 	reported = slices.DeleteFunc(reported, func(check ci.Check) bool { return check.Name == forge.StatusName })
 	if err == nil {

@@ -43,6 +43,8 @@ func (w *Watcher) investigate(ctx context.Context, red redPush, unproven object.
 		return w.leave(red, "watch.revert is off"), nil
 	case state == ci.Failure:
 		return w.leave(red, "the branch was red before"), nil
+	case w.Prober == nil && unproven != "" && state != ci.Success:
+		return w.leave(red, "CI gave no verdict on the landing before, which may as well be at fault"), nil
 	case state == ci.Pending && unproven == "" && w.Now().Sub(red.push.At) < policy.Watch.Timeout:
 		return finding{held: "CI failed on the branch, and has not finished on the commit before"}, nil
 	}
