@@ -106,7 +106,7 @@ func (l *Lookup) ask(name string) (id object.ID, commit []byte, err error) {
 	}
 	fields := strings.Fields(header)
 	if len(fields) != 3 {
-		return "", nil, fmt.Errorf("git cat-file: %s", strings.TrimSpace(header))
+		return "", nil, unreadObject(header)
 	}
 	size, err := strconv.Atoi(fields[2])
 	if err != nil || size > maxLookup {

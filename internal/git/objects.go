@@ -47,8 +47,7 @@ func readBatch(stdout io.Reader, visit func(object.ID, []byte) error) error {
 		}
 		fields := strings.Fields(header)
 		if len(fields) != 3 {
-			// Git reports a missing object and exits 0. As an Error, it has a mirror inspected.
-			return &Error{Command: "cat-file", Stderr: strings.TrimSpace(header)}
+			return unreadObject(header)
 		}
 		size, err := strconv.Atoi(fields[2])
 		if err != nil {
@@ -62,6 +61,12 @@ func readBatch(stdout io.Reader, visit func(object.ID, []byte) error) error {
 			return err
 		}
 	}
+}
+
+// unreadObject is cat-file's line for an object that is missing or corrupt. Git exits 0 after it,
+// but only an Error has a mirror inspected.
+func unreadObject(header string) error {
+	return &Error{Command: "cat-file", Stderr: strings.TrimSpace(header)}
 }
 
 func idLines(ids []object.ID) io.Reader {

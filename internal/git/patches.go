@@ -125,7 +125,7 @@ func (s *ObjectStream) Next() (io.Reader, error) {
 	header = strings.TrimSpace(header)
 	size, err := strconv.ParseInt(header[strings.LastIndexByte(header, ' ')+1:], 10, 64)
 	if err != nil {
-		return nil, fmt.Errorf("git cat-file: %q", header)
+		return nil, unreadObject(header)
 	}
 	s.current = io.LimitedReader{R: s.batch, N: size}
 	return &s.current, nil
