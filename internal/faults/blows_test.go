@@ -151,7 +151,7 @@ func damage(name string, spoil func(s *stage, mirror string, next *epic) error) 
 
 // neededObject is the file of an object without which the epic cannot be judged.
 func (s *stage) neededObject(mirror string, e *epic) string {
-	revision := string(e.SHA) + pick(s.dice, "", "^", "^{tree}", ":handoff", ":"+e.handoff(), ":"+e.runFile(), ":"+e.file())
+	revision := string(e.SHA) + pick(s.dice, "", "^", "^{tree}", ":handoff", ":"+e.handoff(), ":"+e.runFile())
 	note(s.log, "the object is %s", revision)
 	id := string(s.Work.ID(revision))
 	return filepath.Join(mirror, "objects", id[:2], id[2:])
