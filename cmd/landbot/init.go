@@ -163,6 +163,9 @@ func printFirstSteps(out io.Writer, path string, s config.Starter) {
 	}
 	steps = append(steps, "Run `landbot config check`.")
 	switch {
+	case s.Hosted && s.Kind == config.Gitea:
+		steps = append(steps, "Unless Gitea is on this machine, set listen and public_url so that it can reach landbot.",
+			"Run `landbot setup` with a repository admin's token in LANDBOT_SETUP_TOKEN, then `landbot serve`.")
 	case s.Hosted:
 		steps = append(steps, "Run `landbot setup` to prepare the forge, then `landbot serve`.")
 	case s.Kind == config.GitHub:

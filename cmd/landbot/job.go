@@ -114,7 +114,7 @@ func (f *jobFlags) choosePolicy(file *configFile, job *oneshot.Job) (err error) 
 }
 
 func (f *jobFlags) standalone(file *configFile, job *oneshot.Job) error {
-	if len(f.scope)+len(f.briefs) == 0 {
+	if len(f.scope)+len(f.fence)+len(f.briefs) == 0 {
 		return fmt.Errorf("there is no %s; give --config FILE, or say what may change with --scope PATTERN or --brief FILE", file.path())
 	}
 	cache, err := os.UserCacheDir()

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/crypto/ssh"
 
@@ -14,7 +17,7 @@ func keyCommand(file *configFile) *cobra.Command {
 		Short: "Print the public key that signs landings",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := file.load()
+			cfg, err := keyConfig(file)
 			if err != nil {
 				return err
 			}
@@ -26,6 +29,22 @@ func keyCommand(file *configFile) *cobra.Command {
 			return err
 		},
 	}
+}
+
+// keyConfig is the config or, with none, what stands for it if land has made its own key.
+func keyConfig(file *configFile) (*config.Config, error) {
+	if dir, err := userKeyDir(); err == nil && !file.present() {
+		if _, err := os.Stat(keys.DefaultPath(dir)); err == nil {
+			return &config.Config{DataDir: dir}, nil
+		}
+	}
+	return file.load()
+}
+
+// userKeyDir holds the key that land signs with when there is no config.
+func userKeyDir() (string, error) {
+	home, err := os.UserConfigDir()
+	return filepath.Join(home, "landbot"), err
 }
 
 // ensuredSigningKey is the public half of the signing key. It makes the default key on first use,

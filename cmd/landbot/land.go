@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -33,11 +31,9 @@ func landCommand(file *configFile) *cobra.Command {
 			}
 			keyDir := job.Config.DataDir
 			if job.Config.Path == "" && keyFile == "" {
-				home, err := os.UserConfigDir()
-				if err != nil {
+				if keyDir, err = userKeyDir(); err != nil {
 					return fmt.Errorf("give --key FILE: %w", err)
 				}
-				keyDir = filepath.Join(home, "landbot")
 				fmt.Fprintln(cmd.ErrOrStderr(), "signing with", keys.DefaultPath(keyDir))
 			}
 			if job.Signer, err = keys.Signing(cmp.Or(keyFile, job.Config.SigningKeyFile), keyDir); err != nil {

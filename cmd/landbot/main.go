@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -36,7 +38,9 @@ func run() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	err := newRoot().ExecuteContext(ctx)
+	root := newRoot()
+	root.SetArgs(withoutFalseFlags(os.Args[1:]))
+	err := root.ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
@@ -62,4 +66,15 @@ func newRoot() *cobra.Command {
 		root.AddCommand(command(file))
 	}
 	return root
+}
+
+// withoutFalseFlags keeps a line that was pasted with its list marker from being read as a flag.
+func withoutFalseFlags(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "- ") || strings.HasPrefix(arg, "-\t") {
+			args[i] = " " + arg
+		}
+	}
+	return args
 }

@@ -1,6 +1,9 @@
 package checks
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // head: the pull request still asks for exactly this sha, and for nobody else's work.
 func head(f Facts) []Finding {
@@ -28,6 +31,11 @@ func head(f Facts) []Finding {
 	case f.Head.Live != f.SHA && !f.Head.OnlyMergedBase:
 		refuse(fmt.Sprintf("The head is %s, not %s.", f.Head.Live.Short(), f.SHA.Short()),
 			"Check the branch as it is now, and write a READY line for its head.")
+	}
+	// Where there is a handoff, its own check says this.
+	if prefix := f.Policy.BranchPrefix; f.Head.Known && !f.needsEvidence() && !strings.HasPrefix(f.Pull.Branch, prefix) {
+		refuse(fmt.Sprintf("The branch %s does not start with %s.", shown(f.Pull.Branch), prefix),
+			fmt.Sprintf("Push the work to a branch under %s, and open the pull request from there.", prefix))
 	}
 	for _, number := range f.Head.Stacked {
 		other := "another epic"

@@ -135,6 +135,8 @@ func (f *toyForge) CreateIssue(context.Context, string, string, []string) (forge
 	return forge.Issue{}, errNoIssues
 }
 
+func (f *toyForge) EnsureLabel(context.Context, string) error { return errNoIssues }
+
 func (f *toyForge) AddLabel(context.Context, int, string) error { return errNoIssues }
 
 func (f *toyForge) editPull(number int, edit func(*forge.Pull)) error {

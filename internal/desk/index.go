@@ -109,6 +109,12 @@ func (p *pass) closeDuplicate(ctx context.Context, number, first int) error {
 
 // create files an issue that a refreshed index lacks.
 func (p *pass) create(ctx context.Context, n name, text report.Issue, label string) (entry, error) {
+	if n.Kind != kindTask {
+		// A card asks for this label, and a forge offers only those that exist.
+		if err := p.API.EnsureLabel(ctx, labelAnswered); err != nil {
+			return entry{}, err
+		}
+	}
 	p.writes++
 	p.Complete, p.indexed = false, false // after an error, the issue may exist all the same
 	if err := p.save(ctx); err != nil {

@@ -32,8 +32,11 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	version, note := request.Version, request.Note
 	err = f.findReply(ctx, &request)
 	if err == nil {
-		markErr, statusErr := f.mark(ctx, &request), f.setStatus(ctx, &request)
-		err = errors.Join(f.reply(ctx, &request), markErr, statusErr)
+		// In this order, whoever sees the pull request merged finds its reply, and with it the status.
+		err = errors.Join(f.setStatus(ctx, &request), f.reply(ctx, &request), f.mark(ctx, &request))
+	}
+	if err == nil && request.Note != note {
+		err = f.reply(ctx, &request)
 	}
 	awaitsMark := request.Merge != "" && !request.Reply.Marked
 	if request.Reply.RetryAt = (time.Time{}); (err != nil || awaitsMark) && !isLimit(err) {

@@ -80,6 +80,8 @@ type Writer interface {
 	MarkMerged(ctx context.Context, number int, merge object.ID) error
 	// CreateIssue opens an issue, first creating any label that the repository lacks.
 	CreateIssue(ctx context.Context, title, body string, labels []string) (Issue, error)
+	// EnsureLabel creates a label if the repository lacks it, so that users can pick it.
+	EnsureLabel(ctx context.Context, label string) error
 	// AddLabel labels an issue, first creating the label if the repository lacks it.
 	AddLabel(ctx context.Context, number int, label string) error
 	// Close closes an issue or pull request. It succeeds if that is closed already.

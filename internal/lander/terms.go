@@ -34,6 +34,9 @@ func (l *Lander) terms(claim Claim, handoff *protocol.Handoff) (terms, error) {
 		if rule.ReadyOn == config.ReadyOnApproval {
 			t.approvals = max(t.approvals, 1) // the approval that stood for READY must still stand
 		}
+		if rule.ReadyOn != config.ReadyOnLine || l.Policy.Evidence.Required && !rule.EvidenceRequired {
+			t.policy.BranchPrefix = "" // a rule for people and other bots, who name their own branches
+		}
 		t.policy.Rule, t.policy.EvidenceRequired = &rule.Scope, rule.EvidenceRequired
 	}
 	lapsed := lapsedBriefs(claim.Briefs, l.ledger.Of(claim.Epic))

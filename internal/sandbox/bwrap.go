@@ -72,7 +72,7 @@ func (s *Sandbox) arguments(dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	arguments := []string{"--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--chdir", dir}
+	arguments := []string{"--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--chdir", checkoutInside}
 	if s.options.Network {
 		arguments = append(arguments, "--share-net")
 	}

@@ -213,7 +213,7 @@ func TestKeysAndDataStayHiddenUnderAMount(t *testing.T) {
 		at("landbot.yaml"), at("key"), at("data"), at("data/key"), at("later"))
 	write(t, at(""), testkit.Files{"later": "private"})
 
-	got := wantPass(t, box, at("data/work/1"), fmt.Sprintf("touch file %s && test ! -w %s && find %s -exec cat {} + 2>&1; test -e ../../cache/kept",
+	got := wantPass(t, box, at("data/work/1"), fmt.Sprintf("touch file %s && test ! -w %s && find %s -exec cat {} + 2>&1; test -e %[1]s",
 		at("data/cache/kept"), at("tool"), top))
 	if !strings.Contains(got, "visible") || strings.Contains(got, "private") {
 		t.Errorf("the command read:\n%s", got)

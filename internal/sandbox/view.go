@@ -80,6 +80,9 @@ func (s *Sandbox) view(dir string) ([]mount, error) {
 	return slices.Compact(view), nil
 }
 
+// checkoutInside is where a command runs. Being the same each time, it also suits build caches.
+const checkoutInside = "/checkout"
+
 // shared lists what a command sees of the host.
 func (s *Sandbox) shared(dir string) ([]mount, error) {
 	system := systemPaths
@@ -90,7 +93,13 @@ func (s *Sandbox) shared(dir string) ([]mount, error) {
 	if err != nil {
 		return nil, err
 	}
-	writable := []string{dir}
+	checkout, err := resolve("--bind", dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot mount %s: %w", dir, err)
+	}
+	// Not under its own path, which would show the folders of data_dir above it.
+	checkout.inside = checkoutInside
+	var writable []string
 	if s.options.Cache != "" {
 		writable = append(writable, s.options.Cache)
 	}
@@ -105,7 +114,7 @@ func (s *Sandbox) shared(dir string) ([]mount, error) {
 		}
 		named = append(named, m)
 	}
-	return placed(named), nil
+	return append(placed(named), checkout), nil
 }
 
 // placed deals with paths that go through symbolic links. Each mount appears where its path

@@ -103,11 +103,13 @@ func (s *Service) close() {
 
 // Run serves until ctx ends. Webhooks that are being stored, and a push that has begun, finish first.
 func (s *Service) Run(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
 	defer s.close()
 	defer s.pruneDaily(ctx)()
 	defer s.listen(ctx, s.public, server.Public(s.bot.Load, s.deps.Store, s.deps.Log))()
 	defer s.listen(ctx, s.admin, s.adminHandler())()
 	defer s.operation.notifying.Wait()
+	defer stop() // or after a panic, the waits above would never end
 	s.deps.Log.Info("serving", zap.String("webhooks", s.PublicURL()), zap.String("dashboard", s.AdminURL()))
 	for ctx.Err() == nil {
 		s.runUntilReloaded(ctx)

@@ -113,6 +113,8 @@ func TestWaivedEvidenceStillCountsWhenTheHandoffChanges(t *testing.T) {
 	bare := &world.Epic{ID: "doc-1", Branch: "typo", SHA: w.Push("typo", files{"README.md": "fixed\n"})}
 	want(t, check(t, w, bare), "pass")
 	want(t, check(t, w, w.Epic("wc-3", nil, func(e *world.Evidence) { e.Handoff.Status = "working" })), "refused handoff")
+	w.Configure(world.YAML{"branch_prefix": "claude/"})
+	want(t, check(t, w, bare), "refused head")
 }
 
 func TestScopeCountsEveryKindOfChange(t *testing.T) {

@@ -152,7 +152,7 @@ func TestCommandGateReturnsOnlyTheCulprit(t *testing.T) {
 func TestCommandGateCannotSeeTheKeys(t *testing.T) {
 	needsSandbox(t)
 	w := onPlainRemote(t, nil)
-	w.Configure(world.YAML{"gate": `{command: "test -e README.md && ! cat ` + w.ConfigPath() + ` && ! cat ` + w.DataDir() + `/signing_key"}`})
+	w.Configure(world.YAML{"gate": `{command: "test -e README.md && ! cat ` + w.ConfigPath() + ` && test ! -e ` + w.DataDir() + `"}`})
 	want(t, land(t, w, w.Epic("wc-1", nil)), "landed")
 }
 
@@ -234,7 +234,7 @@ func TestCommandLineContract(t *testing.T) {
 		t.Errorf("the verdicts are %q", verdicts)
 	}
 	w.WantWords(run(4, "land", "**"+good.Line()+"**\r", fenced.Line()).Stdout, "EPIC wc-1 LANDED "+string(good.SHA), "EPIC wc-3 WAITING")
-	run(3, "land", good.Line())
+	run(3, "land", "- "+good.Line())
 	run(0, "check", "--scope", "vault/", bad.Line())
 	run(2, "check", "--base", "other", good.Line())
 	w.WantWords(w.Run(2, "check", "--json", "--remote", filepath.Join(w.Dir, "absent"), good.Line()).Stdout, `"error":`)
@@ -258,8 +258,12 @@ func TestCheckNeedsNoConfigAndLeavesTheCheckoutAlone(t *testing.T) {
 		{4, []string{"check", "--scope", "src", "--fence", "src/wc-3"}},
 		{1, []string{"check", "--brief", brief}},
 		{0, []string{"land", "--scope", "src"}},
+		{0, []string{"key"}},
 	} {
-		cmd := w.Command(append(c.args, epic.Line())...)
+		cmd := w.Command(c.args...)
+		if c.args[0] != "key" {
+			cmd.Args = append(cmd.Args, epic.Line())
+		}
 		cmd.Dir = w.Work.Dir
 		if out := w.Finished(cmd); out.Code != c.code {
 			t.Errorf("%q exited %d, want %d:\n%s%s", c.args, out.Code, c.code, out.Stdout, out.Stderr)

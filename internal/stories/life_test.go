@@ -11,6 +11,7 @@ import (
 
 	"landbot/internal/forge"
 	"landbot/internal/forge/forgetest"
+	"landbot/internal/forge/gitea/giteatest"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
 	"landbot/internal/record/recordtest"
@@ -43,6 +44,12 @@ func TestWholeLifeOfAnEpic(t *testing.T) {
 		w.WantLanded(epic)
 
 		question := card(t, w, "Which spaces count?")
+		if gitea, real := w.HostedRepo.(*giteatest.Repo); real {
+			var labels []struct{ Name string }
+			if gitea.Call(t, world.Dave, "GET", "/labels", nil, &labels); !slices.Contains(labels, struct{ Name string }{"answered"}) {
+				t.Errorf("the owner can pick only from %v", labels)
+			}
+		}
 		w.Comment(t, world.Dave, question, "Every Unicode space.")
 		w.AddLabel(t, world.Dave, question, "answered")
 		w.Told(epic.Number, "Every Unicode space.")

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"landbot/internal/forge"
@@ -53,7 +54,7 @@ func newHTTPClient(next http.RoundTripper, token string) *http.Client {
 		pooled.MaxIdleConnsPerHost = 32
 		next = pooled
 	}
-	return &http.Client{Transport: transport{next, token}, Timeout: requestTimeout, CheckRedirect: followRename}
+	return &http.Client{Transport: transport{next, token, &atomic.Int64{}}, Timeout: requestTimeout, CheckRedirect: followRename}
 }
 
 // followRename repeats a request, unchanged, at a repository's new name. Left alone, net/http
@@ -77,11 +78,15 @@ func followRename(next *http.Request, via []*http.Request) (err error) {
 // transport authenticates, bounds replies and types their errors. The SDK reads without a limit,
 // keeps only an error's text, and in places drops the error altogether.
 type transport struct {
-	next  http.RoundTripper
-	token string
+	next         http.RoundTripper
+	token        string
+	limitedUntil *atomic.Int64 // Unix milliseconds
 }
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if until := time.UnixMilli(t.limitedUntil.Load()); time.Now().Before(until) {
+		return nil, &forge.RateLimitError{Until: until}
+	}
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "token "+t.token)
 	request.Header.Set("User-Agent", "landbot")
@@ -97,7 +102,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	case len(body) > maxReply:
 		return nil, errTooLarge
 	case response.StatusCode == http.StatusTooManyRequests:
-		return nil, &forge.RateLimitError{Until: retryAt(response.Header.Get("Retry-After"), time.Now())}
+		until := retryAt(response.Header.Get("Retry-After"), time.Now())
+		t.limitedUntil.Store(until.UnixMilli())
+		return nil, &forge.RateLimitError{Until: until}
 	case response.StatusCode >= http.StatusBadRequest:
 		var refusal struct{ Message string }
 		_ = json.Unmarshal(body, &refusal) // a proxy's error page has no message worth keeping

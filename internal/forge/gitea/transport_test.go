@@ -46,6 +46,7 @@ func TestRateLimit(t *testing.T) {
 			w.Header().Set("Retry-After", header)
 			w.WriteHeader(http.StatusTooManyRequests)
 		})
+		_, _ = client.Repo("acme/x").Pull(t.Context(), 1)
 		err := client.Repo("acme/x").MarkMerged(t.Context(), 1, "abc")
 		limit, ok := errors.AsType[*forge.RateLimitError](err)
 		if !ok || (time.Until(limit.Until)-wait).Abs() > 30*time.Second || requests.Load() != 1 {

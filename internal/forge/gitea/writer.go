@@ -75,6 +75,11 @@ func (r *repo) AddLabel(ctx context.Context, number int, label string) error {
 	return err
 }
 
+func (r *repo) EnsureLabel(ctx context.Context, label string) error {
+	_, err := r.labelIDs(ctx, label)
+	return err
+}
+
 // labelIDs creates the labels that are missing. Gitea ignores an unknown name, and would accept
 // a second label of the same name.
 func (r *repo) labelIDs(ctx context.Context, names ...string) ([]int64, error) {

@@ -98,7 +98,7 @@ func fit(text string, limit int) string {
 func (r *repo) CreateIssue(ctx context.Context, title, body string, labels []string) (forge.Issue, error) {
 	request := &gh.IssueRequest{Title: new(fit(title, maxTitle)), Body: new(fit(body, maxText))}
 	for _, label := range labels {
-		if err := r.ensureLabel(ctx, label); err != nil {
+		if err := r.EnsureLabel(ctx, label); err != nil {
 			return forge.Issue{}, err
 		}
 		request.Labels = &labels
@@ -114,14 +114,14 @@ func (r *repo) CreateIssue(ctx context.Context, title, body string, labels []str
 }
 
 func (r *repo) AddLabel(ctx context.Context, number int, label string) error {
-	if err := r.ensureLabel(ctx, label); err != nil {
+	if err := r.EnsureLabel(ctx, label); err != nil {
 		return err
 	}
 	// go-github sends a bare array, which the published schema does not allow.
 	return r.send(ctx, http.MethodPost, r.issuePath(number)+"/labels", map[string][]string{"labels": {label}})
 }
 
-func (r *repo) ensureLabel(ctx context.Context, label string) error {
+func (r *repo) EnsureLabel(ctx context.Context, label string) error {
 	_, err := get(ctx, r.client, r.path+"/labels/"+url.PathEscape(label), (*gh.Label).GetName)
 	if statusOf(err) != http.StatusNotFound {
 		return err
