@@ -113,10 +113,11 @@ func startIdleInstallation(b *testing.B) idleInstallation {
 	return idle
 }
 
-// measure waits until every repository has had its first poll, and some their second. An hour's
-// quota is worked out as if each later poll cost what a second one does.
+// measure waits for two rounds of polls and the start of a third. The second is the first to ask
+// only for changes, so only the third can repeat a request. The rest of the hour is like the third.
 func (idle idleInstallation) measure(b *testing.B) {
-	const seconds = 140
+	const round = idleRepositories * 3 / 5 // seconds between a repository's idle polls
+	const seconds = 2*round + 15
 	readings := []githubtest.Counts{{}}
 	for len(readings) <= seconds || len(idle.seconds) > 0 {
 		readings = append(readings, <-idle.seconds)
