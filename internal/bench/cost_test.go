@@ -53,13 +53,9 @@ func landingCost(tb testing.TB, reports ...forge.CheckState) requests {
 
 func TestALandingMakesFewCallsToGitHub(t *testing.T) {
 	t.Parallel()
-	for name, reports := range map[string][]forge.CheckState{"without a gate": nil, "with a gate": {forge.Success}} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			if calls := landingCost(t, reports...); len(calls) > maxLandingCalls || calls.writes() > maxLandingWrites {
-				t.Errorf("%d calls, %d of them writes:\n%s", len(calls), calls.writes(), calls)
-			}
-		})
+	// With a gate the count depends on how long CI takes, so that case is the benchmark's.
+	if calls := landingCost(t); len(calls) > maxLandingCalls || calls.writes() > maxLandingWrites {
+		t.Errorf("%d calls, %d of them writes:\n%s", len(calls), calls.writes(), calls)
 	}
 }
 

@@ -136,7 +136,13 @@ func (b *Bot) Run(ctx context.Context) {
 	for _, site := range b.forges {
 		running.Go(func() { b.discover(ctx, site) })
 	}
-	failed := func(name string, err error) { logging.Error(b.Log.With(zap.String("repo", name)), "pass failed", err) }
+	failed := func(name string, err error) {
+		if limit, limited := errors.AsType[*forge.RateLimitError](err); limited {
+			b.Log.Info("waiting for a rate limit", zap.String("repo", name), zap.Time("until", limit.Until))
+			return
+		}
+		logging.Error(b.Log.With(zap.String("repo", name)), "pass failed", err)
+	}
 	running.Go(func() { b.landing.Run(ctx, b.passOf((*repo).land), failed) })
 	running.Go(func() { b.speaking.Run(ctx, b.passOf((*repo).speak), failed) })
 	running.Go(func() { b.hearPeers(ctx) })

@@ -104,7 +104,7 @@ func (r *repo) matters(event forge.Event) bool {
 		}
 		return isBranch && r.schedule.busy || !isBranch && r.mirror.Tags
 	case forge.EventPull, forge.EventReview, forge.EventCheck:
-		return r.schedule.busy || r.intake.ImpliesReady()
+		return !event.Unfinished && (r.schedule.busy || r.intake.ImpliesReady())
 	}
 	return false
 }

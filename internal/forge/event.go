@@ -27,6 +27,8 @@ type Event struct {
 	Number   int       `json:"number,omitempty"` // of the issue or pull request
 	Ref      string    `json:"ref,omitempty"`    // of a push, in full
 	Commit   object.ID `json:"commit,omitempty"` // of a push or a check
+	// Unfinished marks a check that has only begun, and so can let nothing land.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// Text is set only when this very event wrote, edited or deleted it, with Sender as its
 	// Editor: not for a new title, label or head. A deleted text has an empty Body. A review
 	// whose id the payload lacks has none, and is read from the forge instead.

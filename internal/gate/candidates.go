@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 	"time"
@@ -27,26 +28,38 @@ type Candidates struct {
 	Now      func() time.Time
 }
 
-const candidateDigits = 12
+const (
+	candidateDigits = 12
+	// fewRefs is how many deletions may share a push with new candidates. Gitea starts a process
+	// for each ref, so more would keep those waiting.
+	fewRefs = 4
+)
 
 var candidateName = regexp.MustCompile(fmt.Sprintf("^[0-9a-f]{%d}$", candidateDigits))
 
-// Sync pushes the candidates that are missing and deletes the stale ones, in one push.
+// Sync pushes the candidates that are missing and deletes the stale ones.
 func (c *Candidates) Sync(ctx context.Context, running []Run) error {
 	prefix := mirror.Heads + "landbot/" + c.Folder + "/"
-	refs := map[string]object.ID{}
+	stale, missing := map[string]object.ID{}, map[string]object.ID{}
 	for ref := range c.Mirror.Refs() {
 		if name, ours := strings.CutPrefix(ref, prefix); ours && candidateName.MatchString(name) {
-			refs[ref] = ""
+			stale[ref] = ""
 		}
 	}
 	for _, run := range running {
 		ref := prefix + string(run.Candidate[:candidateDigits])
-		if refs[ref] = run.Candidate; c.Mirror.Refs()[ref] == run.Candidate {
-			delete(refs, ref)
+		if delete(stale, ref); c.Mirror.Refs()[ref] != run.Candidate {
+			missing[ref] = run.Candidate
 		}
 	}
-	return c.Mirror.Publish(ctx, refs)
+	if len(stale) > fewRefs {
+		if err := c.Mirror.Publish(ctx, missing); err != nil {
+			return err
+		}
+		return c.Mirror.Publish(ctx, stale)
+	}
+	maps.Copy(missing, stale)
+	return c.Mirror.Publish(ctx, missing)
 }
 
 // Outcome reads the checks on the candidate's own sha, whatever its branch now holds.

@@ -116,7 +116,9 @@ func TestOnlyTheAuthorOrALeadMaySayReady(t *testing.T) {
 		for range 3 {
 			w.Say(world.Stranger, epic, epic.Line())
 		}
-		w.EditComment(t, world.Bob, w.Say(world.Alice, epic, "Nearly there."), epic.Line())
+		comment := w.Say(world.Alice, epic, "Nearly there.")
+		forgetest.NextSecond()
+		w.EditComment(t, world.Bob, comment, epic.Line())
 		w.Told(epic.Number, "edited by bob")
 		w.Told(epic.Number, "edited by stranger")
 		w.Settle()

@@ -14,7 +14,7 @@ import (
 // Confirm reads again, just before a push, what the landing of these shas was judged on, and
 // reports whether all of it stands.
 func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (bool, error) {
-	if rules := v.protection[branch]; rules.read.Before(v.began) && time.Since(rules.read) > justRead {
+	if rules := v.protection[branch]; rules.read.Before(v.began) {
 		now, err := v.readProtection(ctx, branch)
 		if err != nil || now.Approvals != rules.value.Approvals || !slices.Equal(now.Checks, rules.value.Checks) {
 			return false, err
@@ -27,14 +27,14 @@ func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (b
 			numbers = append(numbers, l.Number)
 		}
 	}
-	if len(numbers) > 0 && time.Since(v.synced) > justRead {
+	if len(numbers) > 0 && !v.isFresh(v.synced) {
 		if err := v.syncPulls(ctx, v.newest.Add(-overlap)); err != nil {
 			return false, err
 		}
 	}
 	numbers = slices.DeleteFunc(numbers, func(number int) bool {
 		known := v.reviews[number]
-		return time.Since(known.read) < justRead && known.updated.Equal(v.pulls[number].Updated)
+		return v.isFresh(known.read) && known.updated.Equal(v.pulls[number].Updated)
 	})
 	if err := v.readReviews(ctx, numbers...); err != nil {
 		return false, err
@@ -49,6 +49,12 @@ func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (b
 	}
 	closed := slices.ContainsFunc(landing, func(l Landing) bool { return l.Number != 0 && !v.pulls[l.Number].Open })
 	return !closed && slices.EqualFunc(before, v.describe(landing), standing.equal), nil
+}
+
+// isFresh reports whether a fact was read a moment ago, in this pass, and after the checks whose
+// success may be what lets the push go ahead.
+func (v *View) isFresh(read time.Time) bool {
+	return time.Since(read) < justRead && read.After(v.began) && read.After(v.checked)
 }
 
 // Landing is a sha that is about to land, and its pull request if it has one.

@@ -42,6 +42,7 @@ type View struct {
 	newest     time.Time // of the pulls' Updated
 	newestSeen time.Time // when newest was first read
 	skipCrowd  bool      // a crowd changed in the overlap, and was read again after it had passed
+	checked    time.Time // when checks were last read
 	checks     map[object.ID]fact[[]ci.Check]
 	reviews    map[int]reviewsFact
 	protection map[string]fact[forge.Protection]
@@ -169,7 +170,8 @@ func (v *View) readChecks(ctx context.Context, commit object.ID) ([]ci.Check, er
 	// A rule that asks for every check would otherwise wait for landbot's own.
 	reported = slices.DeleteFunc(reported, func(check ci.Check) bool { return check.Name == forge.StatusName })
 	if err == nil {
-		v.checks[commit] = fact[[]ci.Check]{reported, time.Now()}
+		v.checked = time.Now()
+		v.checks[commit] = fact[[]ci.Check]{reported, v.checked}
 	}
 	return reported, err
 }

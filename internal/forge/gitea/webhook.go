@@ -182,6 +182,7 @@ func statusEvent(body []byte) (forge.Event, error) {
 	var p struct {
 		Context    string
 		SHA        string
+		State      string
 		Repository *hooks.Repository
 		Sender     *hooks.User
 	}
@@ -190,5 +191,6 @@ func statusEvent(body []byte) (forge.Event, error) {
 	}
 	event := newEvent(forge.EventCheck, p.Repository, p.Sender, 0)
 	event.Commit, _ = object.ParseID(p.SHA)
+	event.Unfinished = p.State == "pending"
 	return event, nil
 }

@@ -44,12 +44,13 @@ type envelope struct {
 	CheckRun     checkEnvelope        `json:"check_run"`
 	CheckSuite   checkEnvelope        `json:"check_suite"`
 	Ref, After   string               // of a push
-	SHA          string               // of a status
+	SHA, State   string               // of a status
 }
 
 // checkEnvelope names a commit, not pull requests: for a fork's, that list is empty.
 type checkEnvelope struct {
 	HeadSHA string `json:"head_sha"`
+	Status  string
 	App     struct{ ID int64 }
 }
 
@@ -95,6 +96,7 @@ func (f *Forge) ParseWebhook(header http.Header, body []byte) (forge.Event, erro
 		complete = complete && event.Ref != ""
 	case forge.EventCheck:
 		event.Commit, _ = object.ParseID(e.CheckRun.HeadSHA + e.CheckSuite.HeadSHA + e.SHA)
+		event.Unfinished = e.State == "pending" || slices.Contains([]string{"queued", "in_progress"}, e.CheckRun.Status+e.CheckSuite.Status)
 		complete = complete && event.Commit != ""
 	default:
 		event.Number = max(e.Issue.Number, e.PullRequest.Number)
