@@ -110,6 +110,10 @@ func New(cfg *config.Config, deps Deps) (*Bot, error) {
 		return nil, errors.New("no entry under repos has a forge, so there is nothing to serve; use `landbot land` for a plain git remote")
 	}
 	b.landing, b.speaking = loop.New(min(cfg.Poll, time.Minute)), loop.New(min(cfg.Poll, time.Minute))
+	// Those that the config names outright are served from the first moment, listed or not.
+	for _, site := range b.forges {
+		b.serve(site, b.named(site))
+	}
 	return b, nil
 }
 

@@ -45,15 +45,15 @@ func (b *Bot) policies(site *site, name string) []*config.Repo {
 
 // discover keeps the set of served repositories in step with a forge.
 func (b *Bot) discover(ctx context.Context, site *site) {
-	// Those that the config names outright need not wait for the forge to list them.
-	b.serve(ctx, site, b.named(site))
+	b.wakeBusy(ctx)
 	b.offer()
 	for failures := 0; ; {
 		wait := pollsPerDiscovery * b.config.Poll
 		wanted, err := b.list(ctx, site)
 		if err == nil {
 			failures = 0
-			b.serve(ctx, site, wanted)
+			b.serve(site, wanted)
+			b.wakeBusy(ctx)
 		} else {
 			failures++
 			wait = loop.Backoff(failures, wait)
@@ -158,14 +158,12 @@ func (b *Bot) identify(ctx context.Context, site *site, repository forge.Reposit
 }
 
 // serve makes these, and no others, the served repositories of a forge.
-func (b *Bot) serve(ctx context.Context, site *site, wanted map[string]naming) {
+func (b *Bot) serve(site *site, wanted map[string]naming) {
 	for _, served := range b.served() {
 		if served.site == site && wanted[served.name] != served.naming {
 			b.drop(served.name)
 		}
 	}
-	busy, err := b.Store.BusyRepos(ctx)
-	logging.Error(b.Log, "find unfinished work", logging.Tag(logging.CodeStore, err))
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	site.repositories.Store(int64(len(wanted)))
@@ -176,11 +174,18 @@ func (b *Bot) serve(ctx context.Context, site *site, wanted map[string]naming) {
 		}
 		b.repos[name], b.names[strings.ToLower(wanted[name].current)] = newRepo(b, site, wanted[name]), name
 		// Spread out, so that a start does not spend the forge's rate limit at once.
-		if b.landing.WakeIn(name, site.forge.IdlePoll(added)); slices.Contains(busy, name) {
-			b.landing.Wake(name)
-		}
+		b.landing.WakeIn(name, site.forge.IdlePoll(added))
 		b.speaking.Wake(name)
 		added++
+	}
+}
+
+// wakeBusy lets the repositories with unfinished work go first.
+func (b *Bot) wakeBusy(ctx context.Context) {
+	busy, err := b.Store.BusyRepos(ctx)
+	logging.Error(b.Log, "find unfinished work", logging.Tag(logging.CodeStore, err))
+	for _, name := range busy {
+		b.landing.Wake(name)
 	}
 }
 

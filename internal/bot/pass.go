@@ -126,7 +126,7 @@ func (r *repo) look(ctx context.Context, polling bool, news intake.News) error {
 	if err := r.mirror.Refresh(ctx, pulls.forks...); err != nil {
 		return logging.Tag(logging.CodeFetch, err)
 	}
-	err = r.stepLanes(ctx, pulls)
+	err = r.stepLanes(ctx, requests, pulls)
 	if err == nil && polling {
 		err = r.housekeep(ctx, pulls)
 	}

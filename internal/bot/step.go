@@ -13,8 +13,9 @@ import (
 	"landbot/internal/store"
 )
 
-// stepLanes audits each governed branch, then takes its requests one step further.
-func (r *repo) stepLanes(ctx context.Context, pulls workerPulls) error {
+// stepLanes audits each governed branch, then takes the requests that were open before the fetch
+// one step further.
+func (r *repo) stepLanes(ctx context.Context, fetchedFor []store.Request, pulls workerPulls) error {
 	branches, err := r.audit(ctx)
 	if err != nil {
 		return err
@@ -25,7 +26,15 @@ func (r *repo) stepLanes(ctx context.Context, pulls workerPulls) error {
 		return logging.Tag(logging.CodeStore, err)
 	}
 	byBranch := map[string][]store.Request{}
+	fetched := map[string]bool{}
+	for _, request := range fetchedFor {
+		fetched[request.Key] = true
+	}
 	for _, request := range requests {
+		if !fetched[request.Key] {
+			r.hurry() // another replica heard it, and this mirror may be too old to judge it by
+			continue
+		}
 		branch := request.Base
 		if r.lanes[branch] == nil {
 			branch = branches[0] // whose lander refuses it, naming the branch to target
