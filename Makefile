@@ -26,7 +26,7 @@ bench:
 	$(WITH_TEST_TOOLS) go test -tags bench -run '^$$' -bench . -benchtime 1x -p 1 -timeout 60m ./...
 
 soak:
-	$(WITH_TEST_TOOLS) go test -tags soak -run Soak -timeout 90m -v ./internal/faults
+	$(WITH_TEST_TOOLS) go test -tags soak -run Soak -timeout 90m -v ./test/faults
 
 ghes:
 	packaging/ghes/build.sh dist

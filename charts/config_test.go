@@ -14,7 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"landbot/internal/config"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 // secrets is what the Secrets that testdata names hold, by "Secret/key".

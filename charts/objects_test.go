@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 func TestDefaultIsOneRestrictedPodOnAVolume(t *testing.T) {

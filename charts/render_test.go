@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 // Arguments of helm that give the sets of values.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"landbot/internal/config"
-	"landbot/internal/service"
-	"landbot/internal/testkit"
+	"landbot/internal/server/service"
+	"landbot/test/testkit"
 )
 
 func TestLandbotAnswersTheProbesAndPrometheus(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/keys"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
+	"landbot/internal/record/keys"
 )
 
 func approveCommand(*configFile) *cobra.Command {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/backup"
 	"landbot/internal/config"
 	"landbot/internal/logging"
+	"landbot/internal/store/backup"
 )
 
 func backupCommand(file *configFile) *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/admin"
+	"landbot/internal/server/admin"
 )
 
 func cancelCommand(file *configFile) *cobra.Command {

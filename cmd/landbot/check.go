@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"landbot/internal/checks"
-	"landbot/internal/oneshot"
+	"landbot/internal/cli/oneshot"
 	"landbot/internal/report"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/demo"
+	"landbot/internal/cli/demo"
 )
 
 func demoCommand(*configFile) *cobra.Command {

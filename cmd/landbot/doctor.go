@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/doctor"
+	"landbot/internal/cli/doctor"
 	"landbot/internal/report"
 )
 

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/hook"
-	"landbot/internal/keys"
+	"landbot/internal/record/hook"
+	"landbot/internal/record/keys"
 	"landbot/internal/store"
-	"landbot/internal/testkit"
-	"landbot/internal/testkit/postgres"
-	"landbot/internal/testkit/world"
+	"landbot/test/githubtest"
+	"landbot/test/postgres"
+	"landbot/test/testkit"
+	"landbot/test/world"
 )
 
 func TestDoctorMakesNothingAndNamesEachFaultOfTheHost(t *testing.T) {

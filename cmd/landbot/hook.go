@@ -14,7 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"landbot/internal/config"
-	"landbot/internal/hook"
+	"landbot/internal/record/hook"
 )
 
 func hookCommand(file *configFile) *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"landbot/internal/config"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 func runConfigCommand(build func(*configFile) *cobra.Command, args ...string) error {

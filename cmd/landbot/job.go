@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"landbot/internal/cli/oneshot"
 	"landbot/internal/config"
 	"landbot/internal/git"
-	"landbot/internal/oneshot"
+	"landbot/internal/git/refname"
 	"landbot/internal/protocol"
-	"landbot/internal/refname"
 )
 
 // jobFlags are the flags that check and land share.

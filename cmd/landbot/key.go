@@ -8,7 +8,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"landbot/internal/config"
-	"landbot/internal/keys"
+	"landbot/internal/record/keys"
 )
 
 func keyCommand(file *configFile) *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/keys"
-	"landbot/internal/oneshot"
+	"landbot/internal/cli/oneshot"
+	"landbot/internal/record/keys"
 )
 
 func landCommand(file *configFile) *cobra.Command {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/audit"
 	"landbot/internal/record"
+	"landbot/internal/record/audit"
 )
 
 func logCommand(file *configFile) *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/hook"
+	"landbot/internal/record/hook"
 )
 
 // The exit codes of check and land. Other commands use the first three.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/admin"
 	"landbot/internal/config"
-	"landbot/internal/status"
+	"landbot/internal/server/admin"
+	"landbot/internal/server/status"
 )
 
 // operator is what the commands that operate a running landbot share: where it is, and --repo.

@@ -13,14 +13,14 @@ import (
 	"testing"
 	"time"
 
-	"landbot/internal/admin"
-	"landbot/internal/forge/forgetest"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/status"
+	"landbot/internal/server/admin"
+	"landbot/internal/server/status"
 	"landbot/internal/store"
-	"landbot/internal/testkit"
-	"landbot/internal/testkit/postgres"
-	"landbot/internal/testkit/world"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
+	"landbot/test/postgres"
+	"landbot/test/testkit"
+	"landbot/test/world"
 )
 
 // operate runs a command in this process, under the world's config, and returns all that it printed.

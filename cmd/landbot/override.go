@@ -12,13 +12,13 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/crypto/ssh"
 
-	"landbot/internal/audit"
 	"landbot/internal/git"
-	"landbot/internal/hook"
-	"landbot/internal/keys"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
+	"landbot/internal/git/refname"
 	"landbot/internal/record"
-	"landbot/internal/refname"
+	"landbot/internal/record/audit"
+	"landbot/internal/record/hook"
+	"landbot/internal/record/keys"
 )
 
 type overrideFlags struct{ keyFile, reason, repo, remote, base string }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/admin"
+	"landbot/internal/server/admin"
 )
 
 func pauseCommand(file *configFile) *cobra.Command {

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"landbot/internal/config"
-	"landbot/internal/hook"
-	"landbot/internal/keys"
 	"landbot/internal/record"
+	"landbot/internal/record/hook"
+	"landbot/internal/record/keys"
 )
 
 // protectionFlags stand in for the config in hook install, verify and log.

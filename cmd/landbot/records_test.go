@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/audit"
-	"landbot/internal/keys"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/record"
-	"landbot/internal/record/recordtest"
-	"landbot/internal/testkit"
+	"landbot/internal/record/audit"
+	"landbot/internal/record/keys"
+	"landbot/test/recordtest"
+	"landbot/test/testkit"
 )
 
 // recordsStory is an admin with a lone landbot program, a config, a server and a clone.

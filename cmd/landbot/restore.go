@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/backup"
+	"landbot/internal/store/backup"
 )
 
 func restoreCommand(file *configFile) *cobra.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/service"
+	"landbot/internal/server/service"
 )
 
 func serveCommand(file *configFile) *cobra.Command {

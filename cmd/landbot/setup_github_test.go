@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/forge/forgetest"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/testkit"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
 )
 
 // appOwner reads what setup prints, and confirms the App when it is shown the page.

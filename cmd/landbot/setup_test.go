@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"landbot/internal/config"
-	"landbot/internal/forge/forgetest"
-	"landbot/internal/forge/gitea/giteatest"
-	"landbot/internal/testkit"
+	"landbot/test/forgetest"
+	"landbot/test/giteatest"
+	"landbot/test/testkit"
 )
 
 func TestSetupPreparesEveryGiteaRepository(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/admin"
-	"landbot/internal/status"
+	"landbot/internal/server/admin"
+	"landbot/internal/server/status"
 )
 
 func statusCommand(file *configFile) *cobra.Command {

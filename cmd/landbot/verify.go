@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/audit"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
+	"landbot/internal/record/audit"
 )
 
 // verification is verify's finding on one branch, or on the protected tags.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/admin"
-	"landbot/internal/await"
+	"landbot/internal/cli/await"
+	"landbot/internal/cli/oneshot"
 	"landbot/internal/config"
-	"landbot/internal/oneshot"
 	"landbot/internal/report"
+	"landbot/internal/server/admin"
 )
 
 // tokenVariables hold a worker's token, the first that is set. One forge's never goes to the other kind.

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/testkit"
-	"landbot/internal/testkit/world"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
+	"landbot/test/world"
 )
 
 func TestWaitPrintsAndExitsAsCheckDoes(t *testing.T) {

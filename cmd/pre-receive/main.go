@@ -5,7 +5,7 @@ import (
 	"context"
 	"os"
 
-	"landbot/internal/hook"
+	"landbot/internal/record/hook"
 )
 
 func main() { os.Exit(hook.Main(context.Background(), os.Args[1:], os.Stdin, os.Stderr)) }

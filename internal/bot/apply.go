@@ -11,9 +11,9 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/forge"
-	"landbot/internal/gate"
 	"landbot/internal/git"
-	"landbot/internal/lander"
+	"landbot/internal/land"
+	"landbot/internal/land/gate"
 	"landbot/internal/logging"
 	"landbot/internal/report"
 	"landbot/internal/store"
@@ -27,7 +27,7 @@ const (
 )
 
 // apply stores what a pass made of the requests, all in one transaction.
-func (r *repo) apply(ctx context.Context, l *lane, requests []store.Request, result lander.Result) error {
+func (r *repo) apply(ctx context.Context, l *lane, requests []store.Request, result land.Result) error {
 	var changed []store.Request
 	var limit error
 	for _, request := range requests {
@@ -66,7 +66,7 @@ func (r *repo) apply(ctx context.Context, l *lane, requests []store.Request, res
 }
 
 // isNews reports whether an outcome changes its request, and schedules the look that it needs.
-func (r *repo) isNews(ctx context.Context, request store.Request, outcome lander.Outcome) bool {
+func (r *repo) isNews(ctx context.Context, request store.Request, outcome land.Outcome) bool {
 	switch {
 	case outcome.Lagging:
 		r.lookIn(lagPause)
@@ -87,12 +87,12 @@ func (r *repo) isNews(ctx context.Context, request store.Request, outcome lander
 }
 
 // settle gives one request its outcome.
-func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.Request, outcome lander.Outcome) error {
+func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.Request, outcome land.Outcome) error {
 	if outcome.Err != nil {
-		if request.Failures++; request.Failures < lander.Tries && !outcome.SetAside {
+		if request.Failures++; request.Failures < land.Tries && !outcome.SetAside {
 			return tx.SaveRequest(ctx, request)
 		}
-		outcome = lander.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}
+		outcome = land.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}
 	} else {
 		request.Failures, request.Head = 0, outcome.Head
 	}
@@ -130,7 +130,7 @@ func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.
 }
 
 // gateEvents logs each run that ended, and a main that has just shown to be red.
-func (r *repo) gateEvents(l *lane, result lander.Result) []store.Event {
+func (r *repo) gateEvents(l *lane, result land.Result) []store.Event {
 	branch := l.lander.Branch
 	var events []store.Event
 	for _, run := range result.Finished {

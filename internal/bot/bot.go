@@ -17,16 +17,16 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/semaphore"
 
+	"landbot/internal/bot/intake"
+	"landbot/internal/bot/loop"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/connect"
-	"landbot/internal/gate"
-	"landbot/internal/intake"
-	"landbot/internal/keys"
+	"landbot/internal/land/gate"
 	"landbot/internal/logging"
-	"landbot/internal/loop"
-	"landbot/internal/replica"
+	"landbot/internal/record/keys"
 	"landbot/internal/store"
+	"landbot/internal/store/replica"
 )
 
 // Deps is what outlives a config.

@@ -8,32 +8,32 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/bot/intake"
 	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/forge"
-	"landbot/internal/intake"
-	"landbot/internal/lander"
-	"landbot/internal/mirror"
-	"landbot/internal/object"
+	"landbot/internal/forge/view"
+	"landbot/internal/git/mirror"
+	"landbot/internal/git/object"
+	"landbot/internal/land"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
 	"landbot/internal/report"
 	"landbot/internal/store"
-	"landbot/internal/view"
 )
 
 // headStart is what the priority label is worth. It is bounded, so that no READY starves.
 const headStart = time.Hour
 
 type placedClaim struct {
-	lander.Claim
+	land.Claim
 	place time.Time
 	said  store.Moment
 }
 
 // claims turns a branch's open requests into claims, in queue order. A request that cannot
 // become one gets an outcome in held, or sits this pass out.
-func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, held map[string]lander.Outcome) ([]lander.Claim, error) {
+func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, held map[string]land.Outcome) ([]land.Claim, error) {
 	now := r.bot.Now()
 	var placed []placedClaim
 	var unjudged []int
@@ -50,12 +50,12 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 			return nil, err
 		}
 		if epic.Stopped && l.policy.MaxReturns() > 0 {
-			held[request.Key] = lander.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Stopped(epic.Returns)}}
+			held[request.Key] = land.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Stopped(epic.Returns)}}
 			continue
 		}
 		findings, err := r.intake.Unauthorised(ctx, l.policy, request)
 		if err == nil && len(findings) > 0 {
-			held[request.Key] = lander.Outcome{Verdict: checks.Refused, Findings: findings}
+			held[request.Key] = land.Outcome{Verdict: checks.Refused, Findings: findings}
 			continue
 		}
 		var claim placedClaim
@@ -66,7 +66,7 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 			return nil, err
 		}
 		if err != nil {
-			held[request.Key] = lander.Outcome{Err: err}
+			held[request.Key] = land.Outcome{Err: err}
 			continue
 		}
 		if placed = append(placed, claim); !claim.Queued {
@@ -75,7 +75,7 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 	}
 	r.view.Prefetch(ctx, unjudged)
 	slices.SortStableFunc(placed, func(a, b placedClaim) int { return cmp.Or(a.place.Compare(b.place), a.said.Compare(b.said)) })
-	claims := make([]lander.Claim, len(placed))
+	claims := make([]land.Claim, len(placed))
 	for i, claim := range placed {
 		claims[i] = claim.Claim
 	}
@@ -87,9 +87,9 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request store.Req
 	if err != nil {
 		return placedClaim{}, err
 	}
-	claim := placedClaim{said: request.Said, place: cmp.Or(request.Queued, now), Claim: lander.Claim{
+	claim := placedClaim{said: request.Said, place: cmp.Or(request.Queued, now), Claim: land.Claim{
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By,
-		Pull:    lander.PullOf(pull),
+		Pull:    land.PullOf(pull),
 		Patient: now.Sub(request.Heard) < intake.Lag && request.State == report.New,
 		Queued:  request.State == report.Queued && !policy.Observe, Failures: request.Failures, Yielded: request.SetAside > 0,
 	}}
@@ -108,7 +108,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request store.Req
 
 // addLines gives a claim its briefs and its approval. Each is judged by today's config and by
 // this pull request, since it may have been written under another, or elsewhere.
-func (r *repo) addLines(ctx context.Context, policy *config.Repo, pull forge.Pull, claim *lander.Claim) error {
+func (r *repo) addLines(ctx context.Context, policy *config.Repo, pull forge.Pull, claim *land.Claim) error {
 	lines, err := r.bot.Store.Lines(ctx, r.name, claim.Epic)
 	if err != nil {
 		return err
@@ -127,7 +127,7 @@ func (r *repo) addLines(ctx context.Context, policy *config.Repo, pull forge.Pul
 		switch {
 		case isBrief:
 			if speaker.Leads() && (!own || !signed) {
-				claim.Briefs = append(claim.Briefs, lander.Brief{Key: line.Key, Line: line.Line, At: line.Said.At})
+				claim.Briefs = append(claim.Briefs, land.Brief{Key: line.Key, Line: line.Line, At: line.Said.At})
 			}
 		case signed && record.VerifyApproval(policy.OwnerKeys, r.naming.recorded, string(claim.Epic), claim.SHA, line.Signature):
 			claim.Approval = &record.Approval{By: line.By, URL: line.Link, Signature: line.Signature}
@@ -182,7 +182,7 @@ func (r *repo) heads(pulls []forge.Pull) map[object.ID]int {
 
 // confirm is the last look before a push: at the forge, at webhooks that came meanwhile, and at
 // what an admin may have done.
-func (r *repo) confirm(ctx context.Context, claims []lander.Claim) (bool, error) {
+func (r *repo) confirm(ctx context.Context, claims []land.Claim) (bool, error) {
 	landing := make([]view.Landing, len(claims))
 	for i, claim := range claims {
 		landing[i] = view.Landing{Number: claim.Pull.Number, SHA: claim.SHA}

@@ -10,7 +10,7 @@ import (
 
 	"landbot/internal/forge"
 	"landbot/internal/logging"
-	"landbot/internal/replica"
+	"landbot/internal/store/replica"
 )
 
 // ErrUnknownForge means that a webhook came for a forge that the config does not name.

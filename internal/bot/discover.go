@@ -9,10 +9,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"landbot/internal/bot/loop"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/logging"
-	"landbot/internal/loop"
 	"landbot/internal/store"
 )
 

@@ -5,18 +5,18 @@ import (
 	"slices"
 
 	"landbot/internal/config"
-	"landbot/internal/gate"
-	"landbot/internal/lander"
-	"landbot/internal/mirror"
+	"landbot/internal/git/mirror"
+	"landbot/internal/land"
+	"landbot/internal/land/gate"
+	"landbot/internal/land/watch"
 	"landbot/internal/record"
 	"landbot/internal/store"
-	"landbot/internal/watch"
 )
 
 // lane is one governed branch.
 type lane struct {
 	policy  *config.Repo
-	lander  *lander.Lander
+	lander  *land.Lander
 	auditor *watch.Auditor
 	watcher *watch.Watcher // nil without a watch
 }
@@ -53,7 +53,7 @@ func (r *repo) newLane(ctx context.Context, branch string) (*lane, error) {
 	}
 	l := &lane{
 		policy:  policy,
-		lander:  &lander.Lander{Repo: r.naming.recorded, Branch: branch, Policy: policy, Mirror: r.mirror, Forge: r.view, Now: b.Now},
+		lander:  &land.Lander{Repo: r.naming.recorded, Branch: branch, Policy: policy, Mirror: r.mirror, Forge: r.view, Now: b.Now},
 		auditor: &watch.Auditor{Repo: r.name, Branch: branch, Policy: policy, Trust: trust, Mirror: r.mirror, Store: b.Store},
 	}
 	if policy.Observe {

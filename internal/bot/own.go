@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"landbot/internal/logging"
-	"landbot/internal/replica"
+	"landbot/internal/store/replica"
 )
 
 // sweepEvery is how often the store is asked for webhooks whose announcement may have been lost.

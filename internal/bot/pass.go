@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
 	"landbot/internal/git"
-	"landbot/internal/intake"
+	"landbot/internal/git/mirror"
+	"landbot/internal/land/watch"
 	"landbot/internal/logging"
-	"landbot/internal/mirror"
 	"landbot/internal/report"
 	"landbot/internal/store"
-	"landbot/internal/watch"
 )
 
 const (

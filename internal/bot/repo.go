@@ -11,14 +11,14 @@ import (
 
 	"go.uber.org/zap"
 
+	"landbot/internal/bot/desk"
+	"landbot/internal/bot/followup"
+	"landbot/internal/bot/intake"
 	"landbot/internal/config"
-	"landbot/internal/desk"
-	"landbot/internal/followup"
 	"landbot/internal/forge"
-	"landbot/internal/intake"
-	"landbot/internal/mirror"
+	"landbot/internal/forge/view"
+	"landbot/internal/git/mirror"
 	"landbot/internal/store"
-	"landbot/internal/view"
 )
 
 // repo is one served repository. All that it holds in memory is a cache of git, the forge and the store.

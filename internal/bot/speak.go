@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"landbot/internal/desk"
+	"landbot/internal/bot/desk"
 	"landbot/internal/logging"
 )
 

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"slices"
 
-	"landbot/internal/lander"
+	"landbot/internal/land"
 	"landbot/internal/logging"
 	"landbot/internal/store"
 )
@@ -93,7 +93,7 @@ func (r *repo) step(ctx context.Context, l *lane, requests []store.Request, pull
 	if err != nil {
 		return shown, logging.Tag(logging.CodeStore, err)
 	}
-	batch := lander.Batch{Hold: paused, Heads: r.heads(pulls.open), Confirm: r.confirm}
+	batch := land.Batch{Hold: paused, Heads: r.heads(pulls.open), Confirm: r.confirm}
 	if l.watcher != nil {
 		standing, err := l.watcher.Step(ctx, paused)
 		if err != nil {
@@ -108,7 +108,7 @@ func (r *repo) step(ctx context.Context, l *lane, requests []store.Request, pull
 			return shown, nil
 		}
 	}
-	failed := map[string]lander.Outcome{}
+	failed := map[string]land.Outcome{}
 	if batch.Claims, err = r.claims(ctx, l, requests, failed); err != nil {
 		return shown, logging.Tag(logging.CodeCheck, err)
 	}

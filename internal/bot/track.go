@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/bot/intake"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/git"
-	"landbot/internal/intake"
-	"landbot/internal/lander"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
+	"landbot/internal/land"
 	"landbot/internal/protocol"
 	"landbot/internal/store"
 )
@@ -70,7 +70,7 @@ func (r *repo) trackBranches(ctx context.Context, epics []store.Epic, tracked ma
 			}
 		}
 		if head := r.mirror.Tip(epic.Branch); head != "" && head != epic.Head {
-			file, err := lander.ReadHandoff(ctx, r.mirror.Git(), lander.Layout(r.policies[0]), epic.ID, head, nil)
+			file, err := land.ReadHandoff(ctx, r.mirror.Git(), land.Layout(r.policies[0]), epic.ID, head, nil)
 			if err == nil {
 				err = r.note(ctx, trackedPull{head: head, epic: epic.ID, handoff: file.Content}, nil)
 			}
@@ -123,7 +123,7 @@ func (i epicIndex) of(pull forge.Pull) protocol.EpicID {
 // read names a pull request's epic: the known one, else that of the handoff which it changes,
 // else the id that its title starts with.
 func (r *repo) read(ctx context.Context, policy *config.Repo, pull forge.Pull, known protocol.EpicID) (trackedPull, error) {
-	repo, layout := r.mirror.Git(), lander.Layout(policy)
+	repo, layout := r.mirror.Git(), land.Layout(policy)
 	found := trackedPull{head: r.liveHead(pull), epic: known}
 	if known != "" && policy.Desk == nil && policy.ReadyAfterQuiet == 0 {
 		return found, nil
@@ -141,7 +141,7 @@ func (r *repo) read(ctx context.Context, policy *config.Repo, pull forge.Pull, k
 		if !isHandoff || known != "" && !known.Is(epic) {
 			continue
 		}
-		file, err := lander.ReadHandoff(ctx, repo, layout, epic, found.head, []object.Change{change})
+		file, err := land.ReadHandoff(ctx, repo, layout, epic, found.head, []object.Change{change})
 		if err != nil {
 			return found, err
 		}

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/ci"
-	"landbot/internal/object"
-	"landbot/internal/scope"
+	"landbot/internal/checks/ci"
+	"landbot/internal/git/object"
+	"landbot/internal/protocol/scope"
 )
 
 func added(path string) object.Change {

@@ -3,7 +3,7 @@ package checks
 import (
 	"fmt"
 
-	"landbot/internal/ci"
+	"landbot/internal/checks/ci"
 )
 
 // required: each required check succeeded on the sha. Only a failure is the worker's to fix.

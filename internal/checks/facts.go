@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"landbot/internal/ci"
-	"landbot/internal/object"
+	"landbot/internal/checks/ci"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
-	"landbot/internal/scope"
+	"landbot/internal/protocol/scope"
 )
 
 // Facts is all that the checks know about one READY. Nothing in it is fetched lazily.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // inScope: every path that the work, or its merge, changes is one that this epic may change.

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"landbot/internal/scope"
+	"landbot/internal/protocol/scope"
 )
 
 // Config is the whole file.

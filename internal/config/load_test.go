@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 const (

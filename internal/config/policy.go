@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"landbot/internal/git/refname"
 	"landbot/internal/protocol"
-	"landbot/internal/refname"
-	"landbot/internal/scope"
+	"landbot/internal/protocol/scope"
 )
 
 const (

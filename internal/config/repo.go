@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"landbot/internal/refname"
-	"landbot/internal/scope"
+	"landbot/internal/git/refname"
+	"landbot/internal/protocol/scope"
 )
 
 // builtInFence holds whole folders, since a workflow may call a local action beside it.

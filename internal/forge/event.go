@@ -1,6 +1,6 @@
 package forge
 
-import "landbot/internal/object"
+import "landbot/internal/git/object"
 
 // EventKind says what a webhook was about.
 type EventKind string

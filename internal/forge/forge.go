@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"landbot/internal/git"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // Forge is one configured server. Making one does no I/O.

@@ -3,8 +3,8 @@ package forge
 import (
 	"time"
 
-	"landbot/internal/ci"
-	"landbot/internal/object"
+	"landbot/internal/checks/ci"
+	"landbot/internal/git/object"
 )
 
 // StatusName names landbot's own status or check run.

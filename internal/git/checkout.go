@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // Checkout is a throwaway copy of a commit's files. It is read back through the mirror and an

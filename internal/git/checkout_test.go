@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 func TestRepositoryPlantedInACheckoutRunsNothing(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // Diff lists the paths that differ between two commits or trees, submodules included.

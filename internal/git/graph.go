@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // Graph maps commits to their parents.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // WalkFirstParents calls visit for each commit on the tips' first-parent chains until it returns

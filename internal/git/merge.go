@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // ErrUnrelated means that two commits share no history.

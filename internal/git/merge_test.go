@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/object"
-	"landbot/internal/testkit"
+	"landbot/internal/git/object"
+	"landbot/test/testkit"
 )
 
 func TestResolutionAppliesToTheLiteralPathOnly(t *testing.T) {

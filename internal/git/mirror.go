@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // OpenMirror opens the bare repository at dir, first creating it empty and in the remote's

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // WriteCommit stores a raw commit object.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // Patch is what one commit writes. It names whole blobs and holds no diff, since git's diffs

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // RefEntry is where a ref points.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // Remote is a repository to fetch from and push to.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 func TestCredentialsReachTheServerAndNoArgvOrError(t *testing.T) {

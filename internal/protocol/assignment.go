@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"landbot/internal/scope"
+	"landbot/internal/protocol/scope"
 )
 
 // Assignment is what an epic's briefs and grants come to.

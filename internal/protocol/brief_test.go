@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 const header = "EPIC wc-3: branch claude/wc-3, "

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // statement is a run of words that opens like a protocol line.

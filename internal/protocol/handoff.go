@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // MaxHandoffBytes limits a handoff file.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 const maxProblems = 100

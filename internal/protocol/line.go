@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // EpicID is an epic's id as it was written. Ids compare ignoring case.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"landbot/internal/scope"
+	"landbot/internal/protocol/scope"
 )
 
 // MaxPatterns limits a brief's scope, its grants, or one GRANT line.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // MaxRunBytes limits a run file.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"landbot/internal/queue"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 // The plan is the dearest kind: every slot is free, and nothing is known.

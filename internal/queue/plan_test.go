@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"landbot/internal/queue"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 // trees reads main and then the chain, a letter for each tree.

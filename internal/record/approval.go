@@ -9,7 +9,7 @@ import (
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // With its own namespace, nothing else that an owner's key signs can pass as an approval.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/record"
 )
 

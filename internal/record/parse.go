@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // ErrNoRecord means that a commit does not even claim to be a landing.

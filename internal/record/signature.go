@@ -11,7 +11,7 @@ import (
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 const gitNamespace = "git"

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // Trust says whose records count, and for what.

@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/record"
-	"landbot/internal/record/recordtest"
-	"landbot/internal/testkit"
+	"landbot/test/recordtest"
+	"landbot/test/testkit"
 )
 
 func keysOfEachType(t *testing.T) []ssh.Signer {

@@ -4,7 +4,7 @@ package report
 
 import (
 	"landbot/internal/checks"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 )
 

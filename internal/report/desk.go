@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"landbot/internal/checks"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
-	"landbot/internal/scope"
+	"landbot/internal/protocol/scope"
 )
 
 // Notice is a comment that is written once, with its marker.

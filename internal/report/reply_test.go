@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"landbot/internal/checks"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 )
 

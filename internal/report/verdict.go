@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"landbot/internal/checks"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"go.uber.org/zap"
 
-	"landbot/internal/admin"
 	"landbot/internal/bot"
 	"landbot/internal/config"
 	"landbot/internal/logging"
-	"landbot/internal/status"
+	"landbot/internal/server/admin"
+	"landbot/internal/server/status"
 	"landbot/internal/store"
 )
 

@@ -15,12 +15,12 @@ import (
 
 	"go.uber.org/zap"
 
-	"landbot/internal/admin"
 	"landbot/internal/bot"
 	"landbot/internal/config"
 	"landbot/internal/report"
+	"landbot/internal/server/admin"
 	"landbot/internal/store"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 // idlePort is the admin port of a bot that does not run, as just after a start.

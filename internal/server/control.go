@@ -14,9 +14,9 @@ import (
 
 	"go.uber.org/zap"
 
-	"landbot/internal/admin"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
+	"landbot/internal/server/admin"
 	"landbot/internal/store"
 )
 

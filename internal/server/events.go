@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"landbot/internal/admin"
 	"landbot/internal/logging"
 	"landbot/internal/protocol"
+	"landbot/internal/server/admin"
 	"landbot/internal/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"landbot/internal/checks"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
 )

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"landbot/internal/testkit"
-	"landbot/internal/testkit/postgres"
+	"landbot/test/postgres"
+	"landbot/test/testkit"
 )
 
 // site is where a test's database is.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 	"landbot/internal/queue"
 )
 

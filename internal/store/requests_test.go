@@ -8,7 +8,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 func wantKeys(t *testing.T, what string, want ...string) func([]Request, error) {

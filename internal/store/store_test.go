@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"landbot/internal/forge"
-	"landbot/internal/testkit"
-	"landbot/internal/testkit/postgres"
+	"landbot/test/postgres"
+	"landbot/test/testkit"
 )
 
 const toy, other = "acme/toy", "acme/other"

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"landbot/internal/object"
-	"landbot/internal/record/recordtest"
-	"landbot/internal/testkit"
+	"landbot/internal/git/object"
+	"landbot/test/recordtest"
+	"landbot/test/testkit"
 )
 
 func run(t *testing.T, program string, args ...string) string {

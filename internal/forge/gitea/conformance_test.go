@@ -5,9 +5,9 @@ import (
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/gitea"
-	"landbot/internal/forge/gitea/giteatest"
+	"landbot/test/forgetest"
+	"landbot/test/giteatest"
 )
 
 func TestMain(m *testing.M) {

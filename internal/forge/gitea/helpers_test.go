@@ -10,11 +10,11 @@ import (
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/gitea"
-	"landbot/internal/forge/gitea/giteatest"
-	"landbot/internal/object"
-	"landbot/internal/testkit"
+	"landbot/internal/git/object"
+	"landbot/test/forgetest"
+	"landbot/test/giteatest"
+	"landbot/test/testkit"
 )
 
 const (

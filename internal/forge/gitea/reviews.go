@@ -8,7 +8,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"landbot/internal/forge"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 var verdicts = map[sdk.ReviewStateType]forge.Verdict{

@@ -12,9 +12,9 @@ import (
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/gitea"
-	"landbot/internal/testkit"
+	"landbot/test/forgetest"
+	"landbot/test/testkit"
 )
 
 // faults lists the checks that failed, and with a question mark those that could not be made.

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/gitea"
-	"landbot/internal/forge/gitea/giteatest"
-	"landbot/internal/testkit"
+	"landbot/test/forgetest"
+	"landbot/test/giteatest"
+	"landbot/test/testkit"
 )
 
 func numbers(pulls []forge.Pull) []int {

@@ -15,7 +15,7 @@ import (
 	hooks "github.com/go-playground/webhooks/v6/gitea"
 
 	"landbot/internal/forge"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 var errIncomplete = errors.New("the payload lacks a part that this event always has")

@@ -15,7 +15,7 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/gitea"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 func offline(t *testing.T, url string, secret config.Secret) *gitea.Forge {

@@ -10,7 +10,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"landbot/internal/forge"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 const (

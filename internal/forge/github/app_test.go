@@ -13,10 +13,10 @@ import (
 	"github.com/golang-jwt/jwt/v4"
 
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/github"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/testkit"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
 )
 
 func TestEachKindOfServerHasItsAPIRoot(t *testing.T) {

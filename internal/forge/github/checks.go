@@ -12,7 +12,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"landbot/internal/forge"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // report is one check run or status. Of two with one producer and name, the higher ID is newer.

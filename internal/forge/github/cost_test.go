@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/testkit"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
 )
 
 func poll(tb testing.TB, repo forge.Repo, cursor time.Time) (found int, now time.Time) {

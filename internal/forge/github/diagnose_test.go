@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/github"
-	"landbot/internal/forge/github/githubtest"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
 )
 
 // faults lists the checks that are not OK; "?" marks one that could not be told.

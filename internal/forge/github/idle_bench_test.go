@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/github"
-	"landbot/internal/forge/github/githubtest"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
 )
 
 func liveHeap() float64 {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
-	"landbot/internal/forge/github/githubtest"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
 )
 
 func limitedUntil(t *testing.T, err error) time.Time {

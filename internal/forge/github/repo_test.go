@@ -9,9 +9,9 @@ import (
 	"unicode/utf8"
 
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/testkit"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
 )
 
 func TestChecksJoinRunsAndStatusesByProducer(t *testing.T) {

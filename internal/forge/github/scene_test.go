@@ -9,11 +9,11 @@ import (
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
-	"landbot/internal/forge/forgetest"
 	"landbot/internal/forge/github"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/object"
-	"landbot/internal/testkit"
+	"landbot/internal/git/object"
+	"landbot/test/forgetest"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
 )
 
 const (

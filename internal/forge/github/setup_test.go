@@ -18,9 +18,9 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"landbot/internal/forge/github"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/testkit"
-	"landbot/internal/testkit/browser"
+	"landbot/test/browser"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
 )
 
 const hookURL = "https://landbot.example.invalid/webhooks/github"

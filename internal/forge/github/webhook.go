@@ -15,7 +15,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"landbot/internal/forge"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 var eventKinds = map[string]forge.EventKind{

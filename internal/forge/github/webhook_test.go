@@ -14,8 +14,8 @@ import (
 
 	"landbot/internal/forge"
 	"landbot/internal/forge/github"
-	"landbot/internal/forge/github/githubtest"
-	"landbot/internal/testkit"
+	"landbot/test/githubtest"
+	"landbot/test/testkit"
 )
 
 func (s *scene) parse(event, payload string) (forge.Event, error) {

@@ -13,7 +13,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"landbot/internal/forge"
-	"landbot/internal/object"
+	"landbot/internal/git/object"
 )
 
 // GitHub's limits. It states most in characters and enforces some in bytes, so all count bytes here.

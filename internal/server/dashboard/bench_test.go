@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"landbot/internal/report"
-	"landbot/internal/status"
+	"landbot/internal/server/status"
 	"landbot/internal/store"
-	"landbot/internal/testkit"
+	"landbot/test/testkit"
 )
 
 // seeded is two repositories with so many landings between them, and 500 open epics.

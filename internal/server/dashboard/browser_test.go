@@ -16,8 +16,8 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/report"
 	"landbot/internal/store"
-	"landbot/internal/testkit"
-	"landbot/internal/testkit/browser"
+	"landbot/test/browser"
+	"landbot/test/testkit"
 )
 
 // until waits for a script to be true in the page.

@@ -3,7 +3,7 @@ package dashboard
 import (
 	"fmt"
 
-	"landbot/internal/status"
+	"landbot/internal/server/status"
 )
 
 // shownMerges is how much of a queue is drawn.

@@ -13,7 +13,7 @@ import (
 
 	"landbot/internal/bot"
 	"landbot/internal/logging"
-	"landbot/internal/status"
+	"landbot/internal/server/status"
 	"landbot/internal/store"
 )
 

@@ -10,12 +10,12 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/queue"
 	"landbot/internal/record"
-	"landbot/internal/record/recordtest"
 	"landbot/internal/report"
-	"landbot/internal/status"
-	"landbot/internal/status/statustest"
+	"landbot/internal/server/status"
 	"landbot/internal/store"
-	"landbot/internal/testkit"
+	"landbot/test/recordtest"
+	"landbot/test/statustest"
+	"landbot/test/testkit"
 )
 
 const epics = "/repos/" + statustest.Repo + "/epics/"

@@ -9,7 +9,7 @@ import (
 
 	"landbot/internal/protocol"
 	"landbot/internal/report"
-	"landbot/internal/status"
+	"landbot/internal/server/status"
 	"landbot/internal/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"landbot/internal/status"
+	"landbot/internal/server/status"
 )
 
 // How much the overview shows before it folds the rest away.

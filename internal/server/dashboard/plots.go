@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"landbot/internal/status"
+	"landbot/internal/server/status"
 )
 
 // The plots' geometry, in the units of their viewBox.

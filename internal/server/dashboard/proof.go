@@ -5,8 +5,8 @@ import (
 
 	"landbot/internal/bot"
 	"landbot/internal/git"
-	"landbot/internal/mirror"
-	"landbot/internal/object"
+	"landbot/internal/git/mirror"
+	"landbot/internal/git/object"
 	"landbot/internal/record"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"landbot/internal/protocol"
-	"landbot/internal/status"
+	"landbot/internal/server/status"
 	"landbot/internal/store"
 )
 

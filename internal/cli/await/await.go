@@ -1,0 +1,155 @@
+// Package await is `landbot wait`: with only a worker's forge token, it follows a pull request
+// until its newest READY has an outcome.
+package await
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/config"
+	"landbot/internal/forge"
+	"landbot/internal/git/object"
+	"landbot/internal/report"
+)
+
+const (
+	appSuffix = "[bot]" // of a GitHub App's login
+	// patience is how many polls in a row may find no forge at the start, or be denied later on.
+	patience = 4
+	// closedPatience, in polls, lets the reply to an implied READY come after the merge shows.
+	closedPatience = 10
+	slowestTry     = time.Minute
+	maxStatusReads = 10 // in one poll
+)
+
+// Waiter follows one pull request.
+type Waiter struct {
+	Pull     Pull
+	Token    config.Secret
+	Bot      string        // landbot's login; empty: whoever sets its status
+	Interval time.Duration // between polls; they slow to a fifth of that rate while nothing changes
+	Progress func(string)  // is told of each change
+}
+
+// Wait returns the outcome or, when ctx ends first, how the READY last stood: its state is New if
+// it had no reply, and empty if there was none. An error means that the forge could not be read.
+func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
+	r := newReader(w.Pull, w.Token)
+	var (
+		last                        report.Answer
+		reached                     bool
+		said                        string
+		failures, steady, closedFor int
+		failure                     = errors.New("the forge did not answer in time")
+	)
+	say := func(text string) {
+		if steady++; text != said {
+			said, steady = text, 0
+			w.Progress(text)
+		}
+	}
+	for {
+		answer, closed, err := w.look(ctx, r)
+		pause := w.Interval + min(time.Duration(steady)*w.Interval/10, 4*w.Interval)
+		limit, limited := errors.AsType[*forge.RateLimitError](err)
+		switch {
+		case err == nil && report.VerdictOf(answer).Verdict != checks.Waiting:
+			return answer, nil
+		case err == nil && closed && answer.State == "" && closedFor >= closedPatience:
+			return answer, errors.New("the pull request is closed, and has no READY line")
+		case err == nil:
+			if last, reached, failures = answer, true, 0; closed {
+				closedFor++
+			}
+			say(Standing(answer))
+		case ctx.Err() != nil:
+		case limited:
+			failure, pause = err, max(pause, min(time.Until(limit.Until), time.Hour))
+			say(err.Error() + "; waiting")
+		default:
+			if failures++; hopeless(err, reached, failures) {
+				return last, err
+			}
+			failure, pause = err, min(w.Interval<<min(failures-1, 6), slowestTry)
+			say(err.Error() + "; trying again")
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			if !reached {
+				return last, failure
+			}
+			return last, nil
+		}
+	}
+}
+
+// hopeless tells a wrong URL or token from an outage, which is ridden out once the forge has answered.
+func hopeless(err error, reached bool, failures int) bool {
+	if _, refused := errors.AsType[denied](err); refused || errors.Is(err, errElsewhere) {
+		return !reached || failures >= patience
+	}
+	return !reached && failures >= patience
+}
+
+// Standing says in one line how a READY without an outcome stands.
+func Standing(answer report.Answer) string {
+	switch answer.State {
+	case "":
+		return "The pull request has no READY line yet."
+	case report.New:
+		return report.OneLine(fmt.Sprintf("landbot has not answered the READY of %s yet.", answer.Epic))
+	}
+	return report.OneLine(report.Headline(answer))
+}
+
+func (w Waiter) look(ctx context.Context, r *reader) (_ report.Answer, closed bool, err error) {
+	t, err := r.thread(ctx)
+	if err != nil {
+		return report.Answer{}, false, err
+	}
+	replies := t.replies()
+	if w.Bot == "" && r.bot == "" {
+		if r.bot, err = findBot(ctx, r, replies); err != nil {
+			return report.Answer{}, false, err
+		}
+	}
+	bot := cmp.Or(w.Bot, r.bot)
+	return t.standing(slices.DeleteFunc(replies, func(candidate reply) bool { return !believes(r.Kind, bot, candidate) })), t.closed, nil
+}
+
+// findBot names the author of the oldest reply who also set the landbot status on its sha, or nobody.
+func findBot(ctx context.Context, r *reader, replies []reply) (string, error) {
+	setters := map[object.ID][]string{}
+	for _, candidate := range replies {
+		commit, whole := object.ParseID(string(candidate.SHA))
+		if _, asked := setters[commit]; whole && !asked && len(setters) < maxStatusReads {
+			logins, err := r.statusAuthors(ctx, commit)
+			if setters[commit] = logins; err != nil {
+				return "", err
+			}
+		}
+		if author := candidate.comment.Author; slices.Contains(setters[commit], author) {
+			return author, nil
+		}
+	}
+	return "", nil
+}
+
+// believes reports whether a reply is landbot's, as far as a worker can tell. bot is empty while
+// no status shows who that is: a near miss gets none, and not every GitHub token may read one.
+func believes(kind config.ForgeKind, bot string, candidate reply) bool {
+	switch author := candidate.comment.Author; {
+	case bot != "":
+		return strings.EqualFold(author, bot) || kind == config.GitHub && strings.EqualFold(author, bot+appSuffix)
+	case kind == config.GitHub:
+		return strings.HasSuffix(author, appSuffix)
+	}
+	return candidate.State == report.Refused || candidate.State == report.Withdrawn
+}

@@ -1,0 +1,244 @@
+// Package oneshot is `landbot check` and `landbot land`: it drives the server's own lander over
+// lines from the command line, until each has a verdict. It stores nothing but a mirror.
+package oneshot
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"landbot/internal/checks"
+	"landbot/internal/config"
+	"landbot/internal/git"
+	"landbot/internal/git/mirror"
+	"landbot/internal/git/object"
+	"landbot/internal/land"
+	"landbot/internal/land/gate"
+	"landbot/internal/protocol"
+	"landbot/internal/queue"
+	"landbot/internal/report"
+)
+
+const (
+	// ciPoll is the time between looks at a candidate's checks.
+	ciPoll = 2 * time.Second
+	// failuresAllowed is how many passes in a row may fail, once a fetch has worked.
+	failuresAllowed = 3
+	// idleRounds bounds the passes in a row that decide nothing, as when the branch keeps moving.
+	idleRounds = 100
+)
+
+// Job is one call of check or land.
+type Job struct {
+	Config *config.Config // without a file, only DataDir is set
+	Policy *config.Repo
+	Repo   string
+	Base   string
+	Remote git.Remote // zero: the forge's
+	Signer ssh.Signer // nil: only check
+
+	Lines      []string
+	Heads      []string        // none, one for all lines, or one for each
+	User       string          // the pull requests' author, where no forge says so
+	Directives []protocol.Line // briefs, grants and approvals
+	Progress   io.Writer       // for the gate
+	Clone      io.Writer       // for git's progress in a first clone; may be nil
+}
+
+// Result is what became of one line.
+type Result struct {
+	report.Answer
+	Err error // it could not be checked; State is then Waiting
+}
+
+// Run returns a result for each line, in order.
+func Run(ctx context.Context, job Job) []Result {
+	r := &run{Job: job, results: make([]Result, len(job.Lines)), finished: make(chan struct{}, 1)}
+	lines := r.parse()
+	if len(lines) == 0 {
+		return r.results
+	}
+	err := r.drive(ctx, lines)
+	for i := range lines {
+		if result := &r.results[i]; result.State == report.New || result.State == report.Queued {
+			result.State, result.Err = report.Waiting, cmp.Or(err, errors.New("no verdict was reached"))
+		}
+	}
+	return r.results
+}
+
+type run struct {
+	Job
+	results  []Result
+	forge    *hosted // nil without a forge
+	lander   *land.Lander
+	finished chan struct{}
+	trials   []queue.Trial // as last shown
+}
+
+// parse refuses the lines that are no READY, and returns the others by their index.
+func (r *run) parse() map[int]protocol.Line {
+	lines := map[int]protocol.Line{}
+	for i, text := range r.Lines {
+		line, err := protocol.ParseLine(text)
+		findings := checks.Misspoken(line, "")
+		if len(findings) == 0 && (err != nil || line.Verb != protocol.Ready) {
+			findings = []checks.Finding{checks.NotReady()}
+		}
+		r.results[i].Answer = report.Answer{Epic: line.Epic, SHA: line.SHA, Base: r.Base, State: report.Refused, Findings: findings}
+		if len(findings) == 0 {
+			lines[i], r.results[i].State = line, report.New
+		} else if line.Fault != nil && line.SHA == "" {
+			r.results[i].SHA = object.ID(line.Fault.Given)
+		}
+	}
+	return lines
+}
+
+func (r *run) drive(ctx context.Context, lines map[int]protocol.Line) (err error) {
+	if r.forge, err = connectForge(r.Config, r.Policy, r.Repo); err != nil {
+		return err
+	}
+	release, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	failures, idle := 0, 0
+	for len(lines) > 0 {
+		before := len(lines)
+		result, err := r.pass(ctx, lines, failures > 0)
+		for _, run := range result.Finished {
+			fmt.Fprintln(r.Progress, report.GateRun(string(run.Result), run.What))
+		}
+		if idle++; len(lines) < before || result.Busy {
+			idle = 0
+		}
+		switch {
+		case err != nil:
+			if failures++; r.lander.Mirror.Refs() == nil || failures > failuresAllowed || ctx.Err() != nil {
+				return err
+			}
+			r.wait(ctx)
+			continue
+		case idle > idleRounds:
+			return fmt.Errorf("%s keeps moving", r.Base)
+		case result.Again:
+		case result.Busy:
+			r.wait(ctx)
+		default:
+			return nil
+		}
+		failures = 0
+	}
+	return nil
+}
+
+func (r *run) wait(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-r.finished:
+	case <-time.After(ciPoll):
+	}
+}
+
+// prepare builds the lander, and returns what ends its commands and deletes its candidates.
+func (r *run) prepare(ctx context.Context) (release func(), err error) {
+	remote := func(context.Context) (git.Remote, error) { return r.Remote, nil }
+	if r.Remote.URL == "" {
+		remote = r.forge.api.Remote
+	}
+	slot, err := claimSlot(r.Config.DataDir, cmp.Or(r.Remote.URL, r.Policy.Forge+"/"+r.Repo))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(slot.mirrorDir()); err != nil {
+		fmt.Fprintf(r.Progress, "cloning %s, once\n", r.Repo)
+	}
+	r.lander = &land.Lander{
+		Repo: r.Repo, Branch: r.Base, Policy: r.Policy, Signer: r.Signer, Now: time.Now,
+		Mirror: &mirror.Mirror{Dir: slot.mirrorDir(), Remote: remote, Progress: r.Clone},
+	}
+	parts := gate.Parts{
+		Mirror: r.lander.Mirror, Folder: r.Base + "+" + strings.ToLower(rand.Text()[:8]), Memory: &gate.Transient{}, Now: time.Now,
+		Finished: func() {
+			select {
+			case r.finished <- struct{}{}:
+			default:
+			}
+		},
+	}
+	if r.forge != nil {
+		r.lander.Forge, parts.Reader = r.forge, r.forge
+	}
+	if r.Signer != nil {
+		if parts.Shell, err = gate.NewShell(r.Config, r.Policy, slot.scratchDir()); err == nil {
+			r.lander.Gate, err = gate.New(r.Policy, parts)
+		}
+	}
+	if err != nil {
+		slot.release()
+		return nil, err
+	}
+	return func() {
+		if r.lander.Gate != nil && r.lander.Gate.Runner != nil {
+			tidying, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+			defer cancel()
+			if err := r.lander.Gate.Reset(tidying); err != nil {
+				fmt.Fprintln(r.Progress, "could not delete the candidate branches:", err)
+			}
+		}
+		r.lander.Gate.Close()
+		slot.release()
+	}, nil
+}
+
+// pass makes one pass, and takes the lines that it settles out of lines.
+func (r *run) pass(ctx context.Context, lines map[int]protocol.Line, afterFailure bool) (land.Result, error) {
+	batch, err := r.batch(ctx, lines)
+	if err != nil {
+		return land.Result{}, err
+	}
+	result, err := r.lander.Pass(ctx, batch)
+	for i := range lines {
+		if outcome, judged := result.Outcomes[keyOf(i)]; judged && r.settle(&r.results[i], outcome, afterFailure) {
+			delete(lines, i)
+		}
+	}
+	if testing := slices.ContainsFunc(result.Trials, func(t queue.Trial) bool { return t.Running }); testing && !slices.Equal(result.Trials, r.trials) {
+		fmt.Fprintln(r.Progress, report.GateProgress(r.Base, result.Trials))
+	}
+	r.trials = result.Trials
+	return result, err
+}
+
+// settle takes an outcome over, and reports whether it is the last word on its line.
+func (r *run) settle(result *Result, outcome land.Outcome, afterFailure bool) bool {
+	result.Findings, result.Merge, result.Err = outcome.Findings, outcome.Merge, outcome.Err
+	switch {
+	case outcome.Err != nil || outcome.Verdict == checks.Waiting:
+		result.State = report.Waiting
+		return outcome.Err != nil || outcome.SetAside
+	case outcome.Verdict == checks.Refused:
+		result.State = report.Refused
+	case outcome.Verdict != checks.Pass:
+		// A push can go through and lose its answer: then it was this very call that landed it.
+		ours := afterFailure && result.State == report.Queued
+		result.State, result.Earlier = report.Landed, outcome.Verdict == checks.AlreadyLanded && !ours
+	case r.Signer == nil:
+		result.State = report.Passed
+	default:
+		result.State = report.Queued
+		return false
+	}
+	return true
+}

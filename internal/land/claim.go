@@ -1,0 +1,109 @@
+package land
+
+import (
+	"context"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/checks/ci"
+	"landbot/internal/config"
+	"landbot/internal/forge"
+	"landbot/internal/git/object"
+	"landbot/internal/land/gate"
+	"landbot/internal/protocol"
+	"landbot/internal/queue"
+	"landbot/internal/record"
+)
+
+// Claim is an authorised READY, with what its sender knows about it.
+type Claim struct {
+	Key  string
+	Epic protocol.EpicID
+	SHA  object.ID
+	By   string
+	Pull Pull
+	// Rules are the policy's rules whose user, if they name one, is the pull request's author.
+	Rules    []config.Rule
+	Briefs   []Brief // the epic's briefs and grants, oldest first
+	Approval *record.Approval
+	Stored   bool // Key names a stored request, and goes into the record
+	Patient  bool // said so lately that its push may still be on the way
+	Queued   bool // it passed every check in an earlier pass
+	Yielded  bool // it has been set aside before
+	Failures int  // passes in a row that could not check it
+}
+
+// Pull is a claim's pull request. On the command line it may be no more than a branch.
+type Pull struct {
+	Number int
+	URL    string
+	Title  string
+	Closed bool
+	Draft  bool
+	Base   string
+	Branch string // empty: the brief's, else the handoff's
+	Fork   bool
+}
+
+// PullOf is a forge's pull request as a claim's.
+func PullOf(pull forge.Pull) Pull {
+	return Pull{
+		Number: pull.Number, URL: pull.URL, Title: pull.Title, Closed: !pull.Open, Draft: pull.Draft,
+		Base: pull.Base, Branch: pull.Branch, Fork: pull.Fork,
+	}
+}
+
+// Brief is a brief or grant line.
+type Brief struct {
+	Key  string
+	Line protocol.Line
+	At   time.Time // zero: it never lapses
+}
+
+// Batch is one pass's work.
+type Batch struct {
+	Claims []Claim // in queue order
+	// Heads maps the live head of each open pull request by a listed worker to its number.
+	Heads map[object.ID]int
+	// Limit, if set, is how many epics may land in one push.
+	Limit int
+	// Hold lets nothing be tested or land.
+	Hold bool
+	// Confirm is asked just before the push whether the claims, and the facts that they were
+	// judged on, still stand.
+	Confirm func(ctx context.Context, landing []Claim) (bool, error)
+}
+
+// Forge answers what git cannot.
+type Forge interface {
+	gate.CheckReader
+	// Protection is what the forge's own rules ask of a pull request into a branch.
+	Protection(ctx context.Context, branch string) (approvals int, required []ci.Required, err error)
+	// Reviews fills in all but Required.
+	Reviews(ctx context.Context, pull int, sha object.ID) (checks.Reviews, error)
+}
+
+// Outcome is what a pass made of a claim.
+type Outcome struct {
+	Verdict  checks.Verdict
+	Findings []checks.Finding
+	Merge    object.ID // for Landed and AlreadyLanded; the sha itself if that is a commit of the branch
+	Head     object.ID // the live head that was judged
+	Position int       // in the queue, from 1; zero if it is not in it
+	Handoff  *protocol.Handoff
+	SetAside bool  // it should sit some passes out, so that the rest can land
+	Lagging  bool  // there is no verdict yet: the push may still be on the way
+	Err      error // there is no verdict: it could not be checked or pushed
+}
+
+// Result is what a pass did.
+type Result struct {
+	// Outcomes is by key. It leaves out the claims about which the pass has nothing new to say.
+	Outcomes map[string]Outcome
+	Again    bool          // another pass at once would get further
+	Busy     bool          // the gate has runs under way
+	Chain    []string      // the keys of the merges that wait for the gate, in order
+	Trials   []queue.Trial // of main, then of each prefix of Chain
+	MainRed  *gate.Run
+	Finished []gate.Run
+}

@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"strings"
+	"time"
+
+	"landbot/internal/checks/ci"
+	"landbot/internal/config"
+	"landbot/internal/git/mirror"
+	"landbot/internal/land/sandbox"
+)
+
+// Parts is what a gate is built from, beside the policy.
+type Parts struct {
+	Mirror   *mirror.Mirror
+	Folder   string      // names its candidates' branches
+	Reader   CheckReader // nil without a forge
+	Shell    Shell       // set if NeedsSandbox
+	Memory   Memory
+	Finished func() // called when a command ends
+	Now      func() time.Time
+}
+
+// NeedsSandbox reports whether a policy runs commands on a worker's code.
+func NeedsSandbox(policy *config.Repo) bool {
+	return policy.Gate != nil && policy.Gate.Command != "" || len(policy.Regenerate) > 0
+}
+
+// NewShell prepares the sandbox that a policy needs, if any. Commands never see the config, the
+// keys or the data.
+func NewShell(cfg *config.Config, policy *config.Repo, scratch string) (Shell, error) {
+	if !NeedsSandbox(policy) {
+		return Shell{}, nil
+	}
+	box, err := sandbox.New(policy.Sandbox, append([]string{cfg.Path, cfg.DataDir}, cfg.SecretFiles...))
+	if err != nil {
+		return Shell{}, fmt.Errorf("%s: %w", policy.Name, err)
+	}
+	return Shell{Sandbox: box, Scratch: scratch}, nil
+}
+
+// New builds the gate that a policy asks for. It is nil if there is nothing to test or rebuild.
+func New(policy *config.Repo, parts Parts) (*Gate, error) {
+	if policy.Gate == nil && len(policy.Regenerate) == 0 {
+		return nil, nil
+	}
+	g := &Gate{Mirror: parts.Mirror, Memory: parts.Memory, Policy: fingerprint(policy), Slots: 1, Now: parts.Now}
+	if len(policy.Regenerate) > 0 {
+		g.Generator = &Generator{Shell: parts.Shell, Steps: policy.Regenerate}
+	}
+	if policy.Gate == nil {
+		return g, nil
+	}
+	g.Slots, g.Retries = policy.Gate.Slots, policy.Gate.Retries
+	switch {
+	case policy.Gate.Command != "":
+		g.Runner = &Command{Mirror: parts.Mirror, Shell: parts.Shell, Command: policy.Gate.Command, Finished: parts.Finished}
+	case parts.Reader == nil:
+		return nil, errors.New("a gate of checks needs a forge to read them from")
+	default:
+		g.Runner = &Candidates{
+			Mirror: parts.Mirror, Folder: strings.ReplaceAll(parts.Folder, "/", "--"), Reader: parts.Reader,
+			Required: Required(policy.Gate.Checks), Timeout: policy.Gate.Timeout, Now: parts.Now,
+		}
+	}
+	return g, nil
+}
+
+// Close ends the commands that are still running. A nil gate has none.
+func (g *Gate) Close() {
+	if g == nil {
+		return
+	}
+	if command, local := g.Runner.(*Command); local {
+		command.Close()
+	}
+}
+
+// Required puts the config's checks in the terms of package ci.
+func Required(checks []config.Check) []ci.Required {
+	var required []ci.Required
+	for _, check := range checks {
+		required = append(required, ci.Required{Name: check.Name, From: check.From})
+	}
+	return required
+}
+
+// fingerprint covers what decides a run's result, so that a new worker in the config costs no runs.
+func fingerprint(policy *config.Repo) string {
+	hash := fnv.New64a()
+	if policy.Gate != nil {
+		fmt.Fprintf(hash, "%q %q", policy.Gate.Checks, policy.Gate.Command)
+	}
+	fmt.Fprint(hash, policy.Sandbox.Env, policy.Sandbox.Mounts, policy.Sandbox.Network)
+	for _, step := range policy.Regenerate {
+		fmt.Fprintf(hash, "%q %q", step.Paths.Patterns(), step.Command)
+	}
+	return fmt.Sprintf("%x", hash.Sum64())
+}

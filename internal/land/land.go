@@ -1,0 +1,156 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/git"
+	"landbot/internal/git/mirror"
+	"landbot/internal/git/object"
+	"landbot/internal/land/gate"
+	"landbot/internal/protocol"
+	"landbot/internal/record"
+)
+
+// pushGrace is how long a push that has begun may go on after its pass is cancelled.
+const pushGrace = 20 * time.Second
+
+// land signs the first count merges of the chain, and moves the branch to them in one push.
+// These are the only commits that landbot ever signs for an epic.
+func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run, batch Batch, result *Result) error {
+	links := chain.links[:count]
+	merges, tip, err := l.sign(ctx, chain, links, run)
+	if err != nil {
+		return err
+	}
+	var claims []Claim
+	for _, link := range links {
+		claims = append(claims, link.claim)
+	}
+	if batch.Confirm != nil {
+		if stands, err := batch.Confirm(ctx, claims); err != nil || !stands {
+			result.Again = err == nil
+			return err
+		}
+	}
+	err = l.push(ctx, chain.main.Commit, tip)
+	_, declined := errors.AsType[*git.RejectedError](err)
+	switch {
+	case errors.Is(err, git.ErrMoved):
+		result.Again = true
+		return nil
+	case declined && count > 1:
+		// One epic may be all that the remote objects to. Alone, each shows whether it is.
+		l.alone, result.Again = count, true
+		return nil
+	case declined:
+		l.alone, result.Again = max(0, l.alone-1), true
+		result.Outcomes[claims[0].Key] = Outcome{Err: err, SetAside: true}
+		return nil
+	case err != nil:
+		return err // it may have gone through all the same; the next fetch tells
+	}
+	l.alone = max(0, l.alone-1)
+	result.Again = true
+	for i, claim := range claims {
+		outcome := result.Outcomes[claim.Key]
+		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, merges[i], 0
+		result.Outcomes[claim.Key] = outcome
+	}
+	if l.Gate == nil {
+		return nil
+	}
+	return l.Gate.Landed(context.WithoutCancel(ctx), run, count)
+}
+
+// push outlives a shutdown by pushGrace, so that a clean stop knows what it did.
+func (l *Lander) push(ctx context.Context, from, to object.ID) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	pushing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(pushGrace, cancel) })()
+	err := l.Mirror.Advance(pushing, l.Branch, from, to)
+	if errors.Is(err, git.ErrMoved) {
+		if l.lostAt == from {
+			return fmt.Errorf("the remote cannot lock %s, though it has not moved", l.Branch)
+		}
+		l.lostAt = from
+	}
+	return err
+}
+
+// sign writes each link again, with the same tree and second parent, under a signed record.
+func (l *Lander) sign(ctx context.Context, chain *chain, links []link, run gate.Run) (merges []object.ID, tip object.ID, err error) {
+	tip = chain.main.Commit
+	tested := record.Tested{By: "gate", Candidate: run.Candidate}
+	if run.Waived {
+		tested = record.Tested{By: "none"}
+	}
+	for _, link := range links {
+		entry, err := l.recordOf(ctx, link, tested, tip)
+		if err != nil {
+			return nil, "", err
+		}
+		if tip, err = l.commit(ctx, entry, subject(link.claim), link.tip.Tree, tip, link.claim.SHA); err != nil {
+			return nil, "", err
+		}
+		merges = append(merges, tip)
+	}
+	if run.Tested != links[len(links)-1].tip.Tree {
+		entry := record.Record{Kind: record.Regenerate, Tested: tested}
+		tip, err = l.commit(ctx, entry, "Regenerate generated files", run.Tested, tip)
+	}
+	return merges, tip, err
+}
+
+func (l *Lander) recordOf(ctx context.Context, link link, tested record.Tested, onto object.ID) (record.Record, error) {
+	claim := link.claim
+	entry := record.Record{
+		Kind: record.Epic, Epic: string(claim.Epic), Ready: claim.SHA, Pull: claim.Pull.URL, By: claim.By,
+		Tested: tested, Approval: claim.Approval, Brief: link.brief, Restores: link.merge.restores,
+	}
+	if claim.Stored {
+		entry.Request = claim.Key
+	}
+	run, ran := checks.BelievedRun(link.facts)
+	if ran {
+		entry.Run = record.Run{ID: run.ID, Head: run.Content.Head}
+	}
+	if tested.Candidate != "" || !ran && len(link.facts.CI) == 0 {
+		return entry, nil
+	}
+	behind, err := l.Mirror.Git().Behind(ctx, claim.SHA, onto)
+	entry.Tested = record.Tested{By: "run", Behind: behind}
+	return entry, err
+}
+
+func subject(claim Claim) string {
+	subject := "Merge " + string(claim.Epic)
+	title := claim.Pull.Title
+	if id, rest, found := strings.Cut(title, ":"); found && claim.Epic.Is(protocol.EpicID(id)) {
+		title = rest
+	}
+	if title = strings.TrimSpace(title); title != "" {
+		subject += ": " + title
+	}
+	if claim.Pull.Number != 0 {
+		subject += fmt.Sprintf(" (#%d)", claim.Pull.Number)
+	}
+	return subject
+}
+
+// commit stores a signed commit with a record for this repository and branch.
+func (l *Lander) commit(ctx context.Context, entry record.Record, subject string, tree object.ID, parents ...object.ID) (object.ID, error) {
+	entry.Repo, entry.Branch, entry.Policy = l.Repo, mirror.Heads+l.Branch, l.Policy.Digest
+	raw, err := record.Sign(object.Commit{Tree: tree, Parents: parents, Time: l.Now(), Message: entry.Message(subject)}, l.Signer)
+	if err != nil {
+		return "", err
+	}
+	return l.Mirror.Git().WriteCommit(ctx, raw)
+}

@@ -1,0 +1,140 @@
+// Package land makes one pass over a branch's claims: gather, decide, push. The server and the
+// command line share it. A pass is level-triggered, and never waits for CI.
+package land
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"landbot/internal/checks"
+	"landbot/internal/config"
+	"landbot/internal/git/mirror"
+	"landbot/internal/git/object"
+	"landbot/internal/land/gate"
+	"landbot/internal/land/ledger"
+)
+
+// Tries is how many passes in a row may fail on a claim before the rest go on without it.
+const Tries = 3
+
+// Lander lands on one branch. It is not safe for concurrent use.
+type Lander struct {
+	Repo   string
+	Branch string
+	Policy *config.Repo
+	Mirror *mirror.Mirror
+	Forge  Forge      // nil for a plain git remote
+	Gate   *gate.Gate // nil if there is none
+	Signer ssh.Signer // nil: only judge
+	Now    func() time.Time
+
+	ledger     ledger.Ledger
+	works      memo[workKey, checks.Work]
+	merges     memo[mergeKey, merged]
+	generation int // of the mirror that holds the remembered merges
+	// alone counts the pushes that must carry one epic each, after the remote declined a batch.
+	alone int
+	// lostAt is the tip from which a swap last lost. Losing there twice is no race, but a stuck lock.
+	lostAt object.ID
+}
+
+// Ledger is the branch's history as the mirror has it.
+func (l *Lander) Ledger(ctx context.Context) (*ledger.Ledger, error) {
+	return &l.ledger, l.ledger.Advance(ctx, l.Mirror.Git(), l.Mirror.Tip(l.Branch))
+}
+
+// Pass judges the claims against the freshly fetched mirror, and takes one step towards landing
+// them. The result holds also when there is an error.
+func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
+	result := Result{Outcomes: map[string]Outcome{}}
+	if generation := l.Mirror.Generation(); generation != l.generation {
+		l.generation, l.merges = generation, memo[mergeKey, merged]{}
+	}
+	defer l.works.sweep()
+	defer l.merges.sweep()
+	if len(batch.Claims) == 0 && l.Gate == nil {
+		return result, nil
+	}
+	main, err := l.main(ctx, len(batch.Claims) > 0)
+	if err != nil {
+		return result, err
+	}
+	chain, err := l.build(ctx, main, batch, &result)
+	if err != nil || l.Signer == nil || batch.Hold || chain.shaken {
+		return result, err
+	}
+	err = l.advance(ctx, chain, batch, &result)
+	if result.Again {
+		// The next pass has the last word on whatever stood behind or beside what just happened.
+		for _, key := range chain.provisional {
+			if verdict := result.Outcomes[key].Verdict; verdict == checks.Pass || verdict == checks.Waiting && !result.Outcomes[key].SetAside {
+				delete(result.Outcomes, key)
+			}
+		}
+	}
+	return result, err
+}
+
+func (l *Lander) main(ctx context.Context, withHistory bool) (gate.Tip, error) {
+	tip := l.Mirror.Tip(l.Branch)
+	if tip == "" {
+		return gate.Tip{}, fmt.Errorf("%s has no branch %s", l.Repo, l.Branch)
+	}
+	commit, err := l.Mirror.Git().ReadCommit(ctx, tip)
+	if err == nil && withHistory {
+		_, err = l.Ledger(ctx)
+	}
+	return gate.Tip{Commit: tip, Tree: commit.Tree, Waived: l.Policy.Gate == nil}, err
+}
+
+// advance lands what may land, or moves the gate on.
+func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result *Result) error {
+	if l.Gate == nil {
+		if len(chain.links) == 0 {
+			return nil
+		}
+		return l.land(ctx, chain, len(chain.links), gate.Run{Waived: true, Tested: chain.end().Tree}, batch, result)
+	}
+	decision, err := l.Gate.Step(ctx, chain.tips())
+	if err != nil {
+		return err
+	}
+	result.Again, result.Busy, result.Finished, result.Trials = decision.Again, decision.Busy, decision.Finished, decision.Trials
+	for _, link := range chain.links {
+		result.Chain = append(result.Chain, link.claim.Key)
+	}
+	rule := func(link link, finding checks.Finding) Outcome {
+		outcome := result.Outcomes[link.claim.Key]
+		outcome.Findings = []checks.Finding{finding}
+		outcome.Verdict = checks.VerdictOf(outcome.Findings)
+		return outcome
+	}
+	switch run := decision.Run.Explained(); {
+	case decision.Land > 0:
+		return l.land(ctx, chain, decision.Land, decision.Run, batch, result)
+	case decision.Culprit > 0:
+		link := chain.links[decision.Culprit-1]
+		result.Outcomes[link.claim.Key], result.Again = rule(link, checks.GateFailed(l.Branch, run)), true
+	case decision.Stuck > 0:
+		link := chain.links[decision.Stuck-1]
+		outcome := rule(link, checks.GateUndecided(run))
+		outcome.SetAside, outcome.Position = true, 0
+		result.Outcomes[link.claim.Key], result.Again = outcome, true
+	case decision.MainRed:
+		result.MainRed = &decision.Run
+		for _, link := range chain.links {
+			result.Outcomes[link.claim.Key] = rule(link, checks.BaseIsRed(l.Branch, run))
+		}
+		// Every prefix is red. The fix may stand behind a bad merge, or conflict with one, so each
+		// merge goes to the back of the queue once.
+		if spent := !decision.Busy && !decision.Again && len(chain.links) > 0; spent && len(chain.provisional) > 1 && !chain.links[0].claim.Yielded {
+			outcome := result.Outcomes[chain.links[0].claim.Key]
+			outcome.SetAside, outcome.Position = true, 0
+			result.Outcomes[chain.links[0].claim.Key], result.Again = outcome, true
+		}
+	}
+	return nil
+}

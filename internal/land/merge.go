@@ -1,0 +1,98 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/config"
+	"landbot/internal/git"
+	"landbot/internal/git/object"
+)
+
+type mergeKey struct {
+	onto, sha object.ID
+	epic      string
+}
+
+// merged is a sha merged onto a commit.
+type merged struct {
+	facts    checks.MergeFacts
+	brought  git.Graph
+	tree     object.ID
+	commit   object.ID // unsigned; empty if the merge is not clean
+	restores object.ID // the revert that it undoes
+	resolved bool      // union_merge or regenerate settled a conflict
+}
+
+// merge is git's own merge of a claim onto the end of a chain, after bringing back the epic's
+// reverted work if the claim builds on that.
+func (l *Lander) merge(ctx context.Context, onto *chain, claim Claim) (merged, error) {
+	base := onto.end()
+	return l.merges.get(mergeKey{base.Commit, claim.SHA, claim.Epic.Key()}, func() (m merged, err error) {
+		repo := l.Mirror.Git()
+		if m.brought, err = repo.Brought(ctx, base.Commit, claim.SHA); err != nil {
+			return m, err
+		}
+		if m.restores, m.facts.Lost, err = l.reverted(ctx, onto, claim, m.brought); err != nil {
+			return m, err
+		}
+		if len(m.brought) == 0 && m.restores == "" && len(m.facts.Lost) == 0 {
+			return m, errContained
+		}
+		result, err := l.mergeRestoring(ctx, base.Commit, base.Tree, claim.SHA, m.restores)
+		if m.facts.Unrelated = errors.Is(err, git.ErrUnrelated); m.facts.Unrelated {
+			return m, nil
+		}
+		if m.facts.Conflicts = result.Conflicts; err != nil || len(result.Conflicts) > 0 {
+			return m, err
+		}
+		m.tree, m.resolved = result.Tree, result.Resolved
+		if m.facts.Changes, err = repo.Diff(ctx, base.Tree, m.tree); err != nil {
+			return m, err
+		}
+		m.commit, err = l.scratch(ctx, m.tree, fmt.Sprintf("Trial merge of %s", claim.Epic), base.Commit, claim.SHA)
+		return m, err
+	})
+}
+
+func (l *Lander) mergeRestoring(ctx context.Context, base, baseTree, sha, revert object.ID) (git.Merged, error) {
+	if revert != "" {
+		restored, err := l.Mirror.Git().Undo(ctx, baseTree, revert)
+		if err != nil || len(restored.Conflicts) > 0 {
+			return restored, err
+		}
+		if base, err = l.scratch(ctx, restored.Tree, "Restore reverted work", base); err != nil {
+			return git.Merged{}, err
+		}
+	}
+	return l.mergeTrees(ctx, base, sha)
+}
+
+// mergeTrees settles conflicts in append-only files by keeping both sides, and in generated
+// files by keeping ours, since those are about to be rebuilt.
+func (l *Lander) mergeTrees(ctx context.Context, ours, theirs object.ID) (git.Merged, error) {
+	result, err := l.Mirror.Git().Merge(ctx, ours, theirs, nil)
+	resolve := map[string]git.Resolution{}
+	for _, path := range result.Conflicts {
+		if slices.ContainsFunc(l.Policy.Regenerate, func(step config.Regenerate) bool { return step.Paths.Match(path) }) {
+			resolve[path] = git.KeepOurs
+		} else if l.Policy.UnionMerge.Match(path) {
+			resolve[path] = git.KeepBoth
+		}
+	}
+	if err != nil || len(resolve) == 0 {
+		return result, err
+	}
+	return l.Mirror.Git().Merge(ctx, ours, theirs, resolve)
+}
+
+// scratch writes an unsigned commit without a record, which no hook will take. It is dated now,
+// since git's walks assume that a commit is no older than its parents.
+func (l *Lander) scratch(ctx context.Context, tree object.ID, subject string, parents ...object.ID) (object.ID, error) {
+	commit := object.Commit{Tree: tree, Parents: parents, Time: time.Now(), Message: subject + "\n"}
+	return l.Mirror.Git().WriteCommit(ctx, commit.Encode())
+}

@@ -1,0 +1,108 @@
+package land
+
+import (
+	"context"
+	"slices"
+
+	"landbot/internal/checks"
+	"landbot/internal/git"
+	"landbot/internal/git/object"
+	"landbot/internal/land/ledger"
+)
+
+// reverted finds the reverted landings that a claim builds on. Git counts their commits as
+// merged, so a plain merge would silently leave their work out. The epic's own work is restored;
+// anything else that would go missing is lost work.
+func (l *Lander) reverted(ctx context.Context, onto *chain, claim Claim, brought git.Graph) (restore object.ID, lost []checks.LostWork, err error) {
+	outstanding := slices.DeleteFunc(l.ledger.Outstanding(), func(landing ledger.Landing) bool { return onto.holds(landing.Epic) })
+	if len(outstanding) == 0 {
+		return "", nil, nil
+	}
+	bases := brought.Boundary()
+	if len(brought) == 0 {
+		bases = []object.ID{claim.SHA}
+	}
+	footings, err := l.footings(ctx, outstanding, bases)
+	if err != nil {
+		return "", nil, err
+	}
+	for _, landing := range outstanding {
+		footing, own := footings[landing.Merge], landing.Epic.Is(claim.Epic)
+		missing := footing.builtOn && !footing.hasRevert
+		switch {
+		case own && missing:
+			restore, missing = landing.Revert, false
+		case len(brought) == 0 && claim.SHA != landing.Ready:
+			missing = false // something else that is on the branch already
+		case footing.hasRevert && (own || footing.stacked):
+			if missing, err = l.lacksWork(ctx, onto.end().Commit, claim, landing); err != nil {
+				return "", nil, err
+			}
+		}
+		if missing {
+			lost = append(lost, checks.LostWork{Epic: landing.Epic, Ready: landing.Ready, Revert: landing.Revert, HasRevert: footing.hasRevert})
+		}
+	}
+	return restore, lost, nil
+}
+
+// footing is how the commits that a claim grows from stand to one reverted landing.
+type footing struct {
+	builtOn   bool // one has the work and not the revert
+	stacked   bool // one has the work from its own branch, not through its merge
+	hasRevert bool
+}
+
+func (l *Lander) footings(ctx context.Context, landings []ledger.Landing, bases []object.ID) (map[object.ID]footing, error) {
+	var reverts []object.ID
+	for _, landing := range landings {
+		reverts = append(reverts, landing.Revert)
+	}
+	footings := map[object.ID]footing{}
+	for _, base := range bases {
+		lacking, err := l.Mirror.Git().Brought(ctx, base, reverts...)
+		if err != nil {
+			return nil, err
+		}
+		has := func(commit object.ID) bool { _, lacks := lacking[commit]; return !lacks }
+		for _, landing := range landings {
+			f := footings[landing.Merge]
+			f.hasRevert = f.hasRevert || has(landing.Revert)
+			f.builtOn = f.builtOn || has(landing.Ready) && !has(landing.Revert)
+			f.stacked = f.stacked || has(landing.Ready) && !has(landing.Merge)
+			footings[landing.Merge] = f
+		}
+	}
+	return footings, nil
+}
+
+// lacksWork reports whether a claim that merged a revert has done nothing to get the work back:
+// it did not revert the revert, and undoing it would still change every path of that work.
+func (l *Lander) lacksWork(ctx context.Context, base object.ID, claim Claim, landing ledger.Landing) (bool, error) {
+	repo, undid := l.Mirror.Git(), false
+	err := repo.Log(ctx, git.Search{Tip: claim.SHA, Since: base, Text: string(landing.Revert)}, func(_ object.ID, commit object.Commit) {
+		undid = undid || slices.Contains(ledger.Reverted(commit.Message), landing.Revert)
+	})
+	if err != nil || undid {
+		return false, err
+	}
+	tip, err := repo.ReadCommit(ctx, claim.SHA)
+	if err != nil {
+		return false, err
+	}
+	restored, err := repo.Undo(ctx, tip.Tree, landing.Revert)
+	if err != nil {
+		return false, err
+	}
+	regained, err := repo.Diff(ctx, tip.Tree, restored.Tree)
+	if err != nil {
+		return false, err
+	}
+	absent := map[string]bool{}
+	for _, change := range regained {
+		absent[change.Path] = !slices.Contains(restored.Conflicts, change.Path)
+	}
+	work, err := repo.Diff(ctx, landing.Revert+"^", landing.Revert)
+	work = slices.DeleteFunc(work, func(c object.Change) bool { return Layout(l.Policy).IsEvidence(c.Path, landing.Epic) })
+	return len(work) > 0 && !slices.ContainsFunc(work, func(c object.Change) bool { return !absent[c.Path] }), err
+}

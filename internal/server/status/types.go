@@ -1,0 +1,146 @@
+package status
+
+import (
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/git/object"
+	"landbot/internal/protocol"
+	"landbot/internal/store"
+)
+
+// Status is where everything stands. Its JSON is the public API; no list in it is ever null.
+type Status struct {
+	Now    time.Time     `json:"now"`
+	Needs  []Need        `json:"needs_you"`
+	Counts map[State]int `json:"counts"` // of the active epics in Repos, whatever the page or state asked for
+	Repos  []RepoStatus  `json:"repos"`
+	Epics  []Epic        `json:"epics"` // one page: the active ones, then the rest, newest first
+
+	Page    int  `json:"page"`
+	PerPage int  `json:"per_page"`
+	More    bool `json:"more"` // another page follows
+}
+
+// State is where an epic stands.
+type State string
+
+// The states of an epic.
+const (
+	Blocked   State = "blocked"
+	Waiting   State = "waiting"
+	Testing   State = "testing" // queued, and inside a prefix that the gate is running
+	Queued    State = "queued"
+	Reverted  State = "reverted"
+	Returned  State = "returned"
+	Working   State = "working"
+	Paused    State = "paused"
+	Landed    State = "landed"
+	Passed    State = "passed" // in observe mode
+	Cancelled State = "cancelled"
+)
+
+// States is every state, the active ones in the order in which their epics are listed.
+var States = []State{Blocked, Waiting, Testing, Queued, Reverted, Returned, Working, Paused, Landed, Passed, Cancelled}
+
+// Active reports whether more is expected of an epic in this state.
+func (s State) Active() bool { return store.EpicState(s).Active() }
+
+// Epic is one epic's row.
+type Epic struct {
+	Repo     string          `json:"repo"`
+	ID       protocol.EpicID `json:"epic"`
+	State    State           `json:"state"`
+	Since    time.Time       `json:"since"`
+	Title    string          `json:"title,omitempty"`
+	Worker   string          `json:"worker,omitempty"`
+	Session  string          `json:"session,omitempty"`
+	Number   int             `json:"number,omitempty"` // of its pull request
+	PullURL  string          `json:"pull_url,omitempty"`
+	SHA      object.ID       `json:"sha,omitempty"`      // of its newest READY
+	Position int             `json:"position,omitempty"` // in its queue now, from 1
+	Checks   []checks.ID     `json:"checks,omitempty"`   // behind waiting, returned or reverted
+	Reason   string          `json:"reason,omitempty"`   // of blocked; a worker's text
+	Returns  int             `json:"returns,omitempty"`  // in a row
+	Stopped  bool            `json:"stopped,omitempty"`  // after max_returns
+}
+
+// NeedKind says why a person is needed.
+type NeedKind string
+
+// The kinds of need.
+const (
+	NeedFailing    NeedKind = "failing"
+	NeedUnrecorded NeedKind = "unrecorded"
+	NeedMainRed    NeedKind = "main-red"
+	NeedPaused     NeedKind = "paused"
+	NeedFence      NeedKind = "fence"
+	NeedStopped    NeedKind = "stopped"
+	NeedBlocked    NeedKind = "blocked"
+	NeedReview     NeedKind = "review"
+)
+
+// Need is something that will not move until a person acts.
+type Need struct {
+	Kind    NeedKind        `json:"kind"`
+	Repo    string          `json:"repo"`
+	Branch  string          `json:"branch,omitempty"`
+	Epic    protocol.EpicID `json:"epic,omitempty"`
+	Since   time.Time       `json:"since,omitzero"`
+	Message string          `json:"message"`           // may hold a user's text
+	Fix     string          `json:"fix"`               // what to do
+	Command string          `json:"command,omitempty"` // the command or line that Fix speaks of
+	URL     string          `json:"url,omitempty"`
+}
+
+// Repo is a served repository.
+type Repo struct {
+	Name    string `json:"name"` // in lower case
+	Forge   string `json:"forge"`
+	Observe bool   `json:"observe"`
+	// SignedApprovals is set where only `landbot approve` can write an approval.
+	SignedApprovals bool `json:"-"`
+}
+
+// RepoStatus is where a repository stands.
+type RepoStatus struct {
+	Repo
+	Paused bool         `json:"paused"`
+	Pause  store.Pause  `json:"pause,omitzero"` // while it holds
+	Health store.Health `json:"health"`
+	Lanes  []Lane       `json:"lanes"`
+}
+
+// Lane is one branch and its queue.
+type Lane struct {
+	Branch string    `json:"branch"`
+	Tip    object.ID `json:"tip"`
+	Trial  Trial     `json:"trial,omitempty"` // of the tip
+	Red    bool      `json:"red"`
+	Held   string    `json:"held,omitempty"` // why the watch lets nothing land
+	Queue  []Entry   `json:"queue"`
+}
+
+// Entry is one merge in a queue.
+type Entry struct {
+	Epic    protocol.EpicID `json:"epic"`
+	SHA     object.ID       `json:"sha"`
+	State   State           `json:"state"`           // testing or queued
+	Trial   Trial           `json:"trial,omitempty"` // of the prefix that ends with this merge
+	Title   string          `json:"title,omitempty"`
+	PullURL string          `json:"pull_url,omitempty"`
+	Since   time.Time       `json:"since"` // when its READY was heard
+
+	key string
+}
+
+// Trial is what the gate knows of a tree. It is empty for one that has had no run.
+type Trial string
+
+// The trials.
+const (
+	Running      Trial = "running"
+	Green        Trial = "green"
+	Red          Trial = "red"
+	Inconclusive Trial = "inconclusive"
+)

@@ -1,0 +1,144 @@
+//go:build bench
+
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"landbot/internal/forge"
+	"landbot/test/githubtest"
+	"landbot/test/world"
+)
+
+// BenchmarkCounts holds the targets that are counts and no timings. They mostly wait, so the idle
+// installation starts first and is read last.
+func BenchmarkCounts(b *testing.B) {
+	idle := startIdleInstallation(b)
+	b.Run("GitHubLanding", gitHubLanding)
+	b.Run("GiteaIdle", giteaIdle)
+	b.Run("GateOneSlot", gateOneSlot)
+	b.Run("GitHubIdle", idle.measure)
+}
+
+func gitHubLanding(b *testing.B) {
+	plain, gated := landingCost(b), landingCost(b, forge.Success)
+	announced := landingCost(b, forge.Pending, forge.Success)
+	report(b, map[string]float64{
+		"calls": float64(len(plain)), "writes": float64(plain.writes()),
+		"gated-calls": float64(len(gated)), "gated-writes": float64(gated.writes()),
+		"announced-calls": float64(len(announced)), "gated-calls/limit": float64(len(gated)) / maxLandingCalls,
+	})
+	verdict(b, max(len(plain), len(gated)) <= maxLandingCalls && max(plain.writes(), gated.writes()) <= maxLandingWrites,
+		"%d calls (%d writes) without a gate, %d (%d) with one; at most %d (%d) wanted",
+		len(plain), plain.writes(), len(gated), gated.writes(), maxLandingCalls, maxLandingWrites)
+	verdict(b, len(announced) <= maxLandingCalls, "%d calls when CI first reports that it has begun; at most %d wanted", len(announced), maxLandingCalls)
+}
+
+// giteaIdle counts an idle poll's requests with 5 and with 105 open pull requests, then with 3
+// shas that await CI, and reads the server's memory along the way.
+func giteaIdle(b *testing.B) {
+	const awaitingCI = 3
+	m := newMeter(b, startGitea(b))
+	w := world.New(b, world.Options{Host: m})
+	w.InstallHook()
+	running := serve(b, w)
+	m.nextPolls(w, 2)
+	fresh := running.memory(b, "VmRSS")
+
+	landing := openEpics(b, w, "first", newFiles("first", 1)...)[0]
+	w.Ready(landing)
+	w.WantLanded(landing)
+	openAtFence(b, w, "few", 5, 2)
+	few := m.steadyPoll(w, pollCalls)
+	landed := running.memory(b, "VmRSS")
+
+	openAtFence(b, w, "many", 100, 8)
+	many := m.steadyPoll(w, pollCalls)
+	crowded := running.memory(b, "VmRSS")
+
+	running.kill()
+	w = world.New(b, world.Options{Host: m, Policy: world.YAML{"required_checks": "[ci/test]"}})
+	serve(b, w)
+	epics := openEpics(b, w, "ci", newFiles("ci", awaitingCI)...)
+	sayReady(w, epics)
+	for _, epic := range epics {
+		w.Hears(epic, "WAITING", "ci")
+	}
+	awaiting := m.steadyPoll(w, pollCalls+awaitingCI)
+	perSHA := float64(len(awaiting)-len(few)) / awaitingCI
+
+	report(b, map[string]float64{
+		"fresh-MiB": fresh, "landed-MiB": landed, "105-open-MiB": crowded, "requests-per-sha": perSHA,
+		"5-open-requests": float64(len(few)), "105-open-requests": float64(len(many)), "105/5-requests": float64(len(many)) / float64(len(few)),
+	})
+	verdict(b, max(fresh, landed, crowded) < 60, "idle at %.0f MiB, %.0f after a landing, %.0f with 105 open; under 60 wanted", fresh, landed, crowded)
+	verdict(b, len(many) <= len(few) && perSHA <= 1,
+		"a poll makes %d requests (%d to the API) with 5 open, %d with 105, and %.1f more for each sha that awaits CI; a fixed few and 1 wanted",
+		len(few), len(few.api()), len(many), perSHA)
+}
+
+// GitHub's limits for one installation, at their lowest.
+const (
+	quotaPerHour    = 5000
+	pointsPerMinute = 900
+)
+
+const idleRepositories = 200
+
+// idleInstallation is the real server, from its start, over repositories in which nothing happens.
+type idleInstallation struct {
+	fleet
+	seconds chan githubtest.Counts // a reading for each second since the start
+}
+
+func startIdleInstallation(b *testing.B) idleInstallation {
+	idle := idleInstallation{newFleet(b, idleRepositories, 2), make(chan githubtest.Counts, 3600)}
+	for _, repo := range idle.repos {
+		repo.Age(time.Hour)
+	}
+	serve(b, idle.World)
+	go func() {
+		ticks := time.NewTicker(time.Second)
+		defer ticks.Stop()
+		for range cap(idle.seconds) {
+			select {
+			case <-ticks.C:
+				idle.seconds <- idle.github.Counts()
+			case <-b.Context().Done():
+				return
+			}
+		}
+	}()
+	return idle
+}
+
+// measure waits for two rounds of polls and the start of a third. The second is the first to ask
+// only for changes, so only the third can repeat a request. The rest of the hour is like the third.
+func (idle idleInstallation) measure(b *testing.B) {
+	const round = idleRepositories * 3 / 5 // seconds between a repository's idle polls
+	const seconds = 2*round + 15
+	readings := []githubtest.Counts{{}}
+	for len(readings) <= seconds || len(idle.seconds) > 0 {
+		readings = append(readings, <-idle.seconds)
+	}
+	busiest := 0
+	for end := 60; end < len(readings); end++ {
+		busiest = max(busiest, readings[end].Since(readings[end-60]).Points)
+	}
+	for _, repo := range idle.repos {
+		if repo.Counts().Calls == 0 {
+			b.Fatalf("%s was never polled", repo.Name())
+		}
+	}
+	total := readings[len(readings)-1]
+	last := total.Since(readings[len(readings)-11])
+	hour := total.Primary + last.Primary*(3600-len(readings))/10
+	report(b, map[string]float64{
+		"start-quota": float64(total.Primary), "idle-calls/10s": float64(last.Calls), "idle-quota/10s": float64(last.Primary),
+		"first-hour/quota": float64(hour) / quotaPerHour, "points/min": float64(busiest), "points/limit": float64(busiest) / pointsPerMinute,
+	})
+	verdict(b, last.Calls > 0 && last.Primary == 0, "%d calls of idle polls spent %d of the primary quota; none wanted", last.Calls, last.Primary)
+	verdict(b, hour <= quotaPerHour && busiest <= pointsPerMinute, "%d idle repositories spend %d of %d in their first hour, and %d of %d points in their busiest minute",
+		idleRepositories, hour, quotaPerHour, busiest, pointsPerMinute)
+}

@@ -1,0 +1,97 @@
+//go:build bench
+
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"landbot/test/giteatest"
+	"landbot/test/testkit"
+	"landbot/test/world"
+)
+
+func TestMain(m *testing.M) {
+	m.Run()
+	world.RemovePrograms()
+}
+
+// startGitea runs a Gitea with the queue that it ships with, until the benchmark ends.
+func startGitea(b *testing.B) *giteatest.Server {
+	b.Helper()
+	testkit.Program(b, "gitea", "install Gitea 1.25, for instance with `micromamba install -c conda-forge gitea`")
+	gitea, err := giteatest.Start(b.TempDir(), giteatest.DefaultQueue)
+	testkit.Must(b, err)
+	b.Cleanup(gitea.Stop)
+	return gitea
+}
+
+// defaultPoll drops the short poll that a world has for its stories.
+var defaultPoll = world.YAML{"poll": ""}
+
+// server is a running `landbot serve`.
+type server struct {
+	cmd  *exec.Cmd
+	kill func()
+}
+
+// serve starts the real program, and returns once it is ready.
+func serve(b *testing.B, w *world.World) *server {
+	b.Helper()
+	log, err := os.Create(filepath.Join(w.Dir, "serve.log"))
+	testkit.Must(b, err)
+	cmd := w.Command("serve")
+	cmd.Stdout, cmd.Stderr = log, log
+	testkit.Must(b, errors.Join(cmd.Start(), log.Close()))
+	b.Cleanup(func() {
+		_ = cmd.Process.Signal(os.Interrupt) // so that its gits have ended before their folder goes
+		_ = cmd.Wait()
+		if text, _ := os.ReadFile(log.Name()); b.Failed() {
+			b.Logf("the end of the server's log:\n%s", text[max(0, len(text)-4000):])
+		}
+	})
+	w.Until("the server to be ready", func() bool {
+		reply, err := http.Get("http://" + w.Listen + "/readyz")
+		return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+	})
+	return &server{cmd: cmd, kill: sync.OnceFunc(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })}
+}
+
+// memory is a field of the process's status in MiB: VmRSS for now, VmHWM for the peak.
+func (s *server) memory(b *testing.B, field string) float64 {
+	b.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
+	if err != nil {
+		b.Skip("measuring memory needs Linux:", err)
+	}
+	_, value, _ := strings.Cut(string(status), field+":")
+	var kibibytes float64
+	_, err = fmt.Sscan(value, &kibibytes)
+	testkit.Must(b, err)
+	return kibibytes / 1024
+}
+
+// report gives a benchmark's figures in place of its time, which is mostly that of its fixtures.
+func report(b *testing.B, figures map[string]float64) {
+	b.ReportMetric(0, "ns/op")
+	for unit, figure := range figures {
+		b.ReportMetric(figure, unit)
+	}
+}
+
+// verdict says whether a target holds. A miss is no failure, since a busy machine can cause one.
+func verdict(b *testing.B, holds bool, format string, figures ...any) {
+	b.Helper()
+	word := "MISSED"
+	if holds {
+		word = "holds"
+	}
+	b.Logf("target %s: %s", word, fmt.Sprintf(format, figures...))
+}

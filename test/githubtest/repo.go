@@ -1,0 +1,130 @@
+package githubtest
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"landbot/internal/git/object"
+	"landbot/test/forgetest"
+	"landbot/test/testkit"
+)
+
+// Repo is a repository on the Server.
+type Repo struct {
+	server *Server
+	id     int64
+	dir    string
+	parent *Repo       // of a fork
+	moving *sync.Mutex // held while refs move, here or in a fork; taken before the server's lock
+
+	name                        string
+	archived, excluded, deleted bool
+	refs                        map[string]object.ID // branches and tags
+	forks                       map[string]*Repo     // by owner
+	items                       []*item              // by number, from 1
+	comments                    []*comment
+	labels                      []string
+	runs                        []*CheckRun
+	statuses                    []*status
+	classic                     map[string]protection // by branch
+	rulesets                    []*ruleset
+	counts                      Counts
+	knobs
+}
+
+var _ forgetest.HostedRepo = (*Repo)(nil)
+
+// NewRepo returns a *Repo.
+func (s *Server) NewRepo(tb testing.TB, options forgetest.RepoOptions) forgetest.HostedRepo {
+	tb.Helper()
+	return s.NewRepoOf(tb, forgetest.Org, options)
+}
+
+// NewRepoOf makes <account>/<unique>, which that account's installation covers, if it has one.
+func (s *Server) NewRepoOf(tb testing.TB, account string, options forgetest.RepoOptions) *Repo {
+	tb.Helper()
+	defer s.lock()()
+	r := s.addRepo(fmt.Sprintf("%s/repo-%d", account, len(s.reposByID)+1))
+	testkit.Must(tb, r.initGit(options.SHA256))
+	tb.Cleanup(func() { s.reportViolations(tb) })
+	r.announceCoverage("added")
+	return r
+}
+
+func (s *Server) addRepo(name string) *Repo {
+	id := s.nextID()
+	r := &Repo{
+		server: s, id: id, name: name, dir: fmt.Sprintf("%s/%d.git", s.dir, id), moving: &sync.Mutex{},
+		refs: map[string]object.ID{}, forks: map[string]*Repo{}, classic: map[string]protection{},
+	}
+	s.repos[strings.ToLower(name)], s.reposByID[id] = r, r
+	return r
+}
+
+func (r *Repo) installation() *installation {
+	if r.excluded {
+		return nil
+	}
+	return r.server.installationOn(path.Dir(r.name))
+}
+
+func isWriter(user string) bool {
+	return slices.Contains([]string{Admin, forgetest.Alice, forgetest.Bob, forgetest.Carol, forgetest.Dave}, strings.ToLower(user))
+}
+
+// Name is owner/name.
+func (r *Repo) Name() string {
+	defer r.server.lock()()
+	return r.name
+}
+
+// GitDir stays the same through a rename. After changing refs there directly, call Sync.
+func (r *Repo) GitDir() string { return r.dir }
+
+// CloneURL holds the user's credentials.
+func (r *Repo) CloneURL(user string) string {
+	user = strings.NewReplacer("[", "%5B", "]", "%5D").Replace(user)
+	return fmt.Sprintf("http://%s:%s@%s/%s.git", user, r.server.Token(user), strings.TrimPrefix(r.server.URL, "http://"), r.Name())
+}
+
+// Counts covers the calls about this repository.
+func (r *Repo) Counts() Counts {
+	defer r.server.lock()()
+	return r.counts
+}
+
+// Rename leaves a redirect at the old name.
+func (r *Repo) Rename(_ testing.TB, newName string) {
+	defer r.server.lock()()
+	r.move(path.Dir(r.name)+"/"+newName, "renamed")
+}
+
+// Transfer gives the repository to another account, and leaves a redirect at the old name.
+func (r *Repo) Transfer(account string) {
+	defer r.server.lock()()
+	r.move(account+"/"+path.Base(r.name), "transferred")
+}
+
+func (r *Repo) move(name, action string) {
+	r.name = name
+	r.server.repos[strings.ToLower(name)] = r
+	r.emit("repository", Admin, func() fields { return fields{"action": action} })
+}
+
+// Archive archives the repository.
+func (r *Repo) Archive() {
+	defer r.server.lock()()
+	r.archived = true
+	r.emit("repository", Admin, func() fields { return fields{"action": "archived"} })
+}
+
+// Exclude takes the repository out of its account's installation, or puts it back.
+func (r *Repo) Exclude(excluded bool) {
+	defer r.server.lock()()
+	r.excluded = excluded
+	r.announceCoverage(map[bool]string{true: "removed", false: "added"}[excluded])
+}

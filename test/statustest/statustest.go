@@ -1,0 +1,86 @@
+// Package statustest fills a real store the way the bot does, for tests of what is read from it.
+package statustest
+
+import (
+	"crypto/sha1"
+	"fmt"
+	"testing"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/git/object"
+	"landbot/internal/protocol"
+	"landbot/internal/report"
+	"landbot/internal/store"
+	"landbot/test/testkit"
+)
+
+// Repo is the repository that a History starts with.
+const Repo = "acme/wordcount"
+
+// History is a store whose clock moves only when told.
+type History struct {
+	*store.Store
+	Clock time.Time
+	Repo  string // where the next things happen
+	tb    testing.TB
+	pulls int
+}
+
+// New opens an empty store: at a PostgreSQL URL, or with none in SQLite.
+func New(tb testing.TB, postgresURL string) *History {
+	tb.Helper()
+	db, err := store.Open(tb.Context(), postgresURL, tb.TempDir())
+	testkit.Must(tb, err)
+	tb.Cleanup(func() { testkit.Must(tb, db.Close()) })
+	h := &History{Store: db, Clock: time.Date(2030, 3, 14, 12, 0, 0, 0, time.UTC), Repo: Repo, tb: tb}
+	db.Now = func() time.Time { return h.Clock }
+	return h
+}
+
+// Pass moves the clock on.
+func (h *History) Pass(d time.Duration) { h.Clock = h.Clock.Add(d) }
+
+// Do runs a transaction.
+func (h *History) Do(change func(*store.Tx) error) {
+	h.tb.Helper()
+	testkit.Must(h.tb, h.Write(h.tb.Context(), change))
+}
+
+// Ready makes a READY on a new pull request, a second later, and does not store it.
+func (h *History) Ready(epic string) *store.Request {
+	h.Pass(time.Second)
+	h.pulls++
+	key := fmt.Sprint("request-", h.pulls)
+	return &store.Request{
+		Repo: h.Repo, Number: h.pulls, PullURL: fmt.Sprintf("https://forge.example.com/%s/pulls/%d", h.Repo, h.pulls),
+		Title: "The work of " + epic, Author: "agent", By: "agent", Heeded: true, Heard: h.Clock, Queued: h.Clock,
+		Answer: report.Answer{Key: key, Epic: protocol.EpicID(epic), SHA: object.ID(fmt.Sprintf("%x", sha1.Sum([]byte(key)))), Base: "main"},
+	}
+}
+
+// Move gives a READY its state.
+func (h *History) Move(request *store.Request, state report.State, findings ...checks.Finding) *store.Request {
+	h.tb.Helper()
+	h.Do(func(tx *store.Tx) error { return tx.Move(h.tb.Context(), request, state, findings) })
+	return request
+}
+
+// Edit changes an epic, as a line about it would.
+func (h *History) Edit(epic string, edit func(*store.Epic)) {
+	h.tb.Helper()
+	h.Do(func(tx *store.Tx) error { return tx.EditEpic(h.tb.Context(), h.Repo, protocol.EpicID(epic), edit) })
+}
+
+// Log adds an event.
+func (h *History) Log(event store.Event) {
+	h.tb.Helper()
+	event.Repo = h.Repo
+	h.Do(func(tx *store.Tx) error { return tx.Log(h.tb.Context(), event) })
+}
+
+// Show stores main's lane, as a pass does.
+func (h *History) Show(lane store.Lane) {
+	h.tb.Helper()
+	testkit.Must(h.tb, store.Lanes.Save(h.tb.Context(), h.Store, h.Repo, map[string]store.Lane{"main": lane}))
+}
