@@ -20,7 +20,8 @@ func eventsCommand(file *configFile) *cobra.Command {
 		Example: "  landbot events --follow --last 10 --kind landed,refused",
 		Args:    cobra.NoArgs,
 		RunE: o.run(func(cmd *cobra.Command, _ []string, client admin.Client) error {
-			if query.Repo = o.repo; !follow {
+			query.Repo = o.repo
+			if !follow {
 				return client.Events(cmd.Context(), query, cmd.OutOrStdout())
 			}
 			return client.Follow(cmd.Context(), query, cmd.OutOrStdout(), func() {

@@ -83,7 +83,8 @@ func (h *hookInstall) run(ctx context.Context, file *configFile, gitDir string, 
 	if err != nil {
 		return err
 	}
-	if settings.Warn = h.warn; len(settings.Branches) == 0 {
+	settings.Warn = h.warn
+	if len(settings.Branches) == 0 {
 		settings.Branches = []string{"main"}
 	}
 	binary, err := hook.Binary()

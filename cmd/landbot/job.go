@@ -106,7 +106,8 @@ func (f *jobFlags) choosePolicy(file *configFile, job *oneshot.Job) (err error) 
 	if entry == nil {
 		return fmt.Errorf("%s has no entry for the repository %q and the branch %q; choose one with --repo and --base", job.Config.Path, job.Repo, cmp.Or(job.Base, "*"))
 	}
-	if job.Base = cmp.Or(job.Base, entry.Branches[0]); strings.Contains(job.Base, "*") {
+	job.Base = cmp.Or(job.Base, entry.Branches[0])
+	if strings.Contains(job.Base, "*") {
 		return fmt.Errorf("the first of branches is the pattern %q; name the branch with --base", job.Base)
 	}
 	job.Policy, err = entry.WithFlags(f.scope, f.fence)

@@ -44,7 +44,8 @@ func (o *operator) client() (admin.Client, error) {
 	if err != nil {
 		return client, fmt.Errorf("%w\nWithout a config, name the server with --admin-url", err)
 	}
-	if client.URL = admin.URLOf(cfg.AdminListen); client.Token == "" {
+	client.URL = admin.URLOf(cfg.AdminListen)
+	if client.Token == "" {
 		client.Token, o.tokenErr = admin.Token(cfg) // a read on loopback needs none
 	}
 	return client, nil

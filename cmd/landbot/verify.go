@@ -50,7 +50,8 @@ func verifyCommand(file *configFile) *cobra.Command {
 			}
 			var status error
 			for _, v := range found {
-				if v.OK = len(v.Problems) == 0; !v.OK {
+				v.OK = len(v.Problems) == 0
+				if !v.OK {
 					status = exitStatus(exitRefused)
 				}
 				if !flags.json {

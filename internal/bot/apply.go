@@ -89,7 +89,8 @@ func (r *repo) isNews(ctx context.Context, request store.Request, outcome land.O
 // settle gives one request its outcome.
 func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.Request, outcome land.Outcome) error {
 	if outcome.Err != nil {
-		if request.Failures++; request.Failures < land.Tries && !outcome.SetAside {
+		request.Failures++
+		if request.Failures < land.Tries && !outcome.SetAside {
 			return tx.SaveRequest(ctx, request)
 		}
 		outcome = land.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}
@@ -119,7 +120,8 @@ func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.
 		request.Earlier = outcome.Verdict == checks.AlreadyLanded
 		request.Unfiled = l.policy.Desk != nil && !request.Earlier
 	case checks.Pass:
-		if state = report.Queued; l.policy.Observe {
+		state = report.Queued
+		if l.policy.Observe {
 			state, request.Note = report.Passed, report.NoteObserved
 		}
 	}

@@ -69,7 +69,8 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 			held[request.Key] = land.Outcome{Err: err}
 			continue
 		}
-		if placed = append(placed, claim); !claim.Queued {
+		placed = append(placed, claim)
+		if !claim.Queued {
 			unjudged = append(unjudged, request.Number)
 		}
 	}

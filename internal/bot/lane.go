@@ -78,14 +78,16 @@ func (r *repo) newLane(ctx context.Context, branch string) (*lane, error) {
 // probing is a policy whose gate looks for the failure that the watch saw.
 func probing(policy *config.Repo) *config.Repo {
 	probe, probeGate := *policy, *policy.Gate
-	if probe.Gate = &probeGate; len(probeGate.Checks) > 0 {
+	probe.Gate = &probeGate
+	if len(probeGate.Checks) > 0 {
 		probeGate.Checks = slices.Concat(probeGate.Checks, policy.Watch.Checks)
 	}
 	return &probe
 }
 
 func (l *lane) close() {
-	if l.lander.Gate.Close(); l.watcher != nil {
+	l.lander.Gate.Close()
+	if l.watcher != nil {
 		l.watcher.Prober.Close()
 	}
 }

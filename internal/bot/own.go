@@ -81,7 +81,8 @@ func (b *Bot) listed(site *site, found map[string]naming) {
 	b.mu.Lock()
 	site.asked = true
 	b.mu.Unlock()
-	if b.offer(); found != nil && !maps.Equal(found, site.found) {
+	b.offer()
+	if found != nil && !maps.Equal(found, site.found) {
 		site.found = found
 		b.tell(site.name, replica.Relisted)
 	}

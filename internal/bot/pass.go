@@ -82,7 +82,8 @@ func (r *repo) hearAndLook(ctx context.Context) error {
 		return logging.Tag(logging.CodeIntake, err)
 	}
 	if polling {
-		if r.schedule.polled, r.schedule.pollBy = began, (time.Time{}); news.PollIn > 0 {
+		r.schedule.polled, r.schedule.pollBy = began, (time.Time{})
+		if news.PollIn > 0 {
 			r.schedule.pollBy = time.Now().Add(news.PollIn + time.Second)
 		}
 	}

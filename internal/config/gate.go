@@ -63,7 +63,8 @@ func readSandbox(s *section) Sandbox {
 		if sandbox.Env == nil {
 			sandbox.Env = map[string]string{}
 		}
-		if sandbox.Env[name], _ = v.scalar(); variable.MatchString(sandbox.Env[name]) {
+		sandbox.Env[name], _ = v.scalar()
+		if variable.MatchString(sandbox.Env[name]) {
 			v.fail("is passed as written, and ${NAME} is not filled in: workers' code can read it")
 		}
 	}

@@ -154,7 +154,8 @@ func readConfig(s *section) *Config {
 	}
 	c.AdminToken, _ = s.secret("admin_token")
 	var database value
-	if c.Database, database = s.secret("database"); c.Database != "" && !hasScheme(string(c.Database), "postgres", "postgresql") {
+	c.Database, database = s.secret("database")
+	if c.Database != "" && !hasScheme(string(c.Database), "postgres", "postgresql") {
 		database.fail("must be a URL that starts with postgres://; leave it out for SQLite")
 	}
 	if c.SigningKeyFile != "" {
@@ -165,7 +166,8 @@ func readConfig(s *section) *Config {
 	}
 	repos := s.get("repos")
 	forges := slices.Sorted(maps.Keys(c.Forges))
-	if c.Repos = each(repos, func(v value) Repo { return readRepo(v.section(), forges) }); len(c.Repos) == 0 {
+	c.Repos = each(repos, func(v value) Repo { return readRepo(v.section(), forges) })
+	if len(c.Repos) == 0 {
 		repos.fail("must list at least one repository")
 	}
 	s.finish()

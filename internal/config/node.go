@@ -43,7 +43,8 @@ func (r *reader) value(name string, line int, node *yaml.Node) value {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	if r.values++; r.values > maxValues {
+	r.values++
+	if r.values > maxValues {
 		node = nil
 	}
 	return value{r: r, name: name, line: line, node: node}
@@ -82,7 +83,8 @@ func (v value) scalar() (string, bool) {
 
 func (v value) text(fallback string) string {
 	text, ok := v.scalar()
-	if text = strings.TrimSpace(text); ok && text == "" {
+	text = strings.TrimSpace(text)
+	if ok && text == "" {
 		v.fail("is empty")
 	}
 	if text == "" {

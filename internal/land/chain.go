@@ -62,7 +62,8 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 		onto := built
 		if len(built.links) >= room {
 			// Beyond the window a claim is judged once, against main, and then only keeps its place.
-			if onto = bare; claim.Queued && !claim.Pull.Closed {
+			onto = bare
+			if claim.Queued && !claim.Pull.Closed {
 				position++
 				continue
 			}

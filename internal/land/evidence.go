@@ -94,7 +94,8 @@ func (l *Lander) runs(ctx context.Context, sha object.ID, ids []string) ([]check
 	var blobs []object.ID
 	for i := range files {
 		entry := entries[files[i].Path]
-		if files[i].Problem = unreadable(entry, protocol.MaxRunBytes); files[i].Problem == "" {
+		files[i].Problem = unreadable(entry, protocol.MaxRunBytes)
+		if files[i].Problem == "" {
 			readable, blobs = append(readable, &files[i]), append(blobs, entry.ID)
 		}
 	}

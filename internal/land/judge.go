@@ -87,7 +87,8 @@ func stackedOn(brought git.Graph, heads map[object.ID]int, claim Claim) []object
 // liveHead reads the head from git, which a forge's API lags behind.
 func (l *Lander) liveHead(ctx context.Context, onto *chain, claim Claim, j *judgement) error {
 	repo, head := l.Mirror.Git(), &j.facts.Head
-	if head.Live = l.Mirror.Tip(j.facts.Pull.Branch); claim.Pull.Fork {
+	head.Live = l.Mirror.Tip(j.facts.Pull.Branch)
+	if claim.Pull.Fork {
 		head.Live = l.Mirror.Refs()[mirror.PullRef(claim.Pull.Number)]
 	}
 	if head.Live == claim.SHA {
@@ -127,7 +128,8 @@ func (l *Lander) askForge(ctx context.Context, claim Claim, f *checks.Facts) err
 		return err
 	}
 	approvals = max(approvals, f.Reviews.Required)
-	if required = append(required, protected...); len(required) > 0 {
+	required = append(required, protected...)
+	if len(required) > 0 {
 		if f.CI, err = l.Forge.Checks(ctx, claim.SHA, required); err != nil {
 			return err
 		}

@@ -136,7 +136,8 @@ func subject(claim Claim) string {
 	if id, rest, found := strings.Cut(title, ":"); found && claim.Epic.Is(protocol.EpicID(id)) {
 		title = rest
 	}
-	if title = strings.TrimSpace(title); title != "" {
+	title = strings.TrimSpace(title)
+	if title != "" {
 		subject += ": " + title
 	}
 	if claim.Pull.Number != 0 {

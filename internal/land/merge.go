@@ -44,10 +44,12 @@ func (l *Lander) merge(ctx context.Context, onto *chain, claim Claim) (merged, e
 			return m, errContained
 		}
 		result, err := l.mergeRestoring(ctx, base.Commit, base.Tree, claim.SHA, m.restores)
-		if m.facts.Unrelated = errors.Is(err, git.ErrUnrelated); m.facts.Unrelated {
+		m.facts.Unrelated = errors.Is(err, git.ErrUnrelated)
+		if m.facts.Unrelated {
 			return m, nil
 		}
-		if m.facts.Conflicts = result.Conflicts; err != nil || len(result.Conflicts) > 0 {
+		m.facts.Conflicts = result.Conflicts
+		if err != nil || len(result.Conflicts) > 0 {
 			return m, err
 		}
 		m.tree, m.resolved = result.Tree, result.Resolved

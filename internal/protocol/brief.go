@@ -116,7 +116,8 @@ func readBrief(line Line, header string, rows []row) (brief Line, meant bool) {
 	_, hasScope := parts["scope"]
 	hasPaths := scope.asBefore || !scope.Empty()
 	var causes []string
-	if branch = unescape(branch); !branchName.MatchString(branch) {
+	branch = unescape(branch)
+	if !branchName.MatchString(branch) {
 		causes = append(causes, "The brief names no branch that git would accept.")
 	}
 	if scopeErr != nil {

@@ -26,7 +26,8 @@ func plainWords(text string) []string {
 	var words []string
 	add := func(part string) {
 		for word := range strings.FieldsSeq(part) {
-			if word = bare(word); word != "" {
+			word = bare(word)
+			if word != "" {
 				words = append(words, word)
 			}
 		}
@@ -49,7 +50,8 @@ func plainWords(text string) []string {
 func bare(word string) string {
 	word = strings.TrimRight(strings.TrimLeft(word, "_"), "_.,;:!")
 	if inner, ok := strings.CutPrefix(word, "<"); ok && strings.HasSuffix(inner, ">") {
-		if inner = inner[:len(inner)-1]; strings.Contains(inner, "://") || isHex(inner) || strings.EqualFold(inner, "pending") {
+		inner = inner[:len(inner)-1]
+		if strings.Contains(inner, "://") || isHex(inner) || strings.EqualFold(inner, "pending") {
 			return inner
 		}
 	}

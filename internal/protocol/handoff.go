@@ -141,7 +141,8 @@ func readLane(r record) *Lane {
 		Gates:   eachRecord(r.required("gates"), readResult),
 	}
 	seconds := r.required("seconds")
-	if lane.Seconds, _ = decode[float64](seconds, "a number"); lane.Seconds < 0 {
+	lane.Seconds, _ = decode[float64](seconds, "a number")
+	if lane.Seconds < 0 {
 		seconds.fail("must not be negative")
 	}
 	return lane

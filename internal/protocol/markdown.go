@@ -151,7 +151,8 @@ func (p *page) addText(lines []text.Segment, kind rowKind, isHTML bool) {
 		shown := []byte(p.withoutTags(p.withoutComments(line, isHTML)))
 		for part := range strings.Lines(tidy(string(util.ResolveEntityNames(util.ResolveNumericReferences(shown))))) {
 			part = strings.TrimSuffix(strings.TrimSpace(part), `\`) // a hard line break
-			if part = strings.TrimSpace(leadingMark.ReplaceAllString(part, "")); part != "" {
+			part = strings.TrimSpace(leadingMark.ReplaceAllString(part, ""))
+			if part != "" {
 				p.rows = append(p.rows, row{kind, part})
 			}
 		}

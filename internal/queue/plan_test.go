@@ -94,7 +94,8 @@ func TestAnyStateGetsASoundPlan(t *testing.T) {
 			}
 		}
 		for _, k := range plan.Start {
-			if busy++; all[k].Running || all[k].Failures > s.Retries || busy > s.Slots {
+			busy++
+			if all[k].Running || all[k].Failures > s.Retries || busy > s.Slots {
 				t.Fatalf("%+v starts %d", plan, k)
 			}
 			all[k].Running = true

@@ -66,7 +66,8 @@ func isGap(r rune) bool {
 
 func cut(text string, limit int) string {
 	for i := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:i] + "…"
 		}
 	}

@@ -208,7 +208,8 @@ func CapHit(left, tasks, cards, children int) string {
 func FitFollowUps(lines []string) []string {
 	size := 0
 	for i, line := range lines {
-		if size += len(line) + len("\n- "); size > maxFollowUps {
+		size += len(line) + len("\n- ")
+		if size > maxFollowUps {
 			return append(lines[:i:i], Count(len(lines)-i, "more line")+" did not fit here; see the handoff file.")
 		}
 	}

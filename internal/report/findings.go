@@ -75,7 +75,8 @@ func fitting(findings []checks.Finding) (kept []checks.Finding, dropped int) {
 		finding.Path, finding.URL = Clip(finding.Path, 500), Clip(finding.URL, 500)
 		encoded, _ := json.Marshal(finding) // plain data cannot fail to encode
 		first := i == 0 || findings[i-1].Check != finding.Check
-		if room -= len(encoded); room < 0 && !first {
+		room -= len(encoded)
+		if room < 0 && !first {
 			dropped++
 			continue
 		}

@@ -28,7 +28,8 @@ func VerdictOf(a Answer) Verdict {
 	case Refused, Withdrawn, Reverted:
 		verdict.Verdict = checks.Refused
 	case Landed:
-		if verdict.Verdict, verdict.Merge = checks.Landed, &a.Merge; a.Earlier {
+		verdict.Verdict, verdict.Merge = checks.Landed, &a.Merge
+		if a.Earlier {
 			verdict.Verdict = checks.AlreadyLanded
 		}
 	}

@@ -30,7 +30,8 @@ func readOrder[T any](w http.ResponseWriter, r *http.Request, order *T, repo *st
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return refusal(http.StatusRequestEntityTooLarge, "the body is over the limit of %d KiB", admin.MaxBodyBytes>>10)
 	}
-	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); err == nil && len(body) > 0 {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	if err == nil && len(body) > 0 {
 		decoder := json.NewDecoder(bytes.NewReader(body))
 		decoder.DisallowUnknownFields()
 		if err = decoder.Decode(order); err == nil && decoder.InputOffset() < int64(len(body)) {

@@ -104,7 +104,8 @@ func (tx *Tx) EditEpic(ctx context.Context, repo string, id protocol.EpicID, edi
 	if !found {
 		epic = Epic{Repo: repo, ID: id, State: EpicWorking}
 	}
-	if edit(&epic); epic.State != before {
+	edit(&epic)
+	if epic.State != before {
 		epic.Changed = tx.Now
 	}
 	return put(ctx, tx.db, epic, `INSERT INTO epics (repo, epic, state, active, changed_at, data) VALUES ($1, $2, $3, $4, $5, $6)

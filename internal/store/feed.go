@@ -40,7 +40,8 @@ func (r Reader) Feed(ctx context.Context, filter FeedFilter) ([]Event, error) {
 		}
 		query += " AND kind IN (" + strings.Join(kinds, ", ") + ")"
 	}
-	if query += " ORDER BY id"; filter.Last {
+	query += " ORDER BY id"
+	if filter.Last {
 		query += " DESC"
 	}
 	query += " LIMIT " + bind(filter.Limit)

@@ -94,7 +94,8 @@ func (s *Store) loadTable(ctx context.Context, tx *sql.Tx, table Table, snapshot
 		if len(row) != len(table.Columns) {
 			return fmt.Errorf("a row has %d values for %d columns", len(row), len(table.Columns))
 		}
-		if batch = append(batch, row); len(batch) < rowsPerInsert {
+		batch = append(batch, row)
+		if len(batch) < rowsPerInsert {
 			return nil
 		}
 		defer func() { batch = batch[:0] }()
@@ -110,7 +111,8 @@ func (s *Store) loadTable(ctx context.Context, tx *sql.Tx, table Table, snapshot
 	if err := tx.QueryRowContext(ctx, fmt.Sprintf("SELECT coalesce(max(%q), 0) FROM %q", table.serial, table.Name)).Scan(&last); err != nil {
 		return err
 	}
-	if last = max(last, table.LastID); s.postgres {
+	last = max(last, table.LastID)
+	if s.postgres {
 		// Unlike setval, this is undone if the transaction fails.
 		return exec(ctx, tx, fmt.Sprintf("ALTER TABLE %q ALTER COLUMN %q RESTART WITH %d", table.Name, table.serial, last+1))
 	}

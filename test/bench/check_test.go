@@ -32,7 +32,8 @@ func BenchmarkLargeCheck(b *testing.B) {
 	all, changes := testkit.Files{}, testkit.Files{}
 	for n := range files {
 		path, content := sourceFile(n)
-		if all[path] = content; n%(files/changed) == 0 {
+		all[path] = content
+		if n%(files/changed) == 0 {
 			changes[path] = content + fmt.Sprintf("\nfunc count%d(items []int) int {\n\treturn len(items)\n}\n", n)
 		}
 	}

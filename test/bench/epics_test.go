@@ -110,7 +110,8 @@ func openEpics(tb testing.TB, w *world.World, prefix string, changes ...testkit.
 	for _, epic := range epics {
 		opening.Go(func() error { w.Open(epic); return nil })
 	}
-	if _ = opening.Wait(); tb.Failed() {
+	_ = opening.Wait()
+	if tb.Failed() {
 		tb.FailNow()
 	}
 	return epics
@@ -128,7 +129,8 @@ func awaitMain(tb testing.TB, server *testkit.Git, epics []*world.Epic) {
 	for deadline := time.Now().Add(10 * time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		// A ref that is still packed has no file, and has not moved.
 		if tip, err := os.ReadFile(filepath.Join(server.Dir, "refs/heads/main")); err == nil && string(tip) != seen {
-			if seen = string(tip); server.Run(missing...) == "" {
+			seen = string(tip)
+			if server.Run(missing...) == "" {
 				return
 			}
 		}

@@ -54,7 +54,8 @@ func BenchmarkWebhookBurst(b *testing.B) {
 	})
 	verdict(b, len(acknowledged) == burstSize && p99 < 500*time.Millisecond,
 		"%d of %d acknowledged, 99%% inside %d ms; all, and 500 ms, wanted", len(acknowledged), burstSize, p99.Milliseconds())
-	if verdict(b, lost == 0, "%d acknowledged webhooks were lost by kill -9; none wanted", lost); lost > 0 {
+	verdict(b, lost == 0, "%d acknowledged webhooks were lost by kill -9; none wanted", lost)
+	if lost > 0 {
 		b.Fail()
 	}
 }

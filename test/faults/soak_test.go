@@ -62,7 +62,8 @@ func round(d *dice, n, landings, kills int) scenario {
 	shuffle(d, sc.blows)
 	sc.others = slices.Repeat([]fate{lands}, max(0, landings-len(sc.blows)))
 	for range 1 + landings/25 {
-		if sc.others = append(sc.others, outOfScope, cancelled); sc.gate != "" {
+		sc.others = append(sc.others, outOfScope, cancelled)
+		if sc.gate != "" {
 			sc.others = append(sc.others, breaksGate)
 		}
 	}

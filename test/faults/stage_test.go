@@ -170,7 +170,8 @@ func (s *stage) openLog() {
 	s.log, err = os.OpenFile(created.Name(), os.O_WRONLY|os.O_APPEND, 0)
 	testkit.Must(s.t, err)
 	s.t.Cleanup(func() {
-		if _ = s.log.Close(); !s.t.Failed() {
+		_ = s.log.Close()
+		if !s.t.Failed() {
 			_ = os.Remove(s.log.Name())
 			return
 		}

@@ -69,7 +69,8 @@ func sameEvent(got, want forge.Event) bool {
 		got.Sender = ""
 	case got.Text != nil && want.Text != nil:
 		text := undated(*got.Text)
-		if text.URL = ""; text == *want.Text {
+		text.URL = ""
+		if text == *want.Text {
 			got.Text = want.Text
 		}
 	}

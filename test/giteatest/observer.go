@@ -77,7 +77,8 @@ func everyPage[T any](tb testing.TB, r *Repo, query string) []T {
 	for page := 1; ; page++ {
 		var items []T
 		r.Call(tb, Admin, "GET", fmt.Sprintf("%s&limit=%d&page=%d", query, size, page), nil, &items)
-		if all = append(all, items...); len(items) < size {
+		all = append(all, items...)
+		if len(items) < size {
 			return all
 		}
 	}

@@ -20,7 +20,8 @@ func Shared(tb testing.TB) *Server {
 	tb.Helper()
 	testkit.Program(tb, "gitea", "install Gitea 1.25, for instance with `micromamba install -c conda-forge gitea`")
 	shared.once.Do(func() {
-		if shared.dir, shared.err = os.MkdirTemp("", "landbot-gitea-"); shared.err == nil {
+		shared.dir, shared.err = os.MkdirTemp("", "landbot-gitea-")
+		if shared.err == nil {
 			shared.server, shared.err = Start(shared.dir)
 		}
 	})

@@ -85,7 +85,8 @@ func (r *Repo) OpenPull(tb testing.TB, user string, options forgetest.PullOption
 	if options.FromFork {
 		p.source = r.forks[user]
 	}
-	if p.head = p.source.refs[branchRef(p.branch)]; p.head == "" || r.refs[branchRef(p.base)] == "" {
+	p.head = p.source.refs[branchRef(p.branch)]
+	if p.head == "" || r.refs[branchRef(p.base)] == "" {
 		tb.Fatalf("%s lacks branch %s or %s", r.name, p.branch, p.base)
 	}
 	i := r.open(user, cmp.Or(options.Title, options.Branch), options.Body, p)

@@ -83,7 +83,8 @@ func (s *Server) Suspend(account string, suspended bool) {
 func (s *Server) Grant(account, permission, level string) {
 	defer s.lock()()
 	i := s.installationOn(account)
-	if i.permissions[permission] = level; level == "" {
+	i.permissions[permission] = level
+	if level == "" {
 		delete(i.permissions, permission)
 	}
 	s.announce(i, "new_permissions_accepted")

@@ -46,7 +46,8 @@ func (r *Repo) Heal() int {
 func (r *Repo) takeFault(request *http.Request) *Fault {
 	for at, fault := range r.faults {
 		if cmp.Or(fault.Method, request.Method) == request.Method && strings.Contains(request.URL.Path, fault.Path) {
-			if fault.Times--; fault.Times < 1 {
+			fault.Times--
+			if fault.Times < 1 {
 				r.faults = slices.Delete(r.faults, at, at+1)
 			}
 			return fault

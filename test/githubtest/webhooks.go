@@ -100,7 +100,8 @@ func (s *Server) post(box *mailbox, event string, payload func() fields) {
 		}
 	}
 	if how.Reordered {
-		if box.sent++; box.sent%2 == 1 {
+		box.sent++
+		if box.sent%2 == 1 {
 			s.after(how.Late+heldBack, deliver)
 			return
 		}

@@ -58,7 +58,8 @@ func Zuul(epics []Epic, slots int) Result {
 			ends = append(ends, s.now+1)
 			s.result.Runs++
 		}
-		if next = never; len(ends) > 0 {
+		next = never
+		if len(ends) > 0 {
 			next = ends[0]
 		}
 	}

@@ -124,7 +124,8 @@ func (l *lander) pass() (bool, error) {
 	case plan.MainRed && l.main.good():
 		return false, errors.New("a good main was called red")
 	case plan.Land > 0:
-		if l.main = trees[plan.Land]; !l.main.good() || !l.main.trial.Green {
+		l.main = trees[plan.Land]
+		if !l.main.good() || !l.main.trial.Green {
 			return false, errors.New("main moved to a tree that was not green")
 		}
 		for range plan.Land {

@@ -160,7 +160,8 @@ func TestBranchResetToMainHasNothingToLand(t *testing.T) {
 	epic.SHA = before
 	w.Serve()
 	w.Ready(epic)
-	if w.WantWords(w.Hears(epic, "REFUSED", "merge"), "nothing to land"); w.Main() != before {
+	w.WantWords(w.Hears(epic, "REFUSED", "merge"), "nothing to land")
+	if w.Main() != before {
 		t.Error("main moved")
 	}
 }
@@ -225,7 +226,8 @@ func TestPullRequestThatGitHubNeverMarksIsClosed(t *testing.T) {
 	w.Hears(epic, "LANDED")
 	w.Clock.Skip(followup.MarkPatience)
 	reply := w.Told(epic.Number, "landbot closed it")
-	if w.WantReplies(epic, 1); w.Pull(t, epic.Number).Open || !strings.HasSuffix(reply, string(w.Main())) {
+	w.WantReplies(epic, 1)
+	if w.Pull(t, epic.Number).Open || !strings.HasSuffix(reply, string(w.Main())) {
 		t.Errorf("it is still open, or its reply lost its last line:\n%s", reply)
 	}
 }

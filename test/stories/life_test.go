@@ -46,7 +46,8 @@ func TestWholeLifeOfAnEpic(t *testing.T) {
 		question := card(t, w, "Which spaces count?")
 		if gitea, real := w.HostedRepo.(*giteatest.Repo); real {
 			var labels []struct{ Name string }
-			if gitea.Call(t, world.Dave, "GET", "/labels", nil, &labels); !slices.Contains(labels, struct{ Name string }{"answered"}) {
+			gitea.Call(t, world.Dave, "GET", "/labels", nil, &labels)
+			if !slices.Contains(labels, struct{ Name string }{"answered"}) {
 				t.Errorf("the owner can pick only from %v", labels)
 			}
 		}

@@ -26,7 +26,8 @@ func TestLandingThatBreaksMainIsRevertedAndItsFixLands(t *testing.T) {
 		w.Ready(good)
 		w.WantWords(w.Hears(bad, "REVERTED"), "ci/main failed")
 		w.WantLanded(good)
-		if w.WantReplies(bad, 1); w.Has("src/wc-1") {
+		w.WantReplies(bad, 1)
+		if w.Has("src/wc-1") {
 			t.Fatal("the bad work is still on main")
 		}
 
@@ -34,7 +35,8 @@ func TestLandingThatBreaksMainIsRevertedAndItsFixLands(t *testing.T) {
 		w.Work.Commit("the fix", files{"src/fix": "x"})
 		fix := w.Open(w.Finish("wc-1"))
 		w.Ready(fix)
-		if w.WantLanded(fix); !w.Has("src/wc-1") {
+		w.WantLanded(fix)
+		if !w.Has("src/wc-1") {
 			t.Error("the fix landed without the original work")
 		}
 		w.Verify()
@@ -78,7 +80,8 @@ func TestNothingIsRevertedWhenMainWasRedOrCIIsAbsent(t *testing.T) {
 	w.Hears(next, "QUEUED")
 	w.Clock.Skip(2 * time.Hour)
 	w.WantEvent(store.EventMainSilent)
-	if w.WantLanded(next); !w.Has("src/wc-1") || !w.Has("src/wc-2") {
+	w.WantLanded(next)
+	if !w.Has("src/wc-1") || !w.Has("src/wc-2") {
 		t.Errorf("main has %q", w.Files(w.Main()))
 	}
 }
@@ -92,7 +95,8 @@ func TestRevertThatConflictsPausesTheRepository(t *testing.T) {
 	tip := w.PushMain(files{"README.md": "later\n"})
 	w.SetCheck(t, world.Bob, merge, "ci/main", forge.Failure)
 	w.WantWords(w.WantEvent(store.EventRevertBlocked).Message, "conflicts")
-	if w.WantEvent(store.EventRepoPaused); w.Main() != tip {
+	w.WantEvent(store.EventRepoPaused)
+	if w.Main() != tip {
 		t.Error("main moved")
 	}
 }

@@ -45,7 +45,8 @@ func (w *World) Serve() {
 	}()
 	w.running = &running{reload: reload, stop: func() { cancel(); <-stopped }}
 	w.tb.Cleanup(func() {
-		if w.Stop(); w.tb.Failed() {
+		w.Stop()
+		if w.tb.Failed() {
 			w.tb.Log("the service's log:\n" + w.Log())
 		}
 	})

@@ -78,7 +78,8 @@ func (p *pass) file(ctx context.Context, request store.Request) error {
 		}
 	}
 	return p.Store.EditRequest(ctx, p.Repo, request.Key, func(stored *store.Request) {
-		if stored.Unfiled = false; !slices.Equal(stored.FollowUps, lines) {
+		stored.Unfiled = false
+		if !slices.Equal(stored.FollowUps, lines) {
 			stored.FollowUps = lines
 			stored.Touch()
 		}

@@ -248,7 +248,8 @@ func TestACrashAtAnyWriteWritesNothingTwice(t *testing.T) {
 					if o.try(poll) == nil {
 						return
 					}
-					if crashes++; strings.HasSuffix(how, "lost") {
+					crashes++
+					if strings.HasSuffix(how, "lost") {
 						o.loseDatabase()
 						o.land("first", handoff, recovered)
 					}

@@ -243,7 +243,8 @@ func (o *office) wantSaid(number int, words string, count int) string {
 	o.t.Helper()
 	var all, found []string
 	for _, comment := range o.Comments(o.t, number) {
-		if all = append(all, comment.Body); strings.Contains(comment.Body, words) && strings.Contains(comment.Body, "<!-- landbot:") {
+		all = append(all, comment.Body)
+		if strings.Contains(comment.Body, words) && strings.Contains(comment.Body, "<!-- landbot:") {
 			found = append(found, comment.Body)
 		}
 	}
@@ -272,7 +273,8 @@ type flaky struct {
 }
 
 func (f *flaky) write(do func() error) error {
-	if f.writes++; f.writes != f.crashAt {
+	f.writes++
+	if f.writes != f.crashAt {
 		return do()
 	}
 	defer f.crash()

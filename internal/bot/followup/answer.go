@@ -39,7 +39,8 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 		err = f.reply(ctx, &request)
 	}
 	awaitsMark := request.Merge != "" && !request.Reply.Marked
-	if request.Reply.RetryAt = (time.Time{}); (err != nil || awaitsMark) && !isLimit(err) {
+	request.Reply.RetryAt = (time.Time{})
+	if (err != nil || awaitsMark) && !isLimit(err) {
 		request.Reply.Failures++
 		request.Reply.RetryAt = later(f.retryAt(request.Reply.Failures), request.Reply.Lingers)
 	} else if err == nil {
@@ -49,7 +50,8 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 		if stored.Reply.Writes > request.Reply.Writes {
 			return
 		}
-		if stored.Reply = request.Reply; request.Note != note {
+		stored.Reply = request.Reply
+		if request.Note != note {
 			stored.Note = request.Note
 		}
 		if stored.Version != version {

@@ -52,7 +52,8 @@ func (f *Followup) Pass(ctx context.Context) (time.Duration, error) {
 	for _, job := range jobs {
 		if !job.due.After(f.Now()) {
 			job.due, err = job.do()
-			if failure = cmp.Or(failure, err); isLimit(err) || ctx.Err() != nil {
+			failure = cmp.Or(failure, err)
+			if isLimit(err) || ctx.Err() != nil {
 				return loop.Never, err
 			}
 		}

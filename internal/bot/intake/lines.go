@@ -94,7 +94,8 @@ func (in *Intake) withdraw(ctx context.Context, tx *store.Tx, line spoken) error
 	}
 	return tx.EditEpic(ctx, in.Repo, line.Epic, func(epic *store.Epic) {
 		epic.State, epic.Reason, epic.Checks = withdrawnStates[line.Verb], report.Clip(line.Reason, 2000), nil
-		if epic.Thread = line.text.Number; line.text.OnPull {
+		epic.Thread = line.text.Number
+		if line.text.OnPull {
 			Attach(epic, line.pull)
 		}
 	})

@@ -131,7 +131,8 @@ func (in *Intake) hearHarvest(ctx context.Context, h harvest, news *News) error 
 		if _, awaited := in.unheard[source]; awaited && left && err == nil {
 			news.PollIn = min(cmp.Or(news.PollIn, wait), wait)
 		}
-		if news.Failure = cmp.Or(news.Failure, err); left && text.Updated.Before(unfinished) {
+		news.Failure = cmp.Or(news.Failure, err)
+		if left && text.Updated.Before(unfinished) {
 			unfinished = text.Updated
 		}
 		newest = later(newest, text.Updated.Add(time.Second))

@@ -149,7 +149,8 @@ func compare(known store.Text, u utterance) (next store.Text, fresh []spoken, er
 	lines, readyKeys := counting(u.Text)
 	next = store.Text{Updated: u.Updated, Lines: readyKeys}
 	for _, line := range lines {
-		if next.Lines = append(next.Lines, line.key); !slices.Contains(known.Lines, line.key) {
+		next.Lines = append(next.Lines, line.key)
+		if !slices.Contains(known.Lines, line.key) {
 			fresh = append(fresh, line)
 		}
 	}

@@ -43,7 +43,8 @@ func TestLastLineOfATextWins(t *testing.T) {
 		var got []protocol.Verb
 		lines, _ := counting(comment(body, 0))
 		for _, line := range lines {
-			if got = append(got, line.Verb); line.Fault != nil {
+			got = append(got, line.Verb)
+			if line.Fault != nil {
 				t.Errorf("%q: a near miss won", body)
 			}
 		}
@@ -70,7 +71,8 @@ func TestOnlyANewerVersionOfATextIsHeard(t *testing.T) {
 		{comment(ready(shaA, "pending"), 8), 0, 1}, // taking the CANCEL out revives nothing
 	} {
 		next, fresh, erased := compare(known, utterance{Text: step.text})
-		if known = next; len(fresh) != step.fresh || len(erased) != step.erased {
+		known = next
+		if len(fresh) != step.fresh || len(erased) != step.erased {
 			t.Errorf("step %d adds %d lines and drops %d, want %d and %d", i, len(fresh), len(erased), step.fresh, step.erased)
 		}
 	}

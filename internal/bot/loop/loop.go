@@ -70,7 +70,8 @@ func (l *Loop) Run(ctx context.Context, pass Pass, failed func(key string, err e
 			if err != nil && ctx.Err() == nil {
 				failed(key, err)
 			}
-			if again = l.delay(key, again, err); again != Never {
+			again = l.delay(key, again, err)
+			if again != Never {
 				l.queue.AddAfter(key, again)
 			}
 		})

@@ -49,7 +49,8 @@ func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
 		failure                     = errors.New("the forge did not answer in time")
 	)
 	say := func(text string) {
-		if steady++; text != said {
+		steady++
+		if text != said {
 			said, steady = text, 0
 			w.Progress(text)
 		}
@@ -64,7 +65,8 @@ func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
 		case err == nil && closed && answer.State == "" && closedFor >= closedPatience:
 			return answer, errors.New("the pull request is closed, and has no READY line")
 		case err == nil:
-			if last, reached, failures = answer, true, 0; closed {
+			last, reached, failures = answer, true, 0
+			if closed {
 				closedFor++
 			}
 			say(Standing(answer))
@@ -73,7 +75,8 @@ func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
 			failure, pause = err, max(pause, min(time.Until(limit.Until), time.Hour))
 			say(err.Error() + "; waiting")
 		default:
-			if failures++; hopeless(err, reached, failures) {
+			failures++
+			if hopeless(err, reached, failures) {
 				return last, err
 			}
 			failure, pause = err, min(w.Interval<<min(failures-1, 6), slowestTry)
@@ -131,7 +134,8 @@ func findBot(ctx context.Context, r *reader, replies []reply) (string, error) {
 		commit, whole := object.ParseID(string(candidate.SHA))
 		if _, asked := setters[commit]; whole && !asked && len(setters) < maxStatusReads {
 			logins, err := r.statusAuthors(ctx, commit)
-			if setters[commit] = logins; err != nil {
+			setters[commit] = logins
+			if err != nil {
 				return "", err
 			}
 		}

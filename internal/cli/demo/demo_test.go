@@ -117,7 +117,8 @@ func TestServeShowsALiveFleetUntilInterrupted(t *testing.T) {
 			if epic.PullURL == "" {
 				continue // one of the story's
 			}
-			if seen[string(epic.State)] = true; epic.State == status.Landed {
+			seen[string(epic.State)] = true
+			if epic.State == status.Landed {
 				landed = epic
 			}
 		}

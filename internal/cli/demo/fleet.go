@@ -185,7 +185,8 @@ func (j *job) getRefused(ctx context.Context) {
 }
 
 func (j *job) sayReady(ctx context.Context) {
-	if j.sha = j.push(ctx); j.err == nil {
+	j.sha = j.push(ctx)
+	if j.err == nil {
 		j.err = j.forge.moveHead(ctx, j.name, j.number, j.sha)
 	}
 	j.write(ctx, j.name, readyLine(j.epic, j.sha, j.forge.pullURL(j.number)))

@@ -83,7 +83,8 @@ func (s *stage) serve(ctx context.Context, port int) error {
 	})
 	bot.Run(running)
 	working.Wait()
-	if stop(nil); ctx.Err() != nil {
+	stop(nil)
+	if ctx.Err() != nil {
 		s.say("\nStopped. Removing the demo's folder.")
 		return nil
 	}

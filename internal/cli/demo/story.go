@@ -56,7 +56,8 @@ func (s *stage) tell(ctx context.Context) error {
 		{"Any clone can verify main, offline", t.verify},
 	} {
 		s.say(fmt.Sprintf("\n== %d. %s ==", i+1, act.title))
-		if act.play(ctx); t.err != nil {
+		act.play(ctx)
+		if t.err != nil {
 			return t.err
 		}
 	}
@@ -142,7 +143,8 @@ func (t story) show(ctx context.Context, command []string, wantCode int, wantTex
 	}
 	for i, arg := range command[1:] {
 		if strings.Contains(arg, " ") {
-			if arg = strconv.Quote(arg); i > 1 {
+			arg = strconv.Quote(arg)
+			if i > 1 {
 				arg = "\\\n    " + arg
 			}
 		}
@@ -151,7 +153,8 @@ func (t story) show(ctx context.Context, command []string, wantCode int, wantTex
 	t.say("\n" + indented("$ "+typed))
 	output, code, err := execute(ctx, t.worker.dir, program, command[1:]...)
 	t.say(indented(output))
-	if t.err = err; err == nil && code != wantCode {
+	t.err = err
+	if err == nil && code != wantCode {
 		t.err = fmt.Errorf("%s %s exited %d, not %d", command[0], command[1], code, wantCode)
 	}
 	for _, text := range wantTexts {

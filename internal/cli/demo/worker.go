@@ -35,7 +35,8 @@ func (w *worker) run(ctx context.Context, program string, args ...string) string
 		return ""
 	}
 	output, code, err := execute(ctx, w.dir, program, args...)
-	if w.err = err; code != 0 {
+	w.err = err
+	if code != 0 {
 		w.err = fmt.Errorf("%s %s exited %d: %s", program, strings.Join(args, " "), code, output)
 	}
 	return output

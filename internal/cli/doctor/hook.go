@@ -29,10 +29,13 @@ func inspectHook(ctx context.Context, cfg *config.Config, key ssh.PublicKey, opt
 	repo := cmp.Or(options.HookRepo, state.Repo)
 	entries := slices.DeleteFunc(slices.Clone(cfg.Repos), func(entry config.Repo) bool { return !entry.Governs(repo) })
 	install := "landbot hook install " + options.GitDir + " --repo "
-	if len(entries) == 0 {
+	switch {
+	case len(entries) == 0:
 		install += "OWNER/NAME"
-	} else if install += repo; observesOnly(entries) {
-		install += " --warn"
+	case observesOnly(entries):
+		install += repo + " --warn"
+	default:
+		install += repo
 	}
 	install = "Run `" + install + "`."
 	var results []Result

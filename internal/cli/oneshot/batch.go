@@ -34,7 +34,8 @@ func (r *run) batch(ctx context.Context, lines map[int]protocol.Line) (land.Batc
 		if err != nil {
 			return batch, err
 		}
-		if batch.Claims = append(batch.Claims, claim); claim.Pull.Fork {
+		batch.Claims = append(batch.Claims, claim)
+		if claim.Pull.Fork {
 			forks = append(forks, claim.Pull.Number)
 		}
 	}

@@ -78,7 +78,8 @@ func (h *hosted) addHeads(ctx context.Context, policy *config.Repo, heads map[ob
 func (h *hosted) confirm(ctx context.Context, claims []land.Claim) (bool, error) {
 	landing := make([]view.Landing, len(claims))
 	for i, claim := range claims {
-		if landing[i].SHA = claim.SHA; h.named[claim.Pull.Number] {
+		landing[i].SHA = claim.SHA
+		if h.named[claim.Pull.Number] {
 			landing[i].Number = claim.Pull.Number
 		}
 	}

@@ -120,12 +120,14 @@ func (r *run) drive(ctx context.Context, lines map[int]protocol.Line) (err error
 		for _, run := range result.Finished {
 			fmt.Fprintln(r.Progress, report.GateRun(string(run.Result), run.What))
 		}
-		if idle++; len(lines) < before || result.Busy {
+		idle++
+		if len(lines) < before || result.Busy {
 			idle = 0
 		}
 		switch {
 		case err != nil:
-			if failures++; r.lander.Mirror.Refs() == nil || failures > failuresAllowed || ctx.Err() != nil {
+			failures++
+			if r.lander.Mirror.Refs() == nil || failures > failuresAllowed || ctx.Err() != nil {
 				return err
 			}
 			r.wait(ctx)

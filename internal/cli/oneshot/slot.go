@@ -34,7 +34,8 @@ func claimSlot(dataDir, remote string) (*slot, error) {
 		if err == nil {
 			return s, nil
 		}
-		if s.release(); !errors.Is(err, syscall.EWOULDBLOCK) {
+		s.release()
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return nil, err
 		}
 	}

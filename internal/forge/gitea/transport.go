@@ -132,7 +132,8 @@ func cut(text string, characters int) string {
 		return text
 	}
 	for at := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return strings.Clone(text[:at])
 		}
 	}

@@ -52,7 +52,8 @@ func TestPollingManyPulls(t *testing.T) {
 	poll(1, 2, 3, 4, 5, 6)
 
 	p.tap.before = func(request *http.Request) {
-		if capPages(request); request.URL.Query().Get("page") == "2" {
+		capPages(request)
+		if request.URL.Query().Get("page") == "2" {
 			p.ClosePull(t, alice, 7)
 		}
 	}

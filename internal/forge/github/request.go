@@ -148,7 +148,8 @@ func readPage[Wire, T any](ctx context.Context, c client, path, query string, si
 	if err := json.NewDecoder(reply.Body).Decode(&wire); err != nil || wire == nil {
 		return read, errors.Join(fmt.Errorf("GET %s: the reply is empty or not what GitHub documents", path), err)
 	}
-	if read.batch = keep(*wire); !read.Last {
+	read.batch = keep(*wire)
+	if !read.Last {
 		read.next = nextQuery(reply.Header)
 	}
 	// A full last page keeps its ETag when a further page appears, and a 304 need not say so.

@@ -109,7 +109,8 @@ func TestFailedRegistrationLeavesFilesAsTheyWere(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	wantError(t, failure(github.Register(ctx, request, func(string) { interrupt() })), context.Canceled)
 	_, err := github.Register(t.Context(), request, func(page string) { statusAt(t, page+"&code=expired123") })
-	if wantOutage(t, err, "run setup again"); strings.Contains(err.Error(), "expired123") {
+	wantOutage(t, err, "run setup again")
+	if strings.Contains(err.Error(), "expired123") {
 		t.Errorf("the error repeats the code: %v", err)
 	}
 	equal(t, "files", len(must(os.ReadDir(filepath.Dir(request.KeyFile)))(t)), 0)

@@ -105,13 +105,15 @@ func (v *View) syncPulls(ctx context.Context, since time.Time) error {
 	if err != nil {
 		return err
 	}
-	if v.synced = time.Now(); whole {
+	v.synced = time.Now()
+	if whole {
 		v.listed, v.pulls = v.synced, map[int]forge.Pull{}
 		// With none open, the next read must not start at the beginning of history.
 		v.newest = v.synced.Add(-time.Hour).Truncate(time.Hour)
 	}
 	for _, pull := range pulls {
-		if v.pulls[pull.Number] = pull; pull.Updated.After(v.newest) {
+		v.pulls[pull.Number] = pull
+		if pull.Updated.After(v.newest) {
 			v.newest, v.newestSeen, settled = pull.Updated, v.synced, false
 		}
 	}

@@ -144,7 +144,8 @@ func (m *Mirror) Publish(ctx context.Context, refs map[string]object.ID) error {
 		return err
 	}
 	for ref, id := range refs {
-		if m.refs[ref] = id; id == "" {
+		m.refs[ref] = id
+		if id == "" {
 			delete(m.refs, ref)
 		}
 	}

@@ -48,7 +48,8 @@ func (c *Candidates) Sync(ctx context.Context, running []Run) error {
 	}
 	for _, run := range running {
 		ref := prefix + string(run.Candidate[:candidateDigits])
-		if delete(stale, ref); c.Mirror.Refs()[ref] != run.Candidate {
+		delete(stale, ref)
+		if c.Mirror.Refs()[ref] != run.Candidate {
 			missing[ref] = run.Candidate
 		}
 	}

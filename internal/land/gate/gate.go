@@ -178,7 +178,8 @@ func (g *Gate) collect(ctx context.Context, state *State) ([]Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if run.Outcome = outcome; outcome.Result != Running {
+		run.Outcome = outcome
+		if outcome.Result != Running {
 			run.Ended = g.Now()
 			finished = append(finished, *run)
 		}

@@ -101,7 +101,8 @@ func (l *Ledger) addGitReverts(ctx context.Context, repo *git.Repo, tip, since o
 		}
 		// Anyone can write that sentence, so the commit must at least change what the target did.
 		var plausible bool
-		if plausible, err = overlap(ctx, repo, c.by, c.target); !plausible {
+		plausible, err = overlap(ctx, repo, c.by, c.target)
+		if !plausible {
 			continue
 		}
 		if landing := l.undone[c.target]; landing != nil {

@@ -104,7 +104,8 @@ func (w *Watcher) Step(ctx context.Context, paused bool) (Standing, error) {
 // a crash after the push loses nothing.
 func (w *Watcher) noteTip(ctx context.Context, state *pushes) error {
 	before, tip := state.Tip, w.Lander.Mirror.Tip(w.Lander.Branch)
-	if state.Tip = tip; before == "" || before == tip {
+	state.Tip = tip
+	if before == "" || before == tip {
 		return nil
 	}
 	if kept, _ := w.Lander.Mirror.Git().IsAncestor(ctx, before, tip); !kept {

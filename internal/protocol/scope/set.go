@@ -43,7 +43,8 @@ func newSet(patterns []string, folded bool) (Set, error) {
 		if err != nil {
 			return Set{}, err
 		}
-		if normal = set.fold(normal); strings.Contains(normal, "*") {
+		normal = set.fold(normal)
+		if strings.Contains(normal, "*") {
 			set.globs = append(set.globs, newGlob(normal))
 		} else {
 			set.literals[normal] = true

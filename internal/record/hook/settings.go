@@ -92,7 +92,8 @@ func (s *Settings) set(name, value string) error {
 	case "overridekey":
 		return appendKey(&s.OverrideKeys, value)
 	case "warn":
-		if s.Warn = strings.EqualFold(value, "true"); !s.Warn && !strings.EqualFold(value, "false") {
+		s.Warn = strings.EqualFold(value, "true")
+		if !s.Warn && !strings.EqualFold(value, "false") {
 			return errors.New("is neither true nor false")
 		}
 	default:

@@ -83,7 +83,8 @@ func TSV(out io.Writer, epics []status.Epic) error {
 		}
 		for i, cell := range cells {
 			// A spreadsheet would run the cell as a formula, or let its quote swallow the next ones.
-			if cells[i] = report.OneLine(cell); strings.IndexAny(cells[i], `=+-@"`) == 0 {
+			cells[i] = report.OneLine(cell)
+			if strings.IndexAny(cells[i], `=+-@"`) == 0 {
 				cells[i] = "'" + cells[i]
 			}
 		}

@@ -24,7 +24,8 @@ func seeded(b *testing.B, landings int) *board {
 			board.Repo = board.served[i%2].Name
 			board.Pass(time.Minute)
 			request, state := board.Ready(fmt.Sprint("wc-", i)), report.Landed
-			if tx.Now = board.Clock; i >= landings {
+			tx.Now = board.Clock
+			if i >= landings {
 				state = report.Queued
 			}
 			testkit.Must(b, tx.Move(b.Context(), request, state, nil))

@@ -93,7 +93,8 @@ func TestWrongAddressesGetAPageThatSaysWhy(t *testing.T) {
 	b.want("/?page=two", http.StatusBadRequest, "page must be a number")
 	b.want("/?state=stuck", http.StatusBadRequest, "is not one of")
 	testkit.Must(t, b.Close())
-	if b.want("/", http.StatusServiceUnavailable, "could not read its database"); len(b.errs) != 1 {
+	b.want("/", http.StatusServiceUnavailable, "could not read its database")
+	if len(b.errs) != 1 {
 		t.Errorf("logged %v", b.errs)
 	}
 }

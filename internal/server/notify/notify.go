@@ -99,7 +99,8 @@ func (s *sink) follow(ctx context.Context) {
 		if !s.blind {
 			logging.Error(s.log, "follow the event log", logging.Tag(logging.CodeStore, err))
 		}
-		if s.blind = err != nil; s.blind || !more {
+		s.blind = err != nil
+		if s.blind || !more {
 			sleep(ctx, s.look)
 		}
 	}
@@ -159,7 +160,8 @@ func (s *sink) isNews(ctx context.Context, event store.Event) (bool, error) {
 func (s *sink) move(ctx context.Context, from, to int64) (moved bool, err error) {
 	err = s.store.Write(ctx, func(tx *store.Tx) error {
 		at, err := s.cursor.Load(ctx, tx.Reader, "")
-		if moved = at.After == from; err != nil || !moved {
+		moved = at.After == from
+		if err != nil || !moved {
 			return err
 		}
 		return s.cursor.Put(ctx, tx, "", cursor{Started: true, After: to})
@@ -178,7 +180,8 @@ func (s *sink) deliver(ctx, lasting context.Context, event store.Event) (settled
 		if err != nil && ctx.Err() != nil {
 			return false
 		}
-		if s.note(err); err == nil || errors.Is(err, errRejected) {
+		s.note(err)
+		if err == nil || errors.Is(err, errRejected) {
 			break
 		}
 	}

@@ -87,7 +87,8 @@ func run(t *testing.T, db *store.Store, firstRetry time.Duration, sinks ...confi
 	n, err := New(t.Context(), &config.Config{Notify: sinks}, db, zap.New(core), &logging.Redactor{})
 	testkit.Must(t, err)
 	for _, s := range n.sinks {
-		if s.look, s.firstRetry = 5*time.Millisecond, firstRetry; s.Command != "" {
+		s.look, s.firstRetry = 5*time.Millisecond, firstRetry
+		if s.Command != "" {
 			s.timeout = 50 * time.Millisecond
 		}
 	}

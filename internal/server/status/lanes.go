@@ -19,7 +19,8 @@ func (s snapshot) repo(repo Repo, now time.Time) RepoStatus {
 		stored := s.lanes[repo.Name][branch]
 		_, reported := s.redAlert(repo.Name, branch)
 		lane := Lane{Branch: branch, Tip: stored.Tip, Red: stored.MainRed || reported, Held: stored.Held}
-		if lane.Queue = queueOf(branch, stored, s.requests[repo.Name]); len(stored.Trials) > 0 {
+		lane.Queue = queueOf(branch, stored, s.requests[repo.Name])
+		if len(stored.Trials) > 0 {
 			lane.Trial = trialOf(stored.Trials[0])
 		}
 		status.Lanes = append(status.Lanes, lane)

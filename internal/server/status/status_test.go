@@ -128,7 +128,8 @@ func TestPagesRunFromTheActiveIntoTheFinished(t *testing.T) {
 
 		for i, wanted := range []string{"wc-3, wc-2", "wc-1, s-1", "wc-5, wc-4", ""} {
 			s := load(t, h, status.Query{Page: i + 1, PerPage: 2})
-			if want(t, s.Epics, epicID, wanted); s.More != (i < 2) {
+			want(t, s.Epics, epicID, wanted)
+			if s.More != (i < 2) {
 				t.Errorf("page %d: more is %v", i+1, s.More)
 			}
 		}

@@ -67,7 +67,8 @@ func (p *Peers) answer(ctx context.Context, s *session, asked rekey) error {
 		p.keys = asked.keys
 		p.mu.Unlock()
 	}
-	if asked.verdict <- err; errors.Is(err, ErrKeys) {
+	asked.verdict <- err
+	if errors.Is(err, ErrKeys) {
 		return nil
 	}
 	return err

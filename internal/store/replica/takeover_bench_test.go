@@ -24,7 +24,8 @@ func BenchmarkTakeover(b *testing.B) {
 				dying, heir := join(b, via, all), join(b, url, all)
 				wantShares(b, []*Peers{dying, heir}, 500, 500)
 				began := time.Now()
-				if cut(); death == "closed" {
+				cut()
+				if death == "closed" {
 					dying.Leave()
 				}
 				wantShares(b, []*Peers{heir}, 1000)
