@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"landbot/internal/cli/doctor"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/report"
 )
 
@@ -85,9 +86,9 @@ func printDiagnosis(out io.Writer, results []doctor.Result, asJSON bool) error {
 		if result.Status == doctor.Fail {
 			label = "FAIL"
 		}
-		fmt.Fprintf(out, "%-8s %s\n", label, report.OneLine(strings.TrimSpace(result.Subject+" "+result.Check)+": "+result.Detail))
+		fmt.Fprintf(out, "%-8s %s\n", label, quote.OneLine(strings.TrimSpace(result.Subject+" "+result.Check)+": "+result.Detail))
 		if result.Fix != "" {
-			fmt.Fprintf(out, "%-8s fix: %s\n", "", report.OneLine(result.Fix))
+			fmt.Fprintf(out, "%-8s fix: %s\n", "", quote.OneLine(result.Fix))
 		}
 	}
 	_, err := fmt.Fprintf(out, "\n%d ok, %s, %d unknown, %s.\n",

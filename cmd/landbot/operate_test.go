@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/server/admin"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
@@ -157,7 +158,7 @@ func TestFollowingEventsSurvivesARestart(t *testing.T) {
 	w.Store(func(ctx context.Context, db *store.Store) error {
 		return db.Write(ctx, func(tx *store.Tx) (err error) {
 			for range backlog {
-				err = errors.Join(err, tx.Log(ctx, store.Event{Repo: w.Name, Kind: store.EventGateRun}))
+				err = errors.Join(err, tx.Log(ctx, life.Event{Repo: w.Name, Kind: life.EventGateRun}))
 			}
 			return err
 		})

@@ -13,7 +13,8 @@ import (
 	"landbot/internal/cli/await"
 	"landbot/internal/cli/oneshot"
 	"landbot/internal/config"
-	"landbot/internal/report"
+	"landbot/internal/life"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/server/admin"
 )
 
@@ -83,14 +84,14 @@ func (f waitFlags) wait(cmd *cobra.Command, url string) error {
 		ctx, cancel = context.WithTimeout(ctx, f.timeout)
 		defer cancel()
 	}
-	progress := func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), report.OneLine(text)) }
+	progress := func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), quote.OneLine(text)) }
 	answer, err := await.Waiter{Pull: pull, Token: token, Bot: f.bot, Interval: f.interval, Progress: progress}.Wait(ctx)
 	switch {
 	case err != nil && token == "":
 		return fmt.Errorf("%w; no token was found in $%s", err, strings.Join(tokenVariables[pull.Kind], " or $"))
 	case err != nil:
 		return err
-	case !f.json && (answer.State == "" || answer.State == report.New):
+	case !f.json && (answer.State == "" || answer.State == life.New):
 		fmt.Fprintln(cmd.OutOrStdout(), await.Standing(answer))
 		return exitStatus(exitWaiting)
 	}

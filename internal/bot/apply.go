@@ -14,8 +14,9 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/land"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/logging"
-	"landbot/internal/report"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/store"
 )
 
@@ -27,8 +28,8 @@ const (
 )
 
 // apply stores what a pass made of the requests, all in one transaction.
-func (r *repo) apply(ctx context.Context, l *lane, requests []store.Request, result land.Result) error {
-	var changed []store.Request
+func (r *repo) apply(ctx context.Context, l *lane, requests []life.Request, result land.Result) error {
+	var changed []life.Request
 	var limit error
 	for _, request := range requests {
 		outcome, judged := result.Outcomes[request.Key]
@@ -66,7 +67,7 @@ func (r *repo) apply(ctx context.Context, l *lane, requests []store.Request, res
 }
 
 // isNews reports whether an outcome changes its request, and schedules the look that it needs.
-func (r *repo) isNews(ctx context.Context, request store.Request, outcome land.Outcome) bool {
+func (r *repo) isNews(ctx context.Context, request life.Request, outcome life.Outcome) bool {
 	switch {
 	case outcome.Lagging:
 		r.lookIn(lagPause)
@@ -81,19 +82,19 @@ func (r *repo) isNews(ctx context.Context, request store.Request, outcome land.O
 	case outcome.SetAside, request.Failures > 0, request.Head != outcome.Head, request.Queued.IsZero() != (outcome.Position == 0):
 		return true
 	case outcome.Verdict == checks.Pass:
-		return request.State != report.Queued
+		return request.State != life.Queued
 	}
-	return outcome.Verdict != checks.Waiting || request.State != report.Waiting || !slices.Equal(request.Findings, outcome.Findings)
+	return outcome.Verdict != checks.Waiting || request.State != life.Waiting || !slices.Equal(request.Findings, outcome.Findings)
 }
 
 // settle gives one request its outcome.
-func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.Request, outcome land.Outcome) error {
+func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request life.Request, outcome life.Outcome) error {
 	if outcome.Err != nil {
 		request.Failures++
 		if request.Failures < land.Tries && !outcome.SetAside {
 			return tx.SaveRequest(ctx, request)
 		}
-		outcome = land.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}
+		outcome = life.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}
 	} else {
 		request.Failures, request.Head = 0, outcome.Head
 	}
@@ -111,42 +112,42 @@ func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request store.
 		// The branch was reset to a commit of the base. LANDED would tell its worker that the work is safe.
 		outcome.Verdict, outcome.Findings = checks.Refused, []checks.Finding{checks.NothingToLand(request.Base)}
 	}
-	state := report.Waiting
+	state := life.Waiting
 	switch outcome.Verdict {
 	case checks.Refused:
-		state = report.Refused
+		state = life.Refused
 	case checks.Landed, checks.AlreadyLanded:
-		state, request.Merge, request.Note = report.Landed, outcome.Merge, ""
+		state, request.Merge, request.Note = life.Landed, outcome.Merge, ""
 		request.Earlier = outcome.Verdict == checks.AlreadyLanded
 		request.Unfiled = l.policy.Desk != nil && !request.Earlier
 	case checks.Pass:
-		state = report.Queued
+		state = life.Queued
 		if l.policy.Observe {
-			state, request.Note = report.Passed, report.NoteObserved
+			state, request.Note = life.Passed, life.NoteObserved
 		}
 	}
-	if err := tx.Move(ctx, &request, state, outcome.Findings); err != nil || state != report.Refused {
+	if err := tx.Move(ctx, &request, state, outcome.Findings); err != nil || state != life.Refused {
 		return err
 	}
 	return tx.StopAfter(ctx, l.policy.MaxReturns(), request)
 }
 
 // gateEvents logs each run that ended, and a main that has just shown to be red.
-func (r *repo) gateEvents(l *lane, result land.Result) []store.Event {
+func (r *repo) gateEvents(l *lane, result land.Result) []life.Event {
 	branch := l.lander.Branch
-	var events []store.Event
+	var events []life.Event
 	for _, run := range result.Finished {
-		events = append(events, store.Event{
-			Repo: r.name, Kind: store.EventGateRun, Branch: branch, Commit: run.Candidate, Result: string(run.Result),
+		events = append(events, life.Event{
+			Repo: r.name, Kind: life.EventGateRun, Branch: branch, Commit: run.Candidate, Result: string(run.Result),
 			Seconds: r.bot.Now().Sub(run.Started).Seconds(), URL: run.URL, Message: run.What,
 		})
 		if run.Result == gate.Inconclusive {
-			logging.Error(r.log, "a gate run gave no verdict", logging.Tag(logging.CodeGate, errors.New(run.What+"\n"+report.Clip(run.Output, 500))))
+			logging.Error(r.log, "a gate run gave no verdict", logging.Tag(logging.CodeGate, errors.New(run.What+"\n"+quote.Clip(run.Output, 500))))
 		}
 	}
 	if red := result.MainRed; red != nil && !r.shown[branch].MainRed {
-		events = append(events, store.Event{
-			Repo: r.name, Kind: store.EventMainRed, Branch: branch, Commit: r.mirror.Tip(branch), URL: red.URL,
+		events = append(events, life.Event{
+			Repo: r.name, Kind: life.EventMainRed, Branch: branch, Commit: r.mirror.Tip(branch), URL: red.URL,
 			Message: checks.BaseIsRed(branch, red.Explained()).Message,
 		})
 	}

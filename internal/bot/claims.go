@@ -16,10 +16,9 @@ import (
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
-	"landbot/internal/report"
-	"landbot/internal/store"
 )
 
 // headStart is what the priority label is worth. It is bounded, so that no READY starves.
@@ -28,12 +27,12 @@ const headStart = time.Hour
 type placedClaim struct {
 	land.Claim
 	place time.Time
-	said  store.Moment
+	said  life.Moment
 }
 
 // claims turns a branch's open requests into claims, in queue order. A request that cannot
 // become one gets an outcome in held, or sits this pass out.
-func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, held map[string]land.Outcome) ([]land.Claim, error) {
+func (r *repo) claims(ctx context.Context, l *lane, requests []life.Request, held map[string]life.Outcome) ([]land.Claim, error) {
 	now := r.bot.Now()
 	var placed []placedClaim
 	var unjudged []int
@@ -50,12 +49,12 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 			return nil, err
 		}
 		if epic.Stopped && l.policy.MaxReturns() > 0 {
-			held[request.Key] = land.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Stopped(epic.Returns)}}
+			held[request.Key] = life.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Stopped(epic.Returns)}}
 			continue
 		}
 		findings, err := r.intake.Unauthorised(ctx, l.policy, request)
 		if err == nil && len(findings) > 0 {
-			held[request.Key] = land.Outcome{Verdict: checks.Refused, Findings: findings}
+			held[request.Key] = life.Outcome{Verdict: checks.Refused, Findings: findings}
 			continue
 		}
 		var claim placedClaim
@@ -66,7 +65,7 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 			return nil, err
 		}
 		if err != nil {
-			held[request.Key] = land.Outcome{Err: err}
+			held[request.Key] = life.Outcome{Err: err}
 			continue
 		}
 		placed = append(placed, claim)
@@ -83,7 +82,7 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []store.Request, he
 	return claims, nil
 }
 
-func (r *repo) claim(ctx context.Context, policy *config.Repo, request store.Request, now time.Time) (placedClaim, error) {
+func (r *repo) claim(ctx context.Context, policy *config.Repo, request life.Request, now time.Time) (placedClaim, error) {
 	pull, err := r.view.Pull(ctx, request.Number)
 	if err != nil {
 		return placedClaim{}, err
@@ -91,8 +90,8 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request store.Req
 	claim := placedClaim{said: request.Said, place: cmp.Or(request.Queued, now), Claim: land.Claim{
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By,
 		Pull:    land.PullOf(pull),
-		Patient: now.Sub(request.Heard) < intake.Lag && request.State == report.New,
-		Queued:  request.State == report.Queued && !policy.Observe, Failures: request.Failures, Yielded: request.SetAside > 0,
+		Patient: now.Sub(request.Heard) < intake.Lag && request.State == life.New,
+		Queued:  request.State == life.Queued && !policy.Observe, Failures: request.Failures, Yielded: request.SetAside > 0,
 	}}
 	if claim.Rules, err = r.site.roles.Rules(ctx, policy, pull.Author); err != nil {
 		return placedClaim{}, err

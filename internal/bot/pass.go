@@ -13,8 +13,9 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/git/mirror"
 	"landbot/internal/land/watch"
+	"landbot/internal/life"
 	"landbot/internal/logging"
-	"landbot/internal/report"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/store"
 )
 
@@ -143,9 +144,9 @@ type workerPulls struct {
 	forks []int
 }
 
-func (r *repo) readPulls(ctx context.Context, requests []store.Request, news intake.News) (workerPulls, error) {
+func (r *repo) readPulls(ctx context.Context, requests []life.Request, news intake.News) (workerPulls, error) {
 	var found workerPulls
-	unjudged := slices.ContainsFunc(requests, func(request store.Request) bool { return request.State == report.New })
+	unjudged := slices.ContainsFunc(requests, func(request life.Request) bool { return request.State == life.New })
 	changed := slices.ContainsFunc(news.Events, func(event forge.Event) bool { return event.Kind == forge.EventPull })
 	if unjudged || changed && len(requests) > 0 {
 		if err := r.view.SyncPulls(ctx); err != nil {
@@ -196,7 +197,7 @@ func (r *repo) auditTags(ctx context.Context, branches []string) error {
 func (r *repo) noteHealth(ctx context.Context, err error) {
 	health := store.Health{LastGood: r.bot.Now()}
 	if err != nil {
-		health = store.Health{LastGood: r.health.LastGood, Code: string(logging.CodeOf(err)), Error: report.Clip(r.bot.Redactor.Redact(err.Error()), 1000)}
+		health = store.Health{LastGood: r.health.LastGood, Code: string(logging.CodeOf(err)), Error: quote.Clip(r.bot.Redactor.Redact(err.Error()), 1000)}
 	}
 	if ctx.Err() != nil || health.Error == r.health.Error && health.LastGood.Sub(r.health.LastGood) < healthEvery {
 		return

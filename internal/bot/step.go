@@ -9,13 +9,14 @@ import (
 	"slices"
 
 	"landbot/internal/land"
+	"landbot/internal/life"
 	"landbot/internal/logging"
 	"landbot/internal/store"
 )
 
 // stepLanes audits each governed branch, then takes the requests that were open before the fetch
 // one step further.
-func (r *repo) stepLanes(ctx context.Context, fetchedFor []store.Request, pulls workerPulls) error {
+func (r *repo) stepLanes(ctx context.Context, fetchedFor []life.Request, pulls workerPulls) error {
 	branches, err := r.audit(ctx)
 	if err != nil {
 		return err
@@ -25,7 +26,7 @@ func (r *repo) stepLanes(ctx context.Context, fetchedFor []store.Request, pulls 
 	if err != nil {
 		return logging.Tag(logging.CodeStore, err)
 	}
-	byBranch := map[string][]store.Request{}
+	byBranch := map[string][]life.Request{}
 	fetched := map[string]bool{}
 	for _, request := range fetchedFor {
 		fetched[request.Key] = true
@@ -87,7 +88,7 @@ func (r *repo) audit(ctx context.Context) ([]string, error) {
 }
 
 // step takes one branch one step further, and returns its queue for the dashboard.
-func (r *repo) step(ctx context.Context, l *lane, requests []store.Request, pulls workerPulls) (store.Lane, error) {
+func (r *repo) step(ctx context.Context, l *lane, requests []life.Request, pulls workerPulls) (store.Lane, error) {
 	shown := store.Lane{Tip: r.mirror.Tip(l.lander.Branch)}
 	paused, err := r.paused(ctx)
 	if err != nil {
@@ -108,7 +109,7 @@ func (r *repo) step(ctx context.Context, l *lane, requests []store.Request, pull
 			return shown, nil
 		}
 	}
-	failed := map[string]land.Outcome{}
+	failed := map[string]life.Outcome{}
 	if batch.Claims, err = r.claims(ctx, l, requests, failed); err != nil {
 		return shown, logging.Tag(logging.CodeCheck, err)
 	}

@@ -15,6 +15,7 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/git/object"
 	"landbot/internal/land"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/store"
 )
@@ -59,7 +60,7 @@ func (r *repo) track(ctx context.Context, pulls []forge.Pull) error {
 }
 
 // trackBranches follows the epics that have no open pull request: a brief names their branch.
-func (r *repo) trackBranches(ctx context.Context, epics []store.Epic, tracked map[int]trackedPull) error {
+func (r *repo) trackBranches(ctx context.Context, epics []life.Epic, tracked map[int]trackedPull) error {
 	for _, epic := range epics {
 		if _, open := tracked[epic.Number]; open {
 			continue
@@ -83,17 +84,17 @@ func (r *repo) trackBranches(ctx context.Context, epics []store.Epic, tracked ma
 }
 
 // noteIfClosed ends an epic whose pull request was closed with no landing in sight.
-func (r *repo) noteIfClosed(ctx context.Context, epic store.Epic) error {
-	if epic.State == store.EpicReverted || epic.State == store.EpicQueued || epic.State == store.EpicWaiting {
+func (r *repo) noteIfClosed(ctx context.Context, epic life.Epic) error {
+	if epic.State == life.EpicReverted || epic.State == life.EpicQueued || epic.State == life.EpicWaiting {
 		return nil
 	}
 	if pull, err := r.view.Pull(ctx, epic.Number); err != nil || pull.Open {
 		return err
 	}
 	return r.bot.Store.Write(ctx, func(tx *store.Tx) error {
-		return tx.EditEpic(ctx, r.name, epic.ID, func(stored *store.Epic) {
+		return tx.EditEpic(ctx, r.name, epic.ID, func(stored *life.Epic) {
 			if stored.State == epic.State && stored.Number == epic.Number {
-				stored.State = store.EpicCancelled
+				stored.State = life.EpicCancelled
 			}
 		})
 	})
@@ -105,7 +106,7 @@ type epicIndex struct {
 	byBranch map[string]protocol.EpicID
 }
 
-func newEpicIndex(epics []store.Epic) epicIndex {
+func newEpicIndex(epics []life.Epic) epicIndex {
 	index := epicIndex{map[int]protocol.EpicID{}, map[string]protocol.EpicID{}}
 	for _, epic := range epics {
 		index.byNumber[epic.Number], index.byBranch[epic.Branch] = epic.ID, epic.ID
@@ -163,14 +164,14 @@ func (r *repo) note(ctx context.Context, found trackedPull, pull *forge.Pull) er
 		return nil
 	}
 	return r.bot.Store.Write(ctx, func(tx *store.Tx) error {
-		return tx.EditEpic(ctx, r.name, found.epic, func(epic *store.Epic) {
+		return tx.EditEpic(ctx, r.name, found.epic, func(epic *life.Epic) {
 			if !epic.State.Active() && (pull == nil || pull.Number == epic.Number || found.head == epic.SHA) {
 				return // the forge is slow to close what has ended
 			}
 			resumed := epic.Head != "" && epic.Head != found.head && found.head != epic.SHA &&
-				slices.Contains([]store.EpicState{store.EpicReturned, store.EpicReverted, store.EpicPaused}, epic.State)
+				slices.Contains([]life.EpicState{life.EpicReturned, life.EpicReverted, life.EpicPaused}, epic.State)
 			if resumed && !epic.Stopped || !epic.State.Active() {
-				epic.State, epic.Checks = store.EpicWorking, nil
+				epic.State, epic.Checks = life.EpicWorking, nil
 			}
 			if pull != nil {
 				intake.Attach(epic, *pull)

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"landbot/internal/checks/ci"
-	"landbot/internal/git/object"
+	"landbot/internal/life"
 )
 
 // StatusName names landbot's own status or check run.
@@ -16,52 +16,29 @@ type Repository struct {
 	Name string // owner/name
 }
 
-// TextKind says where a text stands.
-type TextKind string
-
-// The kinds of text. They are stored, so their values never change.
-const (
-	TextBody    TextKind = "body" // of an issue or pull request; its ID is the number
-	TextComment TextKind = "comment"
-	TextReview  TextKind = "review"
+// A forge reports what users wrote in the terms of package life.
+type (
+	Account  = life.Account
+	Text     = life.Text
+	TextKind = life.TextKind
+	Pull     = life.Pull
+	Review   = life.Review
+	Verdict  = life.Verdict
 )
 
-// Text is one version of something that a user wrote. Kind and ID name it within its
-// repository, and are the same whether it came by webhook or was read.
-type Text struct {
-	Kind   TextKind `json:"kind"`
-	ID     int64    `json:"id"`
-	Number int      `json:"number"`
-	OnPull bool     `json:"on_pull"`
-	Author string   `json:"author"`
-	// Editor answers for Body: a webhook's sender, or the author of a text that the forge shows
-	// was never edited. It is empty when that cannot be known.
-	Editor  string    `json:"editor"`
-	Body    string    `json:"body"`
-	URL     string    `json:"url"`
-	Created time.Time `json:"created"`
-	Updated time.Time `json:"updated"`
-}
+// The kinds of text, the verdicts of a review, and the id of every deleted account.
+const (
+	TextBody    = life.TextBody
+	TextComment = life.TextComment
+	TextReview  = life.TextReview
 
-// Pull is a pull request.
-type Pull struct {
-	Number int
-	URL    string
-	Title  string
-	Author string
-	Body   Text
-	Open   bool
-	Draft  bool
-	Merged bool
-	Base   string // branch name
-	Branch string // the head's branch name, if it has one
-	// Fork is set when the head is no branch of this repository: a fork, a deleted fork or an
-	// AGit push. Its commits are at refs/pull/<Number>/head.
-	Fork    bool
-	Head    object.ID // may lag behind git by seconds
-	Labels  []string
-	Updated time.Time
-}
+	Approved         = life.Approved
+	ChangesRequested = life.ChangesRequested
+	Commented        = life.Commented
+	Dismissed        = life.Dismissed
+
+	Ghost = life.Ghost
+)
 
 // Issue is an issue that is not a pull request.
 type Issue struct {
@@ -78,25 +55,6 @@ type IssueFilter struct {
 	Since    time.Time // updated at or after
 	OpenOnly bool
 	Author   string
-}
-
-// Verdict is what a review decided.
-type Verdict string
-
-// The verdicts of a review.
-const (
-	Approved         Verdict = "approved"
-	ChangesRequested Verdict = "changes-requested"
-	Commented        Verdict = "commented"
-	Dismissed        Verdict = "dismissed"
-)
-
-// Review is a submitted review.
-type Review struct {
-	Text    Text
-	Verdict Verdict
-	Commit  object.ID // the head that was reviewed
-	Writer  bool      // its author may write to the repository; known for approvals and requests for changes
 }
 
 // A forge reports checks in the terms of package ci.

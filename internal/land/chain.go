@@ -11,6 +11,7 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 )
 
@@ -73,7 +74,7 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case err != nil:
-			outcome = Outcome{Err: err}
+			outcome = life.Outcome{Err: err}
 			built.shaken = built.shaken || l.Gate != nil && claim.Queued && claim.Failures < Tries
 		case outcome.Verdict == checks.Pass:
 			position++
@@ -129,28 +130,28 @@ func (l *Lander) commits(ctx context.Context, claims []Claim) (map[object.ID]boo
 }
 
 // consider gives one claim its outcome at the end of a chain, and the link that it would make.
-func (l *Lander) consider(ctx context.Context, onto *chain, claim Claim, known bool, heads map[object.ID]int) (Outcome, link, error) {
+func (l *Lander) consider(ctx context.Context, onto *chain, claim Claim, known bool, heads map[object.ID]int) (life.Outcome, link, error) {
 	judged, err := l.judge(ctx, onto, claim, known, heads)
 	if errors.Is(err, errContained) {
 		return l.contained(ctx, onto, claim)
 	}
 	if err != nil {
-		return Outcome{}, link{}, err
+		return life.Outcome{}, link{}, err
 	}
 	if judged.lagging && claim.Patient {
-		return Outcome{Lagging: true}, link{}, nil
+		return life.Outcome{Lagging: true}, link{}, nil
 	}
 	judged.behindOthers = len(judged.facts.Head.Stacked) > 0
 	if checks.VerdictOf(judged.findings) == checks.Refused && len(onto.links) > 0 {
 		alone, err := l.judge(ctx, &chain{main: onto.main}, claim, known, withChain(heads, onto))
 		if err != nil {
-			return Outcome{}, link{}, err
+			return life.Outcome{}, link{}, err
 		}
 		var excused bool
 		judged.findings, excused = checks.ExcusePredecessors(judged.findings, alone.findings)
 		judged.behindOthers = judged.behindOthers || excused
 	}
-	outcome := Outcome{
+	outcome := life.Outcome{
 		Verdict: checks.VerdictOf(judged.findings), Findings: judged.findings,
 		Head: judged.facts.Head.Live, Handoff: judged.facts.Work.Handoff.Content,
 	}
@@ -173,13 +174,13 @@ func withChain(heads map[object.ID]int, onto *chain) map[object.ID]int {
 }
 
 // contained answers a claim whose sha the chain already holds.
-func (l *Lander) contained(ctx context.Context, onto *chain, claim Claim) (Outcome, link, error) {
+func (l *Lander) contained(ctx context.Context, onto *chain, claim Claim) (life.Outcome, link, error) {
 	repo := l.Mirror.Git()
 	if onMain, err := repo.IsAncestor(ctx, claim.SHA, onto.main.Commit); err != nil || !onMain {
 		findings, _ := checks.ExcusePredecessors([]checks.Finding{checks.NothingToLand(l.Branch)}, nil)
-		return Outcome{Verdict: checks.Waiting, Findings: findings}, link{judgement: judgement{behindOthers: true}}, err
+		return life.Outcome{Verdict: checks.Waiting, Findings: findings}, link{judgement: judgement{behindOthers: true}}, err
 	}
-	outcome := Outcome{Verdict: checks.AlreadyLanded, Head: claim.SHA}
+	outcome := life.Outcome{Verdict: checks.AlreadyLanded, Head: claim.SHA}
 	for _, landing := range l.ledger.Of(claim.Epic) {
 		if landing.Ready == claim.SHA {
 			outcome.Merge = landing.Merge

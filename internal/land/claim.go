@@ -10,6 +10,7 @@ import (
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/queue"
 	"landbot/internal/record"
@@ -83,23 +84,10 @@ type Forge interface {
 	Reviews(ctx context.Context, pull int, sha object.ID) (checks.Reviews, error)
 }
 
-// Outcome is what a pass made of a claim.
-type Outcome struct {
-	Verdict  checks.Verdict
-	Findings []checks.Finding
-	Merge    object.ID // for Landed and AlreadyLanded; the sha itself if that is a commit of the branch
-	Head     object.ID // the live head that was judged
-	Position int       // in the queue, from 1; zero if it is not in it
-	Handoff  *protocol.Handoff
-	SetAside bool  // it should sit some passes out, so that the rest can land
-	Lagging  bool  // there is no verdict yet: the push may still be on the way
-	Err      error // there is no verdict: it could not be checked or pushed
-}
-
 // Result is what a pass did.
 type Result struct {
 	// Outcomes is by key. It leaves out the claims about which the pass has nothing new to say.
-	Outcomes map[string]Outcome
+	Outcomes map[string]life.Outcome
 	Again    bool          // another pass at once would get further
 	Busy     bool          // the gate has runs under way
 	Chain    []string      // the keys of the merges that wait for the gate, in order

@@ -12,6 +12,7 @@ import (
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
 )
@@ -49,7 +50,7 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 		return nil
 	case declined:
 		l.alone, result.Again = max(0, l.alone-1), true
-		result.Outcomes[claims[0].Key] = Outcome{Err: err, SetAside: true}
+		result.Outcomes[claims[0].Key] = life.Outcome{Err: err, SetAside: true}
 		return nil
 	case err != nil:
 		return err // it may have gone through all the same; the next fetch tells

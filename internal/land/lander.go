@@ -15,6 +15,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 	"landbot/internal/land/ledger"
+	"landbot/internal/life"
 )
 
 // Tries is how many passes in a row may fail on a claim before the rest go on without it.
@@ -49,7 +50,7 @@ func (l *Lander) Ledger(ctx context.Context) (*ledger.Ledger, error) {
 // Pass judges the claims against the freshly fetched mirror, and takes one step towards landing
 // them. The result holds also when there is an error.
 func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
-	result := Result{Outcomes: map[string]Outcome{}}
+	result := Result{Outcomes: map[string]life.Outcome{}}
 	if generation := l.Mirror.Generation(); generation != l.generation {
 		l.generation, l.merges = generation, memo[mergeKey, merged]{}
 	}
@@ -106,7 +107,7 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 	for _, link := range chain.links {
 		result.Chain = append(result.Chain, link.claim.Key)
 	}
-	rule := func(link link, finding checks.Finding) Outcome {
+	rule := func(link link, finding checks.Finding) life.Outcome {
 		outcome := result.Outcomes[link.claim.Key]
 		outcome.Findings = []checks.Finding{finding}
 		outcome.Verdict = checks.VerdictOf(outcome.Findings)

@@ -8,6 +8,7 @@ import (
 
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
 )
 
 const (
@@ -27,16 +28,16 @@ var (
 // Quotation puts a user's text into a code block inside a quote. A code block alone would let a
 // protocol line count for whoever copies it.
 func Quotation(text string) string {
-	lines := lineBreak.Split(Clip(strings.TrimSpace(text), maxQuoted), -1)
+	lines := lineBreak.Split(quote.Clip(strings.TrimSpace(text), maxQuoted), -1)
 	for i, line := range lines {
 		lines[i] = strings.ReplaceAll(line, "\x00", " ")
 	}
-	return "> " + strings.ReplaceAll(Block(strings.Join(lines, "\n")), "\n", "\n> ")
+	return "> " + strings.ReplaceAll(quote.Block(strings.Join(lines, "\n")), "\n", "\n> ")
 }
 
 // titled ends a title with a user's text, in which a word joiner breaks each mention and reference.
 func titled(start, text string) string {
-	text = Clip(strings.Join(strings.Fields(OneLine(text)), " "), 100)
+	text = quote.Clip(strings.Join(strings.Fields(quote.OneLine(text)), " "), 100)
 	for liveInTitle.MatchString(text) { // matches can overlap
 		text = liveInTitle.ReplaceAllString(text, "$1\u2060$2")
 	}
@@ -46,7 +47,7 @@ func titled(start, text string) string {
 func codeList[T ~string](texts []T) string {
 	var spans []string
 	for _, text := range texts[:min(len(texts), maxListed)] {
-		spans = append(spans, Code(Clip(string(text), 200)))
+		spans = append(spans, quote.Code(quote.Clip(string(text), 200)))
 	}
 	if more := len(texts) - len(spans); more > 0 {
 		spans = append(spans, fmt.Sprintf("and %d more", more))
@@ -87,7 +88,7 @@ type Landing struct {
 }
 
 func (l Landing) String() string {
-	return fmt.Sprintf("%s (#%d) landed on %s as %s", l.Epic, l.Number, Code(l.Base), l.Merge)
+	return fmt.Sprintf("%s (#%d) landed on %s as %s", l.Epic, l.Number, quote.Code(l.Base), l.Merge)
 }
 
 // Task is the issue for a discovered item or a shared change request.
@@ -176,11 +177,11 @@ func followUp(what string, fates []Fate) string {
 
 // ChildFollowUp is a child's line in the landed reply.
 func ChildFollowUp(child protocol.Child, fates ...Fate) string {
-	what := fmt.Sprintf("%s is %s", Code(string(child.ID)), cmp.Or(child.Outcome, "open"))
+	what := fmt.Sprintf("%s is %s", quote.Code(string(child.ID)), cmp.Or(child.Outcome, "open"))
 	if child.Outcome == "reparented" {
-		what += " to " + Code(string(child.To))
+		what += " to " + quote.Code(string(child.To))
 	}
-	if note := Code(Clip(child.Note, 200)); note != "" {
+	if note := quote.Code(quote.Clip(child.Note, 200)); note != "" {
 		what += " (" + note + ")"
 	}
 	return followUp(what, fates)
@@ -188,7 +189,7 @@ func ChildFollowUp(child protocol.Child, fates ...Fate) string {
 
 // ItemFollowUp is the line of a question, a discovered item or a shared change request.
 func ItemFollowUp(topic Topic, text string, fate Fate) string {
-	return followUp(string(topic)+" "+Code(Clip(text, 200)), []Fate{fate})
+	return followUp(string(topic)+" "+quote.Code(quote.Clip(text, 200)), []Fate{fate})
 }
 
 // The reasons why a summary only lists a handoff's entries.

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
 )
 
 // Subject is the epic that a card is about, and where it was last spoken of.
@@ -53,7 +55,7 @@ func (s Subject) FenceCard(sha object.ID, paths []string, signedFor string) Issu
 }
 
 // StoppedCard reports an epic that reached max_returns.
-func (s Subject) StoppedCard(returns int, last Answer) Issue {
+func (s Subject) StoppedCard(returns int, last life.Answer) Issue {
 	why := ""
 	if len(last.Findings) > 0 {
 		why = paragraphs("The last time:", Quotation(Findings(last.Findings)))
@@ -78,7 +80,7 @@ func UnrecordedCard(commit object.ID, message string) Issue {
 // RevertBlockedCard hands a red branch to a person.
 func RevertBlockedCard(branch, message, url string) Issue {
 	if url != "" {
-		url = "The failing run: " + Code(Clip(url, 1000))
+		url = "The failing run: " + quote.Code(quote.Clip(url, 1000))
 	}
 	return Issue{titled("Repair a red branch that landbot cannot revert", branch), paragraphs("Landings are paused.", Quotation(message), url)}
 }
@@ -106,7 +108,7 @@ func Reminder(owners []string) string {
 func NotAnOwnersLabel(login string) string {
 	who := "The forge does not say who added `answered`"
 	if login != "" {
-		who = Code(login) + " added `answered`, and is not an owner"
+		who = quote.Code(login) + " added `answered`, and is not an owner"
 	}
 	return who + ", so nothing was relayed. An owner can comment, then remove the label and add it again."
 }
@@ -124,7 +126,7 @@ func Relay(epic protocol.EpicID, card int, title, owner string, answers []string
 	if len(text) > maxQuoted {
 		text = append([]rune("…"), text[len(text)-maxQuoted+1:]...)
 	}
-	return paragraphs(fmt.Sprintf("For %s: %s answered #%d, %s.", epic, Code(owner), card, Code(title)), Quotation(string(text)))
+	return paragraphs(fmt.Sprintf("For %s: %s answered #%d, %s.", epic, quote.Code(owner), card, quote.Code(title)), Quotation(string(text)))
 }
 
 // Why a card is no longer needed.

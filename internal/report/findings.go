@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"landbot/internal/checks"
+	"landbot/internal/protocol/quote"
 )
 
 const (
@@ -38,7 +39,7 @@ func Findings(findings []checks.Finding) string {
 		}
 		label := string(finding.Check)
 		for _, line := range lines {
-			fmt.Fprintf(&out, "%-*s  %s\n", width, label, OneLine(line))
+			fmt.Fprintf(&out, "%-*s  %s\n", width, label, quote.OneLine(line))
 			label = ""
 		}
 	}
@@ -72,7 +73,7 @@ func fitting(findings []checks.Finding) (kept []checks.Finding, dropped int) {
 	room := findingBytes
 	for i, finding := range findings {
 		finding.Output = strings.Join(outputTail(finding.Output), "\n")
-		finding.Path, finding.URL = Clip(finding.Path, 500), Clip(finding.URL, 500)
+		finding.Path, finding.URL = quote.Clip(finding.Path, 500), quote.Clip(finding.URL, 500)
 		encoded, _ := json.Marshal(finding) // plain data cannot fail to encode
 		first := i == 0 || findings[i-1].Check != finding.Check
 		room -= len(encoded)

@@ -5,14 +5,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+
+	"landbot/internal/life"
 )
 
 // Marker is what landbot hides in each comment and issue that it writes, so that it finds them
 // again after a restart, or with its database gone.
 type Marker struct {
-	Key      string  `json:"-"`
-	Accepted bool    `json:"accepted,omitempty"` // of a notice: the line that it answers took effect
-	Answer   *Answer `json:"answer,omitempty"`   // of a reply
+	Key      string       `json:"-"`
+	Accepted bool         `json:"accepted,omitempty"` // of a notice: the line that it answers took effect
+	Answer   *life.Answer `json:"answer,omitempty"`   // of a reply
 }
 
 var markerLine = regexp.MustCompile(`(?m)^<!-- landbot:([A-Za-z0-9-]+):([A-Za-z0-9+/]*) -->\r?$`)

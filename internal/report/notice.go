@@ -8,6 +8,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/protocol/scope"
 )
 
@@ -20,21 +21,21 @@ func Ignored(verb protocol.Verb, findings ...checks.Finding) string {
 	if verb == protocol.Brief {
 		what = "brief"
 	}
-	return fmt.Sprintf("This %s changed nothing.\n\n%s", what, Block(Findings(findings)))
+	return fmt.Sprintf("This %s changed nothing.\n\n%s", what, quote.Block(Findings(findings)))
 }
 
 // BriefRead answers a brief or grant with the epic's scope as landbot now reads it.
 func BriefRead(line protocol.Line, assignment protocol.Assignment, briefed bool, limit scope.Set) string {
 	rows := []string{"scope   that of the rule that matches"}
 	if briefed {
-		rows = []string{"branch  " + OneLine(assignment.Branch), "scope   " + describe(assignment.Scope)}
+		rows = []string{"branch  " + quote.OneLine(assignment.Branch), "scope   " + describe(assignment.Scope)}
 	}
 	rows = append(rows, "grants  "+describe(assignment.Grants))
 	what := "brief"
 	if line.Verb == protocol.Grant {
 		what = "grant"
 	}
-	text := fmt.Sprintf("With this %s, landbot reads the scope of %s as:\n\n%s", what, line.Epic, Block(strings.Join(rows, "\n")))
+	text := fmt.Sprintf("With this %s, landbot reads the scope of %s as:\n\n%s", what, line.Epic, quote.Block(strings.Join(rows, "\n")))
 	var beyond []string
 	for _, pattern := range slices.Concat(assignment.Scope.Allow, assignment.Scope.NewOnly, assignment.Grants.Allow, assignment.Grants.NewOnly) {
 		if !limit.Empty() && !slices.ContainsFunc(limit.Patterns(), func(outer string) bool { return scope.Covers(outer, pattern) }) {
@@ -43,7 +44,7 @@ func BriefRead(line protocol.Line, assignment protocol.Assignment, briefed bool,
 	}
 	if len(beyond) > 0 {
 		text += fmt.Sprintf("\n\nOf %s, only what lies within `brief_limit` (%s) counts.",
-			Code(Clip(strings.Join(beyond, ", "), 2000)), Code(strings.Join(limit.Patterns(), ", ")))
+			quote.Code(quote.Clip(strings.Join(beyond, ", "), 2000)), quote.Code(strings.Join(limit.Patterns(), ", ")))
 	}
 	return text
 }
@@ -59,7 +60,7 @@ func describe(paths protocol.Paths) string {
 	if len(parts) == 0 {
 		return "none"
 	}
-	return Clip(OneLine(strings.Join(parts, ", ")), 20000)
+	return quote.Clip(quote.OneLine(strings.Join(parts, ", ")), 20000)
 }
 
 // Unrecorded reports commits that reached a branch without a valid landing record.

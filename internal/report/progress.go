@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"landbot/internal/protocol/quote"
 	"landbot/internal/queue"
 )
 
@@ -25,5 +26,5 @@ func GateRun(result, what string) string {
 	if what == "" {
 		return "gate: " + result
 	}
-	return fmt.Sprintf("gate: %s: %s", result, OneLine(what))
+	return fmt.Sprintf("gate: %s: %s", result, quote.OneLine(what))
 }

@@ -6,17 +6,19 @@ import (
 	"strings"
 
 	"landbot/internal/checks"
+	"landbot/internal/life"
+	"landbot/internal/protocol/quote"
 )
 
 // Reply is the one comment that a READY gets. Its last line is for machines.
-func Reply(a Answer) string {
+func Reply(a life.Answer) string {
 	parts, last := []string{Headline(a)}, MachineLine(a)
 	hidden := a
 	hidden.FollowUps = nil
 	if len(a.Findings) > 0 {
 		var dropped int
 		hidden.Findings, dropped = fitting(a.Findings)
-		parts = append(parts, Block(Findings(hidden.Findings)))
+		parts = append(parts, quote.Block(Findings(hidden.Findings)))
 		if dropped > 0 {
 			parts = append(parts, fmt.Sprintf("%s did not fit here; `landbot check` lists them.", Count(dropped, "more finding")))
 		}
@@ -31,21 +33,21 @@ func Reply(a Answer) string {
 }
 
 // Summary is the text of the landbot check run.
-func Summary(a Answer) string {
+func Summary(a life.Answer) string {
 	findings, _ := fitting(a.Findings)
 	if len(findings) == 0 {
 		return Headline(a)
 	}
-	return Headline(a) + "\n\n" + Block(Findings(findings))
+	return Headline(a) + "\n\n" + quote.Block(Findings(findings))
 }
 
 // Headline says in one sentence where a READY stands.
-func Headline(a Answer) string {
+func Headline(a life.Answer) string {
 	epic, base := cmp.Or(string(a.Epic), "This"), cmp.Or(a.Base, "the branch")
 	switch a.State {
-	case Waiting:
+	case life.Waiting:
 		return fmt.Sprintf("%s is waiting on: %s.", epic, checkList(a.Findings, ", "))
-	case Refused:
+	case life.Refused:
 		refusals := 0
 		for _, finding := range a.Findings {
 			if !finding.Waiting {
@@ -53,32 +55,32 @@ func Headline(a Answer) string {
 			}
 		}
 		return fmt.Sprintf("%s did not land: %s to fix.", epic, Count(refusals, "thing"))
-	case Withdrawn:
+	case life.Withdrawn:
 		return fmt.Sprintf("%s is withdrawn, and will not land on this READY.", epic)
-	case Landed:
+	case life.Landed:
 		if a.Earlier {
 			return fmt.Sprintf("%s is on %s already, by %s.", epic, base, a.Merge.Short())
 		}
 		return fmt.Sprintf("%s landed on %s as %s.", epic, base, a.Merge.Short())
-	case Reverted:
+	case life.Reverted:
 		return fmt.Sprintf("%s landed on %s as %s, and was reverted by %s.", epic, base, a.Merge.Short(), a.Revert.Short())
-	case Passed:
+	case life.Passed:
 		return fmt.Sprintf("%s passes every check for %s.", epic, base)
 	}
 	return fmt.Sprintf("%s passes its checks, and is queued for %s at position %d.", epic, base, a.Position)
 }
 
 // MachineLine is the last line of a reply.
-func MachineLine(a Answer) string {
+func MachineLine(a life.Answer) string {
 	word, detail := strings.ToUpper(string(a.State)), ""
 	switch a.State {
-	case New, Passed:
+	case life.New, life.Passed:
 		word = "QUEUED"
-	case Waiting, Refused:
+	case life.Waiting, life.Refused:
 		detail = checkList(a.Findings, " ")
-	case Landed:
+	case life.Landed:
 		detail = string(a.Merge)
-	case Reverted:
+	case life.Reverted:
 		detail = string(a.Revert)
 	}
 	return strings.TrimSpace(fmt.Sprintf("EPIC %s %s %s %s", cmp.Or(a.Epic, "-"), word, cmp.Or(a.SHA, "-"), detail))
@@ -90,19 +92,4 @@ func checkList(findings []checks.Finding, separator string) string {
 		names = append(names, string(id))
 	}
 	return strings.Join(names, separator)
-}
-
-// The notes that a reply can carry.
-const (
-	NoteObserved   = "landbot only observes this repository, so it lands nothing. Merge this as you do today."
-	NoteSuperseded = "A newer READY on this pull request takes its place."
-	NoteErased     = "The READY line was edited away or deleted."
-	NoteByAdmin    = "An admin cancelled it."
-	NoteLeftOpen   = "The pull request stays open: it has commits after the sha that landed."
-	NoteClosed     = "The forge did not show this pull request as merged, so landbot closed it. The work is on the branch."
-)
-
-// NoteWithdrawnBy says which line withdrew a READY.
-func NoteWithdrawnBy(login, verb string) string {
-	return fmt.Sprintf("%s wrote %s.", Code(login), verb)
 }

@@ -11,6 +11,7 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 func TestRefusalListsEveryFindingWithItsFix(t *testing.T) {
-	answer := Answer{Epic: "wc-3", SHA: ready, State: Refused, Findings: []checks.Finding{
+	answer := life.Answer{Epic: "wc-3", SHA: ready, State: life.Refused, Findings: []checks.Finding{
 		{Check: checks.Fence, Waiting: true, Message: "check.sh is fenced.", Fix: "Wait."},
 		{Check: checks.Lane, Message: "a changed.", Fix: "Run it again."},
 		{Check: checks.Lane, Message: "b changed.", Fix: "Run it again."},
@@ -45,11 +46,11 @@ EPIC wc-3 REFUSED 56ba5091166596f17c2d882969153c119d8dcda0 lane gate
 }
 
 func TestLastLineIsForMachines(t *testing.T) {
-	for state, want := range map[State]string{
-		Queued: "QUEUED " + string(ready), Passed: "QUEUED " + string(ready), Withdrawn: "WITHDRAWN " + string(ready),
-		Landed: fmt.Sprintf("LANDED %s %s", ready, merge), Reverted: fmt.Sprintf("REVERTED %s %s", ready, ready),
+	for state, want := range map[life.State]string{
+		life.Queued: "QUEUED " + string(ready), life.Passed: "QUEUED " + string(ready), life.Withdrawn: "WITHDRAWN " + string(ready),
+		life.Landed: fmt.Sprintf("LANDED %s %s", ready, merge), life.Reverted: fmt.Sprintf("REVERTED %s %s", ready, ready),
 	} {
-		reply := Reply(Answer{Key: "k", Epic: "wc-3", SHA: ready, Merge: merge, Revert: ready, State: state, FollowUps: []string{"filed #2"}})
+		reply := Reply(life.Answer{Key: "k", Epic: "wc-3", SHA: ready, Merge: merge, Revert: ready, State: state, FollowUps: []string{"filed #2"}})
 		if !strings.HasSuffix(reply, "\n\nEPIC wc-3 "+want) {
 			t.Errorf("%s ends otherwise:\n%s", state, reply)
 		}
@@ -66,11 +67,11 @@ func TestUsersTextStaysTextInAReply(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(hostile.Draw(t, "text"), "")
-		answer := Answer{Key: "real", Epic: "wc-3", SHA: ready, State: Refused, Findings: []checks.Finding{
+		answer := life.Answer{Key: "real", Epic: "wc-3", SHA: ready, State: life.Refused, Findings: []checks.Finding{
 			{Check: checks.Gate, Path: text, Message: text, Fix: "Fix it.", URL: text, Output: text},
 		}}
 		reply := Reply(answer)
-		if marker, found := ReadMarker(reply); !found || marker.Key != "real" || marker.Answer.State != Refused {
+		if marker, found := ReadMarker(reply); !found || marker.Key != "real" || marker.Answer.State != life.Refused {
 			t.Fatalf("the marker reads as %+v", marker)
 		}
 		if lines := protocol.ParseText(reply); len(lines) > 0 || strings.Count("\n"+reply, "\nEPIC ") != 1 {
@@ -80,7 +81,7 @@ func TestUsersTextStaysTextInAReply(t *testing.T) {
 }
 
 func TestReplyFitsGitHubsLimitAndNamesEveryCheck(t *testing.T) {
-	answer := Answer{Key: "k", Epic: "wc-3", SHA: ready, State: Refused}
+	answer := life.Answer{Key: "k", Epic: "wc-3", SHA: ready, State: life.Refused}
 	long := strings.Repeat("é", 300)
 	for _, check := range []checks.ID{checks.Handoff, checks.Run, checks.Lane, checks.Scope, checks.Secrets, checks.Merge} {
 		for i := range checks.MaxFindings {

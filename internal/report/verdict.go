@@ -5,7 +5,9 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
 )
 
 // Verdict is what check, land and wait print for one line.
@@ -20,14 +22,14 @@ type Verdict struct {
 }
 
 // VerdictOf puts an answer in the command line's terms.
-func VerdictOf(a Answer) Verdict {
+func VerdictOf(a life.Answer) Verdict {
 	verdict := Verdict{Epic: a.Epic, SHA: a.SHA, Verdict: checks.Waiting, Findings: append([]checks.Finding{}, a.Findings...)}
 	switch a.State {
-	case Passed:
+	case life.Passed:
 		verdict.Verdict = checks.Pass
-	case Refused, Withdrawn, Reverted:
+	case life.Refused, life.Withdrawn, life.Reverted:
 		verdict.Verdict = checks.Refused
-	case Landed:
+	case life.Landed:
 		verdict.Verdict, verdict.Merge = checks.Landed, &a.Merge
 		if a.Earlier {
 			verdict.Verdict = checks.AlreadyLanded
@@ -37,15 +39,15 @@ func VerdictOf(a Answer) Verdict {
 }
 
 // Plain is an answer for a terminal.
-func Plain(a Answer) string {
+func Plain(a life.Answer) string {
 	parts := []string{Headline(a)}
 	if len(a.Findings) > 0 {
 		parts = append(parts, strings.TrimSuffix(Findings(a.Findings), "\n"))
 	}
 	if a.Note != "" {
-		parts = append(parts, OneLine(a.Note))
+		parts = append(parts, quote.OneLine(a.Note))
 	}
-	if a.State != Passed {
+	if a.State != life.Passed {
 		parts = append(parts, MachineLine(a))
 	}
 	return strings.Join(parts, "\n\n") + "\n"

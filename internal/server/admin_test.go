@@ -17,7 +17,7 @@ import (
 
 	"landbot/internal/bot"
 	"landbot/internal/config"
-	"landbot/internal/report"
+	"landbot/internal/life"
 	"landbot/internal/server/admin"
 	"landbot/internal/store"
 	"landbot/test/testkit"
@@ -140,8 +140,8 @@ func TestOrdersReachTheRepositoriesThatTheyName(t *testing.T) {
 	order("pause", `{"for":"1h"}`, 200, `{"repos":["acme/two"],"kept":["acme/one"],"until":`)
 	order("resume", "\ufeff{}\r\n", 200, `{"repos":["acme/one","acme/two"]}`)
 	for _, repo := range []string{"acme/one", "acme/two"} {
-		request := store.Request{Repo: repo, Answer: report.Answer{Key: "k", Epic: "wc-1"}, Heeded: true}
-		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Move(t.Context(), &request, report.Queued, nil) }))
+		request := life.Request{Repo: repo, Answer: life.Answer{Key: "k", Epic: "wc-1"}, Heeded: true}
+		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Move(t.Context(), &request, life.Queued, nil) }))
 	}
 	order("cancel", `{"epic":"wc-1"}`, 409, "name the repository")
 	order("cancel", `{"epic":"wc-1","repo":"acme/two"}`, 200, `"repo":"acme/two"`)
@@ -153,7 +153,7 @@ func TestEveryKindOfEventCanBeAskedFor(t *testing.T) {
 	testkit.Must(t, err)
 	declared := regexp.MustCompile(`EventKind = "(.+?)"`).FindAllStringSubmatch(string(source), -1)
 	for _, match := range declared {
-		if !slices.Contains(admin.EventKinds, store.EventKind(match[1])) {
+		if !slices.Contains(admin.EventKinds, life.EventKind(match[1])) {
 			t.Errorf("add %s to admin.EventKinds and to docs/operator/monitoring.md", match[1])
 		}
 	}

@@ -14,8 +14,9 @@ import (
 
 	"go.uber.org/zap"
 
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/server/admin"
 	"landbot/internal/store"
 )
@@ -39,7 +40,7 @@ func readOrder[T any](w http.ResponseWriter, r *http.Request, order *T, repo *st
 		}
 	}
 	if err != nil {
-		return refusal(http.StatusBadRequest, "the body is not the JSON object that this route takes: %s", report.Clip(err.Error(), 200))
+		return refusal(http.StatusBadRequest, "the body is not the JSON object that this route takes: %s", quote.Clip(err.Error(), 200))
 	}
 	if *repo != "" && query.Has("repo") {
 		return refusal(http.StatusBadRequest, "give repo in the body or in the query, not in both")
@@ -96,7 +97,7 @@ func (a Admin) pause(w http.ResponseWriter, r *http.Request) error {
 			if order.Repo == "" && pauses[repo].Holds(tx.Now) && outlasts(pauses[repo], until) {
 				done.Kept = append(done.Kept, repo)
 			} else if err == nil {
-				done.Repos, err = append(done.Repos, repo), tx.Pause(r.Context(), repo, report.OneLine(order.Reason), until)
+				done.Repos, err = append(done.Repos, repo), tx.Pause(r.Context(), repo, quote.OneLine(order.Reason), until)
 			}
 		}
 		return err
@@ -151,7 +152,7 @@ func (a Admin) cancel(w http.ResponseWriter, r *http.Request) error {
 	var done admin.Cancelled
 	err = a.Store.Write(ctx, func(tx *store.Tx) error {
 		open, err := tx.OpenRequestsOfEpic(ctx, epic)
-		open = slices.DeleteFunc(open, func(request store.Request) bool { return !slices.Contains(repos, request.Repo) })
+		open = slices.DeleteFunc(open, func(request life.Request) bool { return !slices.Contains(repos, request.Repo) })
 		switch {
 		case err != nil:
 			return err
@@ -162,11 +163,11 @@ func (a Admin) cancel(w http.ResponseWriter, r *http.Request) error {
 		}
 		for _, request := range open {
 			done = admin.Cancelled{Repo: request.Repo, Epic: request.Epic, SHAs: append(done.SHAs, request.SHA)}
-			if err := tx.Withdraw(ctx, &request, report.NoteByAdmin); err != nil {
+			if err := tx.Withdraw(ctx, &request, life.NoteByAdmin); err != nil {
 				return err
 			}
 		}
-		return tx.EditEpic(ctx, done.Repo, epic, func(e *store.Epic) { e.State = store.EpicCancelled })
+		return tx.EditEpic(ctx, done.Repo, epic, func(e *life.Epic) { e.State = life.EpicCancelled })
 	})
 	if err == nil {
 		a.changed("cancelled "+string(done.Epic), r, done.Repo)

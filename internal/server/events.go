@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/logging"
 	"landbot/internal/protocol"
 	"landbot/internal/server/admin"
@@ -44,7 +45,7 @@ func (a Admin) eventFilter(ctx context.Context, query url.Values) (filter store.
 		}
 	}
 	for name := range strings.FieldsFuncSeq(strings.ToLower(query.Get("kind")), func(r rune) bool { return r == ',' || r == ' ' }) {
-		kind := store.EventKind(name)
+		kind := life.EventKind(name)
 		if !slices.Contains(admin.EventKinds, kind) {
 			return filter, refusal(http.StatusBadRequest, "kind %.40q is not one of %v", name, admin.EventKinds)
 		}
@@ -93,7 +94,7 @@ func (a Admin) events(w http.ResponseWriter, r *http.Request) error {
 }
 
 // nextEvents reads a page and moves the filter past it, and past all that did not match.
-func (a Admin) nextEvents(ctx context.Context, filter *store.FeedFilter) ([]store.Event, error) {
+func (a Admin) nextEvents(ctx context.Context, filter *store.FeedFilter) ([]life.Event, error) {
 	end, err := a.Store.FeedEnd(ctx)
 	if err != nil || end <= filter.After {
 		filter.Last = false
@@ -108,7 +109,7 @@ func (a Admin) nextEvents(ctx context.Context, filter *store.FeedFilter) ([]stor
 }
 
 // send reports whether the reader is still there.
-func send(w http.ResponseWriter, events []store.Event) bool {
+func send(w http.ResponseWriter, events []life.Event) bool {
 	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
 	_ = control.SetWriteDeadline(time.Now().Add(stalledAfter))
 	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()

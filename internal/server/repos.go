@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"landbot/internal/config"
-	"landbot/internal/report"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/store"
 )
 
@@ -68,4 +68,4 @@ func (a Admin) oneRepo(ctx context.Context, given string) (string, error) {
 	return found[0], nil
 }
 
-func listOf(names []string) string { return report.Clip(strings.Join(names, ", "), 500) }
+func listOf(names []string) string { return quote.Clip(strings.Join(names, ", "), 500) }

@@ -3,14 +3,14 @@ package store
 import (
 	"context"
 
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 )
 
 // Depth is how many of a repository's open requests are in one state.
 type Depth struct {
 	Repo  string
-	State report.State
+	State life.State
 	Count int64
 }
 
@@ -22,6 +22,6 @@ func (r Reader) Depths(ctx context.Context) ([]Depth, error) {
 }
 
 // OpenRequestsOfEpic lists the open requests under an epic's id, in every repository.
-func (r Reader) OpenRequestsOfEpic(ctx context.Context, epic protocol.EpicID) ([]Request, error) {
-	return list[Request](ctx, r.db, "SELECT repo, id, data FROM requests WHERE open = 1 AND epic = $1 ORDER BY repo, id", epic.Key())
+func (r Reader) OpenRequestsOfEpic(ctx context.Context, epic protocol.EpicID) ([]life.Request, error) {
+	return list[life.Request](ctx, r.db, "SELECT repo, id, data FROM requests WHERE open = 1 AND epic = $1 ORDER BY repo, id", epic.Key())
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 )
 
@@ -14,13 +15,13 @@ type FeedFilter struct {
 	After int64
 	Repo  string
 	Epic  protocol.EpicID
-	Kinds []EventKind
+	Kinds []life.EventKind
 	Limit int  // required
 	Last  bool // the newest Limit, not the oldest
 }
 
 // Feed lists events, oldest first.
-func (r Reader) Feed(ctx context.Context, filter FeedFilter) ([]Event, error) {
+func (r Reader) Feed(ctx context.Context, filter FeedFilter) ([]life.Event, error) {
 	var args []any
 	bind := func(value any) string {
 		args = append(args, value)
@@ -45,7 +46,7 @@ func (r Reader) Feed(ctx context.Context, filter FeedFilter) ([]Event, error) {
 		query += " DESC"
 	}
 	query += " LIMIT " + bind(filter.Limit)
-	events, err := list[Event](ctx, r.db, query, args...)
+	events, err := list[life.Event](ctx, r.db, query, args...)
 	if filter.Last {
 		slices.Reverse(events)
 	}
@@ -54,6 +55,6 @@ func (r Reader) Feed(ctx context.Context, filter FeedFilter) ([]Event, error) {
 
 // FeedEnd is the id of the newest event, or zero.
 func (r Reader) FeedEnd(ctx context.Context) (int64, error) {
-	newest, _, err := one[Event](ctx, r.db, "SELECT repo, id, '{}' FROM events ORDER BY id DESC LIMIT 1")
+	newest, _, err := one[life.Event](ctx, r.db, "SELECT repo, id, '{}' FROM events ORDER BY id DESC LIMIT 1")
 	return newest.ID, err
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"landbot/internal/life"
 )
 
 // rowsPerInsert spares PostgreSQL a round trip for each row.
@@ -49,7 +51,7 @@ func Rebuild(ctx context.Context, folder string, snapshot Snapshot) (err error) 
 
 // doubtReplies has landbot look before it writes a first reply: it may have, since the snapshot.
 func (tx *Tx) doubtReplies(ctx context.Context) error {
-	requests, err := list[Request](ctx, tx.db, "SELECT repo, id, data FROM requests WHERE open = 1 OR unanswered = 1")
+	requests, err := list[life.Request](ctx, tx.db, "SELECT repo, id, data FROM requests WHERE open = 1 OR unanswered = 1")
 	for _, request := range requests {
 		if err == nil && request.Reply.ID == 0 {
 			request.Reply.Maybe = true

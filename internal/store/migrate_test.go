@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"landbot/internal/life"
 	"landbot/test/postgres"
 	"landbot/test/testkit"
 )
@@ -79,7 +80,7 @@ func wantSeeded(t *testing.T, s *Store) {
 	if len(deliveries) != 1 || len(lines) != 1 || pause.Reason != "release" {
 		t.Errorf("deliveries %+v, lines %+v, pause %+v", deliveries, lines, pause)
 	}
-	write(t, s, func(tx *Tx) error { return tx.Log(ctx, Event{Repo: "acme/toy", Kind: EventReady}) })
+	write(t, s, func(tx *Tx) error { return tx.Log(ctx, life.Event{Repo: "acme/toy", Kind: life.EventReady}) })
 }
 
 func TestEveryReleasesRowsSurviveTheMigrationsAfterIt(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 )
 
@@ -44,50 +45,50 @@ func sifted(repos []string, condition string) *conditions {
 }
 
 // ActiveEpicsIn lists the epics of which more is expected, in no order.
-func (r Reader) ActiveEpicsIn(ctx context.Context, repos []string) ([]Epic, error) {
+func (r Reader) ActiveEpicsIn(ctx context.Context, repos []string) ([]life.Epic, error) {
 	where := within(repos, "active = 1")
-	return list[Epic](ctx, r.db, "SELECT repo, 0, data FROM epics WHERE "+where.sql, where.args...)
+	return list[life.Epic](ctx, r.db, "SELECT repo, 0, data FROM epics WHERE "+where.sql, where.args...)
 }
 
 // DoneEpicsIn lists a stretch of the other epics, newest first. An empty state is any.
-func (r Reader) DoneEpicsIn(ctx context.Context, repos []string, state EpicState, offset, limit int) ([]Epic, error) {
+func (r Reader) DoneEpicsIn(ctx context.Context, repos []string, state life.EpicState, offset, limit int) ([]life.Epic, error) {
 	where := within(repos, "active = 0")
 	if state != "" {
 		where.sql += " AND state = " + where.param(string(state))
 	}
 	query := "SELECT repo, 0, data FROM epics WHERE " + where.sql +
 		" ORDER BY changed_at DESC, repo DESC, epic DESC LIMIT " + where.param(limit) + " OFFSET " + where.param(offset)
-	return list[Epic](ctx, r.db, query, where.args...)
+	return list[life.Epic](ctx, r.db, query, where.args...)
 }
 
 // OpenRequestsIn lists the requests that have no outcome yet, each repository's oldest first.
-func (r Reader) OpenRequestsIn(ctx context.Context, repos []string) ([]Request, error) {
+func (r Reader) OpenRequestsIn(ctx context.Context, repos []string) ([]life.Request, error) {
 	where := within(repos, "open = 1")
-	return list[Request](ctx, r.db, "SELECT repo, id, data FROM requests WHERE "+where.sql+" ORDER BY repo, id", where.args...)
+	return list[life.Request](ctx, r.db, "SELECT repo, id, data FROM requests WHERE "+where.sql+" ORDER BY repo, id", where.args...)
 }
 
 // LandedRequestsIn lists up to limit landed requests, newest first.
-func (r Reader) LandedRequestsIn(ctx context.Context, repos []string, limit int) ([]Request, error) {
+func (r Reader) LandedRequestsIn(ctx context.Context, repos []string, limit int) ([]life.Request, error) {
 	where := within(repos, "state = 'landed'")
 	query := "SELECT repo, id, data FROM requests WHERE " + where.sql + " ORDER BY decided_at DESC LIMIT " + where.param(limit)
-	return list[Request](ctx, r.db, query, where.args...)
+	return list[life.Request](ctx, r.db, query, where.args...)
 }
 
 // AlertsIn lists up to limit events since a time that raise an alarm or end one, newest first.
-func (r Reader) AlertsIn(ctx context.Context, repos []string, since time.Time, limit int) ([]Event, error) {
+func (r Reader) AlertsIn(ctx context.Context, repos []string, since time.Time, limit int) ([]life.Event, error) {
 	// Spelled as in the index events_alerts, or SQLite would not use it.
 	where := sifted(repos, "kind IN ('unrecorded', 'main-red', 'repo-resumed')")
 	where.sql += " AND at >= " + where.param(millis(since))
 	query := "SELECT repo, id, data FROM events WHERE " + where.sql + " ORDER BY at DESC, id DESC LIMIT " + where.param(limit)
-	return list[Event](ctx, r.db, query, where.args...)
+	return list[life.Event](ctx, r.db, query, where.args...)
 }
 
 // LatestEpicEvents lists up to limit of an epic's events, newest first.
-func (r Reader) LatestEpicEvents(ctx context.Context, repo string, epic protocol.EpicID, limit int) ([]Event, error) {
-	return list[Event](ctx, r.db, "SELECT repo, id, data FROM events WHERE repo = $1 AND epic = $2 ORDER BY id DESC LIMIT $3", repo, epic.Key(), limit)
+func (r Reader) LatestEpicEvents(ctx context.Context, repo string, epic protocol.EpicID, limit int) ([]life.Event, error) {
+	return list[life.Event](ctx, r.db, "SELECT repo, id, data FROM events WHERE repo = $1 AND epic = $2 ORDER BY id DESC LIMIT $3", repo, epic.Key(), limit)
 }
 
 // LatestEpicRequests lists up to limit of an epic's requests, newest first.
-func (r Reader) LatestEpicRequests(ctx context.Context, repo string, epic protocol.EpicID, limit int) ([]Request, error) {
-	return list[Request](ctx, r.db, selectRequests+"epic = $2 ORDER BY id DESC LIMIT $3", repo, epic.Key(), limit)
+func (r Reader) LatestEpicRequests(ctx context.Context, repo string, epic protocol.EpicID, limit int) ([]life.Request, error) {
+	return list[life.Request](ctx, r.db, selectRequests+"epic = $2 ORDER BY id DESC LIMIT $3", repo, epic.Key(), limit)
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"landbot/internal/life"
 )
 
 // pruneBatch bounds one transaction of Prune, since landings wait behind it.
@@ -21,7 +23,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		return err
 	}
 	for after := int64(0); ; {
-		old, err := list[Request](ctx, s.db, `SELECT repo, id, data FROM requests
+		old, err := list[life.Request](ctx, s.db, `SELECT repo, id, data FROM requests
 			WHERE id > $1 AND open = 0 AND unanswered = 0 AND decided_at < $2 AND data LIKE '%"output":%' ORDER BY id LIMIT $3`,
 			after, millis(before), pruneBatch)
 		if err != nil || len(old) == 0 {
@@ -34,7 +36,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	}
 }
 
-func (tx *Tx) dropOutput(ctx context.Context, requests []Request) error {
+func (tx *Tx) dropOutput(ctx context.Context, requests []life.Request) error {
 	for _, seen := range requests {
 		request, found, err := tx.Request(ctx, seen.Repo, seen.Key)
 		if err != nil {

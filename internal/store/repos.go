@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/queue"
 )
 
@@ -28,7 +29,7 @@ func (tx *Tx) Pause(ctx context.Context, repo, reason string, until time.Time) e
 	if err := Pauses.Put(ctx, tx, repo, Pause{Since: tx.Now, Until: until, Reason: reason}); err != nil {
 		return err
 	}
-	return tx.Log(ctx, Event{Repo: repo, Kind: EventRepoPaused, Message: reason})
+	return tx.Log(ctx, life.Event{Repo: repo, Kind: life.EventRepoPaused, Message: reason})
 }
 
 // Resume ends a repository's pause, if it has one.
@@ -40,7 +41,7 @@ func (tx *Tx) Resume(ctx context.Context, repo string) error {
 	if err := Pauses.Put(ctx, tx, repo, Pause{}); err != nil {
 		return err
 	}
-	return tx.Log(ctx, Event{Repo: repo, Kind: EventRepoResumed})
+	return tx.Log(ctx, life.Event{Repo: repo, Kind: life.EventRepoResumed})
 }
 
 // Health is how a repository's passes are going.

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"landbot/internal/life"
 )
 
 // querier is a pool or a transaction.
@@ -16,6 +18,19 @@ type querier interface {
 
 // placed is a row's value that wants to know its repository and id, which data leaves out.
 type placed interface{ place(repo string, id int64) }
+
+func place[T any](value *T, repo string, id int64) {
+	switch row := any(value).(type) {
+	case placed:
+		row.place(repo, id)
+	case *life.Request:
+		row.Repo, row.ID = repo, id
+	case *life.Event:
+		row.Repo, row.ID = repo, id
+	case *life.Epic:
+		row.Repo = repo
+	}
+}
 
 // list runs a query whose columns are repo, id (or 0) and data.
 func list[T any](ctx context.Context, db querier, query string, args ...any) ([]T, error) {
@@ -38,9 +53,7 @@ func list[T any](ctx context.Context, db querier, query string, args ...any) ([]
 		if err := json.Unmarshal(data, &value); err != nil {
 			return nil, fmt.Errorf("database: a stored %T: %w", value, err)
 		}
-		if row, wants := any(&value).(placed); wants {
-			row.place(repo, id)
-		}
+		place(&value, repo, id)
 		values = append(values, value)
 	}
 	return values, rows.Err()

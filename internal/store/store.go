@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"landbot/internal/life"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite" // the driver
@@ -25,7 +27,7 @@ type Store struct {
 	// Now dates events and changes of state.
 	Now func() time.Time
 	// Logged, if set, is told of each event that this process has committed.
-	Logged func(Event)
+	Logged func(life.Event)
 
 	pool     *sql.DB
 	postgres bool
@@ -41,7 +43,7 @@ type Reader struct{ db querier }
 type Tx struct {
 	Reader
 	Now    time.Time
-	logged []Event
+	logged []life.Event
 }
 
 // SQLitePath is where the default database is kept.

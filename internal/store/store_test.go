@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/test/postgres"
 	"landbot/test/testkit"
 )
@@ -152,7 +153,7 @@ func TestAPauseEndsByItselfOrByResume(t *testing.T) {
 		same(t, "holds now, and in an hour", []bool{pause.Holds(noon), pause.Holds(noon.Add(time.Hour))}, []bool{true, false})
 		write(t, s, func(tx *Tx) error { return errors.Join(tx.Resume(ctx, toy), tx.Resume(ctx, toy)) })
 		same(t, "holds after resume", got(Pauses.Load(ctx, s.Reader, toy)).Holds(noon), false)
-		wantEvents(t, s, EventRepoPaused, EventRepoResumed)
+		wantEvents(t, s, life.EventRepoPaused, life.EventRepoResumed)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"landbot/internal/checks"
+	"landbot/internal/life"
 )
 
 // TallyDays is how many days of tallies are kept.
@@ -24,8 +25,8 @@ const Tallies Memo[map[string]Tally] = "tallies"
 func Day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 // tally counts an event, in the transaction that logs it.
-func (tx *Tx) tally(ctx context.Context, event Event) error {
-	if event.Kind != EventLanded && event.Kind != EventRefused {
+func (tx *Tx) tally(ctx context.Context, event life.Event) error {
+	if event.Kind != life.EventLanded && event.Kind != life.EventRefused {
 		return nil
 	}
 	request, _, err := tx.Request(ctx, event.Repo, event.Request)
@@ -37,7 +38,7 @@ func (tx *Tx) tally(ctx context.Context, event Event) error {
 		return err
 	}
 	today := kept[Day(tx.Now)]
-	if event.Kind == EventLanded {
+	if event.Kind == life.EventLanded {
 		today.Landed++
 	} else {
 		if today.Refused == nil {

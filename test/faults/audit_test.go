@@ -14,6 +14,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/report"
 )
 
@@ -23,7 +24,7 @@ func (s *stage) awaitOutcomes() {
 	for _, e := range s.said {
 		s.await(fmt.Sprintf("the outcome of %s (#%d)", e.ID, e.Number), func() bool {
 			told := s.proxy.replies(e.SHA)
-			if slices.ContainsFunc(told, func(state report.State) bool { return !state.Open() && state != e.state }) {
+			if slices.ContainsFunc(told, func(state life.State) bool { return !state.Open() && state != e.state }) {
 				s.t.Fatalf("%s must end %s, and was told %v: %q", e.ID, e.state, told, s.Replies(e.Number))
 			}
 			return slices.Contains(told, e.state)
@@ -53,7 +54,7 @@ func (s *stage) audit() {
 	s.Verify()
 }
 
-var statuses = map[report.State]forge.CheckState{report.Landed: forge.Success, report.Refused: forge.Failure}
+var statuses = map[life.State]forge.CheckState{life.Landed: forge.Success, life.Refused: forge.Failure}
 
 // awaitRest waits until Gitea shows the epic's outcome everywhere.
 func (s *stage) awaitRest(e *epic) {
@@ -98,7 +99,7 @@ func (s *stage) checkMainAndReplies() {
 	}
 }
 
-func (s *stage) onlyReply(e *epic) report.Answer {
+func (s *stage) onlyReply(e *epic) life.Answer {
 	replies := s.Replies(e.Number)
 	if len(replies) != 1 {
 		s.t.Fatalf("#%d has %d replies, want one: %q", e.Number, len(replies), replies)

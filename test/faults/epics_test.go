@@ -10,8 +10,8 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 	"landbot/test/testkit"
 	"landbot/test/world"
 )
@@ -19,16 +19,16 @@ import (
 // fate is what an epic changes, and so what must become of its READY.
 type fate struct {
 	path    string // ID stands for the epic's id
-	state   report.State
+	state   life.State
 	refuser checks.ID
 }
 
 var (
-	lands      = fate{path: "src/ID", state: report.Landed}
-	outOfScope = fate{path: "vault/ID", state: report.Refused, refuser: checks.Scope}
-	breaksGate = fate{path: "src/broken", state: report.Refused, refuser: checks.Gate}
+	lands      = fate{path: "src/ID", state: life.Landed}
+	outOfScope = fate{path: "vault/ID", state: life.Refused, refuser: checks.Scope}
+	breaksGate = fate{path: "src/broken", state: life.Refused, refuser: checks.Gate}
 	// It waits at the fence, so its CANCEL cannot lose a fair race against its landing.
-	cancelled = fate{path: "src/fenced/ID", state: report.Withdrawn}
+	cancelled = fate{path: "src/fenced/ID", state: life.Withdrawn}
 )
 
 type epic struct {

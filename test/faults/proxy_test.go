@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/report"
 )
 
@@ -71,7 +72,7 @@ type proxy struct {
 
 	mu    sync.Mutex
 	traps map[callKind]trap
-	told  map[object.ID][]report.State // every version of each sha's reply that Gitea took
+	told  map[object.ID][]life.State // every version of each sha's reply that Gitea took
 }
 
 // trap is a fault that waits for the next call of one kind.
@@ -83,7 +84,7 @@ type trap struct {
 func newProxy(gitea *url.URL, dice *dice, tally *tally, log io.Writer) *proxy {
 	return &proxy{
 		gitea: httputil.NewSingleHostReverseProxy(gitea), dice: dice, tally: tally, log: log,
-		traps: map[callKind]trap{}, told: map[object.ID][]report.State{},
+		traps: map[callKind]trap{}, told: map[object.ID][]life.State{},
 	}
 }
 
@@ -103,7 +104,7 @@ func (p *proxy) take(kind callKind) (trap, bool) {
 	return found, isSet
 }
 
-func (p *proxy) replies(sha object.ID) []report.State {
+func (p *proxy) replies(sha object.ID) []life.State {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.told[sha])

@@ -9,8 +9,8 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 	"landbot/internal/store"
 	"landbot/test/testkit"
 )
@@ -48,32 +48,32 @@ func (h *History) Do(change func(*store.Tx) error) {
 }
 
 // Ready makes a READY on a new pull request, a second later, and does not store it.
-func (h *History) Ready(epic string) *store.Request {
+func (h *History) Ready(epic string) *life.Request {
 	h.Pass(time.Second)
 	h.pulls++
 	key := fmt.Sprint("request-", h.pulls)
-	return &store.Request{
+	return &life.Request{
 		Repo: h.Repo, Number: h.pulls, PullURL: fmt.Sprintf("https://forge.example.com/%s/pulls/%d", h.Repo, h.pulls),
 		Title: "The work of " + epic, Author: "agent", By: "agent", Heeded: true, Heard: h.Clock, Queued: h.Clock,
-		Answer: report.Answer{Key: key, Epic: protocol.EpicID(epic), SHA: object.ID(fmt.Sprintf("%x", sha1.Sum([]byte(key)))), Base: "main"},
+		Answer: life.Answer{Key: key, Epic: protocol.EpicID(epic), SHA: object.ID(fmt.Sprintf("%x", sha1.Sum([]byte(key)))), Base: "main"},
 	}
 }
 
 // Move gives a READY its state.
-func (h *History) Move(request *store.Request, state report.State, findings ...checks.Finding) *store.Request {
+func (h *History) Move(request *life.Request, state life.State, findings ...checks.Finding) *life.Request {
 	h.tb.Helper()
 	h.Do(func(tx *store.Tx) error { return tx.Move(h.tb.Context(), request, state, findings) })
 	return request
 }
 
 // Edit changes an epic, as a line about it would.
-func (h *History) Edit(epic string, edit func(*store.Epic)) {
+func (h *History) Edit(epic string, edit func(*life.Epic)) {
 	h.tb.Helper()
 	h.Do(func(tx *store.Tx) error { return tx.EditEpic(h.tb.Context(), h.Repo, protocol.EpicID(epic), edit) })
 }
 
 // Log adds an event.
-func (h *History) Log(event store.Event) {
+func (h *History) Log(event life.Event) {
 	h.tb.Helper()
 	event.Repo = h.Repo
 	h.Do(func(tx *store.Tx) error { return tx.Log(h.tb.Context(), event) })

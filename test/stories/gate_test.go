@@ -8,7 +8,7 @@ import (
 
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
-	"landbot/internal/store"
+	"landbot/internal/life"
 	"landbot/test/world"
 )
 
@@ -134,7 +134,7 @@ func TestTimeOutIsReportedAndBlamesNobody(t *testing.T) {
 	w.Ready(epic)
 	silent := candidateWith(w, "src/wc-3")
 	w.Clock.Skip(2 * time.Hour)
-	w.WantWords(w.WantEvent(store.EventGateRun).Message, "timed out")
+	w.WantWords(w.WantEvent(life.EventGateRun).Message, "timed out")
 	w.Until("the silent candidate to go", func() bool { return !slices.Contains(candidates(w), silent) })
 	w.RunCI(&world.CI{Judge: world.FailsWith("never")})
 	w.WantLanded(epic)
@@ -146,7 +146,7 @@ func TestServerReportsARedMainAndLandsItsFix(t *testing.T) {
 	innocent, fix := w.Open(w.Epic("wc-1", nil)), w.Open(w.Epic("wc-2", files{"src/fix": "x"}))
 	w.Ready(innocent)
 	w.WantWords(w.Hears(innocent, "WAITING", "gate"), "on main itself")
-	w.WantEvent(store.EventMainRed)
+	w.WantEvent(life.EventMainRed)
 	w.Ready(fix)
 	w.WantLanded(innocent)
 	w.WantLanded(fix)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"landbot/internal/cli/oneshot"
+	"landbot/internal/life"
 	"landbot/internal/report"
 	"landbot/test/testkit"
 	"landbot/test/world"
@@ -54,7 +55,7 @@ func TestRacingLandersEachLandOnce(t *testing.T) {
 	}
 	landers.Wait()
 	for i, epic := range epics {
-		if result := results[i][0]; result.State != report.Landed || len(w.Merges(epic)) != 1 {
+		if result := results[i][0]; result.State != life.Landed || len(w.Merges(epic)) != 1 {
 			t.Errorf("%s is %s (%v), by the merges %v", epic.ID, result.State, result.Err, w.Merges(epic))
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
-	"landbot/internal/store"
 	"landbot/test/forgetest"
 	"landbot/test/giteatest"
 	"landbot/test/recordtest"
@@ -180,9 +180,9 @@ func TestEpicStopsAfterMaxReturnsUntilALeadSpeaks(t *testing.T) {
 	epic := w.Open(w.Epic("wc-3", files{"vault/key": "x"}))
 	for returns := 1; returns <= 2; returns++ {
 		w.Ready(epic)
-		w.Until("a refusal", func() bool { return len(w.Events(store.EventRefused)) == returns })
+		w.Until("a refusal", func() bool { return len(w.Events(life.EventRefused)) == returns })
 	}
-	w.WantEvent(store.EventStopped)
+	w.WantEvent(life.EventStopped)
 	w.Work.Commit("corrected", files{"vault/key": testkit.Deleted, "src/a": "x"})
 	epic.SHA = w.Finish("wc-3").SHA
 	w.Ready(epic)
@@ -196,7 +196,7 @@ func TestQuietPullRequestCountsAsReadyUnlessBlocked(t *testing.T) {
 	w.Serve()
 	blocked, outside, quiet := w.Open(w.Epic("wc-1", nil)), w.Open(w.Epic("wc-2", files{"vault/key": "x"})), w.Open(w.Epic("wc-3", nil))
 	w.Say(world.Alice, blocked, "EPIC wc-1 BLOCKED on a decision")
-	w.WantEvent(store.EventBlocked)
+	w.WantEvent(life.EventBlocked)
 	w.WantOut(quiet)
 	w.Until("the quiet to be long enough", func() bool { w.Clock.Skip(10 * time.Minute); return w.Holds(quiet.SHA) })
 	w.WantLanded(quiet)

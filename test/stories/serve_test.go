@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/server"
-	"landbot/internal/store"
 	"landbot/test/forgetest"
 	"landbot/test/testkit"
 	"landbot/test/world"
@@ -249,15 +249,15 @@ func TestUnrecordedCommitsAndTagsPauseTheRepository(t *testing.T) {
 	w.Serve()
 	w.Settle()
 	direct := w.PushMain(files{"src/direct": "x"})
-	if event := w.WantEvent(store.EventUnrecorded); event.Commit != direct {
+	if event := w.WantEvent(life.EventUnrecorded); event.Commit != direct {
 		t.Errorf("the alert names %s, want %s", event.Commit, direct)
 	}
 	epic := w.Open(w.Epic("wc-3", nil))
 	w.Ready(epic)
 	w.Hears(epic, "QUEUED")
 	w.Work.Run("push", "-q", "origin", string(epic.SHA)+":refs/tags/v1", string(direct)+":refs/tags/v0")
-	w.Until("the tag's alert", func() bool { return len(w.Events(store.EventUnrecorded)) == 2 })
-	w.WantWords(w.Events(store.EventUnrecorded)[1].Message, "tag v1")
+	w.Until("the tag's alert", func() bool { return len(w.Events(life.EventUnrecorded)) == 2 })
+	w.WantWords(w.Events(life.EventUnrecorded)[1].Message, "tag v1")
 	w.WantOut(epic)
 
 	w.Run(0, "resume")

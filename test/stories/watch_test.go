@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"landbot/internal/forge"
-	"landbot/internal/store"
+	"landbot/internal/life"
 	"landbot/test/world"
 )
 
@@ -72,14 +72,14 @@ func TestNothingIsRevertedWhenMainWasRedOrCIIsAbsent(t *testing.T) {
 	onRed, unanswered, next := w.Open(w.Epic("wc-1", nil)), w.Open(w.Epic("wc-2", nil)), w.Open(w.Epic("wc-3", nil))
 	w.Ready(onRed)
 	w.SetCheck(t, world.Bob, w.WantLanded(onRed), "ci/main", forge.Failure)
-	w.WantWords(w.WantEvent(store.EventMainRed).Message, "red before")
+	w.WantWords(w.WantEvent(life.EventMainRed).Message, "red before")
 
 	w.Ready(unanswered)
 	w.WantLanded(unanswered)
 	w.Ready(next)
 	w.Hears(next, "QUEUED")
 	w.Clock.Skip(2 * time.Hour)
-	w.WantEvent(store.EventMainSilent)
+	w.WantEvent(life.EventMainSilent)
 	w.WantLanded(next)
 	if !w.Has("src/wc-1") || !w.Has("src/wc-2") {
 		t.Errorf("main has %q", w.Files(w.Main()))
@@ -94,8 +94,8 @@ func TestRevertThatConflictsPausesTheRepository(t *testing.T) {
 	merge := w.WantLanded(epic)
 	tip := w.PushMain(files{"README.md": "later\n"})
 	w.SetCheck(t, world.Bob, merge, "ci/main", forge.Failure)
-	w.WantWords(w.WantEvent(store.EventRevertBlocked).Message, "conflicts")
-	w.WantEvent(store.EventRepoPaused)
+	w.WantWords(w.WantEvent(life.EventRevertBlocked).Message, "conflicts")
+	w.WantEvent(life.EventRepoPaused)
 	if w.Main() != tip {
 		t.Error("main moved")
 	}

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/server/service"
 	"landbot/internal/store"
 	"landbot/test/testkit"
@@ -97,17 +98,17 @@ func (w *World) Store(use func(context.Context, *store.Store) error) {
 }
 
 // Events lists the repository's events of one kind.
-func (w *World) Events(kind store.EventKind) (events []store.Event) {
+func (w *World) Events(kind life.EventKind) (events []life.Event) {
 	w.tb.Helper()
 	w.Store(func(ctx context.Context, db *store.Store) (err error) {
 		events, err = db.RepoEvents(ctx, strings.ToLower(w.Name), 0, 10_000)
 		return err
 	})
-	return slices.DeleteFunc(events, func(event store.Event) bool { return event.Kind != kind })
+	return slices.DeleteFunc(events, func(event life.Event) bool { return event.Kind != kind })
 }
 
 // WantEvent waits for an event of one kind, and returns the first.
-func (w *World) WantEvent(kind store.EventKind) store.Event {
+func (w *World) WantEvent(kind life.EventKind) life.Event {
 	w.tb.Helper()
 	w.Until("an event "+string(kind), func() bool { return len(w.Events(kind)) > 0 })
 	return w.Events(kind)[0]

@@ -7,13 +7,14 @@ import (
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/report"
 	"landbot/internal/store"
 )
 
 // hearAnswer relays the answer on a card that is labelled answered, or says what it lacks.
 // Any writer can add a label and edit a comment, so both must be an owner's own.
-func (r *round) hearAnswer(ctx context.Context, c *card, epic store.Epic, policy *config.Repo) error {
+func (r *round) hearAnswer(ctx context.Context, c *card, epic life.Epic, policy *config.Repo) error {
 	object := func(body string, about ...string) error {
 		c.Looks++
 		return r.save(ctx, store.Notice{Key: c.noticeKey(about...), Number: c.Number, Body: body})

@@ -11,6 +11,7 @@ import (
 	"landbot/internal/bot/intake"
 	"landbot/internal/config"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
 	"landbot/internal/store"
@@ -161,7 +162,7 @@ var goneReasons = map[kind]string{
 }
 
 // whyGone says why a card that no active epic calls for is obsolete, if it is.
-func (r *round) whyGone(ctx context.Context, c *card, epic store.Epic) (string, error) {
+func (r *round) whyGone(ctx context.Context, c *card, epic life.Epic) (string, error) {
 	switch c.Kind {
 	case kindRedBranch:
 		if pause, err := store.Pauses.Load(ctx, r.Store.Reader, r.Repo); err != nil || pause.Holds(r.Now()) {

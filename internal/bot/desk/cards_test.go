@@ -10,8 +10,8 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 	"landbot/internal/store"
 	"landbot/test/forgetest"
 	"landbot/test/giteatest"
@@ -89,7 +89,7 @@ func TestEachBlockedReasonGetsOneCard(t *testing.T) {
 	third := o.wantLabelled("action", 3)[2]
 
 	o.answer(third, "Granted now.") // in the same breath as the READY
-	o.move(o.ready("first"), report.Queued)
+	o.move(o.ready("first"), life.Queued)
 	o.wait(0)
 	o.wantSaid(o.thread, "Granted now.", 1)
 	o.wantSaid(cards[1].Number, "no longer blocked", 1)
@@ -100,7 +100,7 @@ func TestTheFenceCardSaysWhatToWrite(t *testing.T) {
 	o := newOffice(t)
 	fenced := checks.Finding{Check: checks.Fence, Path: "ci/run", Waiting: true}
 	request := o.ready("first")
-	o.move(request, report.Waiting, fenced)
+	o.move(request, life.Waiting, fenced)
 	o.wait(0)
 	card := o.wantLabelled("decision", 1)[0]
 	wantWords(t, card.Body.Body, "`ci/run`", fmt.Sprintf("`EPIC wc-3 APPROVE %s`", request.SHA), "@dave")
@@ -109,13 +109,13 @@ func TestTheFenceCardSaysWhatToWrite(t *testing.T) {
 			t.Errorf("a copy of the card would say %+v", line)
 		}
 	}
-	o.move(request, report.Withdrawn)
+	o.move(request, life.Withdrawn)
 	o.wait(0)
 	o.wantOpen(false, card.Number)
 
 	o.policy.OwnerKeys = make([]ssh.PublicKey, 1)
 	o.loseDatabase()
-	o.move(request, report.Waiting, fenced)
+	o.move(request, life.Waiting, fenced)
 	o.wait(0)
 	wantWords(t, o.wantLabelled("decision", 2)[1].Body.Body, fmt.Sprintf("landbot approve --key FILE --repo %s wc-3 %s", o.Name(), request.SHA))
 }
@@ -123,16 +123,16 @@ func TestTheFenceCardSaysWhatToWrite(t *testing.T) {
 func TestAStoppedEpicGoesToTheDesk(t *testing.T) {
 	o := newOffice(t)
 	refusal := checks.Finding{Check: checks.Scope, Message: "vault/policy is outside the scope."}
-	o.move(o.ready("first"), report.Refused, refusal)
+	o.move(o.ready("first"), life.Refused, refusal)
 	o.wait(0)
 	o.wantLabelled("decision", 0)
-	o.move(o.ready("second"), report.Refused, refusal)
+	o.move(o.ready("second"), life.Refused, refusal)
 	o.wait(0)
 	card := o.wantLabelled("decision", 1)[0]
 	wantWords(t, card.Body.Body, "2 times in a row", refusal.Message)
 	restart := o.ready("third")
 	restart.Leads = true
-	o.move(restart, report.New)
+	o.move(restart, life.New)
 	o.wait(0)
 	o.wantOpen(false, card.Number)
 }
@@ -140,8 +140,8 @@ func TestAStoppedEpicGoesToTheDesk(t *testing.T) {
 func TestAlertsBecomeCards(t *testing.T) {
 	o := newOffice(t)
 	alert := func(ctx context.Context, tx *store.Tx) error {
-		for _, kind := range []store.EventKind{store.EventUnrecorded, store.EventRevertBlocked} {
-			if err := tx.Log(ctx, store.Event{Repo: o.Name(), Kind: kind, Branch: "main", Commit: sha("bad"), Message: "trouble"}); err != nil {
+		for _, kind := range []life.EventKind{life.EventUnrecorded, life.EventRevertBlocked} {
+			if err := tx.Log(ctx, life.Event{Repo: o.Name(), Kind: kind, Branch: "main", Commit: sha("bad"), Message: "trouble"}); err != nil {
 				return err
 			}
 		}
@@ -167,7 +167,7 @@ func TestANewDatabaseFindsAnOldCardsAnswer(t *testing.T) {
 	o.wait(0)
 	o.answer(o.wantLabelled("decision", 1)[0], "Unicode ones.")
 	o.loseDatabase()
-	o.work(func(*store.Epic) {})
+	o.work(func(*life.Epic) {})
 	o.wait(poll)
 	o.wait(poll)
 	o.wantSaid(o.thread, "Unicode ones.", 1)

@@ -8,9 +8,9 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/config"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
-	"landbot/internal/store"
 )
 
 // cause is something that needs an owner.
@@ -40,13 +40,13 @@ func questionCause(subject report.Subject, question protocol.Question) cause {
 
 // standing is all that the store knows of an epic.
 type standing struct {
-	store.Epic
+	life.Epic
 	policy   *config.Repo
-	requests []store.Request // the heeded ones
-	lines    []store.Line
+	requests []life.Request // the heeded ones
+	lines    []life.Line
 }
 
-func (p *pass) standingOf(ctx context.Context, epic store.Epic) (s standing, err error) {
+func (p *pass) standingOf(ctx context.Context, epic life.Epic) (s standing, err error) {
 	s.Epic = epic
 	if s.policy, err = p.policyOf(ctx, epic); err != nil {
 		return s, err
@@ -54,7 +54,7 @@ func (p *pass) standingOf(ctx context.Context, epic store.Epic) (s standing, err
 	if s.requests, err = p.Store.EpicRequests(ctx, p.Repo, epic.ID); err != nil {
 		return s, err
 	}
-	s.requests = slices.DeleteFunc(s.requests, func(r store.Request) bool { return !r.Heeded })
+	s.requests = slices.DeleteFunc(s.requests, func(r life.Request) bool { return !r.Heeded })
 	s.lines, err = p.Store.Lines(ctx, p.Repo, epic.ID)
 	return s, err
 }
@@ -81,7 +81,7 @@ func (s standing) fenced(repoName string) (causes []cause) {
 				paths = append(paths, finding.Path)
 			}
 		}
-		if request.State == report.Waiting && len(paths) > 0 {
+		if request.State == life.Waiting && len(paths) > 0 {
 			text := report.Subject{Epic: s.ID, Thread: request.Number}.FenceCard(request.SHA, paths, repoName)
 			causes = append(causes, cause{newName(kindFence, s.ID, string(request.SHA)), text, request.Said.At})
 		}
@@ -93,9 +93,9 @@ func (s standing) stopped() []cause {
 	if !s.Stopped || s.policy.MaxReturns() == 0 {
 		return nil
 	}
-	var last store.Request
+	var last life.Request
 	for _, request := range s.requests {
-		if request.State == report.Refused || request.State == report.Reverted {
+		if request.State == life.Refused || request.State == life.Reverted {
 			last = request
 		}
 	}
@@ -104,7 +104,7 @@ func (s standing) stopped() []cause {
 
 // blocked has a cause for each reason that was given since the epic last moved on.
 func (s standing) blocked() (causes []cause) {
-	if s.State != store.EpicBlocked {
+	if s.State != life.EpicBlocked {
 		return nil
 	}
 	for _, line := range slices.Backward(s.lines) {
@@ -113,7 +113,7 @@ func (s standing) blocked() (causes []cause) {
 		if !counts || line.Verb == protocol.Grant || line.Verb == protocol.Approve {
 			continue
 		}
-		readySince := slices.ContainsFunc(s.requests, func(r store.Request) bool { return r.Said.Compare(line.Said) > 0 })
+		readySince := slices.ContainsFunc(s.requests, func(r life.Request) bool { return r.Said.Compare(line.Said) > 0 })
 		if line.Verb != protocol.Blocked || readySince || len(causes) == maxEntries {
 			break
 		}
@@ -125,9 +125,9 @@ func (s standing) blocked() (causes []cause) {
 
 // keeps reports whether a card stands although causes does not list it.
 func (s standing) keeps(c *card) bool {
-	return slices.ContainsFunc(s.requests, func(r store.Request) bool {
+	return slices.ContainsFunc(s.requests, func(r life.Request) bool {
 		if c.Kind == kindFence { // a READY for the same sha that has no verdict yet
-			unjudged := r.State == report.New || r.State == report.Waiting && slices.Contains(checks.Deciding(r.Findings), checks.Retry)
+			unjudged := r.State == life.New || r.State == life.Waiting && slices.Contains(checks.Deciding(r.Findings), checks.Retry)
 			return unjudged && newName(kindFence, s.ID, string(r.SHA)).Cause == c.Cause
 		}
 		// A question outlives the landing that brought it.

@@ -11,6 +11,7 @@ import (
 
 	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
 	"landbot/internal/store"
@@ -58,7 +59,7 @@ func (f *filing) child(ctx context.Context, child protocol.Child, briefed func()
 	epic, done := f.request.Epic, child.Outcome == "done"
 	unfinished := func(other protocol.Child) bool { return other.Outcome != "done" }
 	switch {
-	case done && f.request.State == report.Reverted:
+	case done && f.request.State == life.Reverted:
 		return []report.Fate{report.FateReverted}, nil
 	case done && epic.Is(child.ID) && slices.ContainsFunc(f.request.Handoff.Children, unfinished):
 		return []report.Fate{report.FateUnended}, nil
@@ -220,7 +221,7 @@ func (f *filing) briefWords(ctx context.Context) ([]string, error) {
 }
 
 // textOf reads the text that holds a line. A comment that was edited since counts for nothing.
-func (p *pass) textOf(ctx context.Context, line store.Line) (string, error) {
+func (p *pass) textOf(ctx context.Context, line life.Line) (string, error) {
 	if line.Said.Text != 0 {
 		comments, err := p.comments(ctx, line.Number)
 		for _, comment := range comments {

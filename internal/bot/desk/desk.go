@@ -20,6 +20,7 @@ import (
 	"landbot/internal/bot/loop"
 	"landbot/internal/config"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/store"
 )
 
@@ -187,7 +188,7 @@ func (d *Desk) policyFor(branch string) *config.Repo {
 }
 
 // policyOf is the policy for the branch that an epic is bound for, or nil.
-func (d *Desk) policyOf(ctx context.Context, epic store.Epic) (*config.Repo, error) {
+func (d *Desk) policyOf(ctx context.Context, epic life.Epic) (*config.Repo, error) {
 	if len(d.Policies) == 1 || epic.Number == 0 {
 		return d.Policies[0], nil
 	}

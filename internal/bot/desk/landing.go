@@ -9,9 +9,9 @@ import (
 	"landbot/internal/bot/loop"
 	"landbot/internal/config"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
-	"landbot/internal/store"
 )
 
 const (
@@ -35,7 +35,7 @@ func (d *Desk) File(ctx context.Context) (time.Duration, error) {
 	}
 	return d.run(ctx, &d.filing, func(p *pass, ctx context.Context) (time.Duration, error) {
 		again := loop.Never
-		err := each(ctx, requests, func(request store.Request) error {
+		err := each(ctx, requests, func(request life.Request) error {
 			if p.writes >= writesAtOnce {
 				again = soon
 				return nil
@@ -49,14 +49,14 @@ func (d *Desk) File(ctx context.Context) (time.Duration, error) {
 // filing is the work on one landed handoff.
 type filing struct {
 	*pass
-	request  store.Request
+	request  life.Request
 	policy   *config.Repo
 	landing  report.Landing
 	listOnly string // why nothing is filed or closed
 	left     int    // entries over a cap
 }
 
-func (p *pass) file(ctx context.Context, request store.Request) error {
+func (p *pass) file(ctx context.Context, request life.Request) error {
 	var lines []string
 	if policy := p.policyFor(request.Base); hasDesk(policy) && request.Handoff != nil {
 		f := filing{pass: p, request: request, policy: policy, landing: report.Landing{
@@ -77,7 +77,7 @@ func (p *pass) file(ctx context.Context, request store.Request) error {
 			return err
 		}
 	}
-	return p.Store.EditRequest(ctx, p.Repo, request.Key, func(stored *store.Request) {
+	return p.Store.EditRequest(ctx, p.Repo, request.Key, func(stored *life.Request) {
 		stored.Unfiled = false
 		if !slices.Equal(stored.FollowUps, lines) {
 			stored.FollowUps = lines

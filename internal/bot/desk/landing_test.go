@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
 	"landbot/internal/store"
@@ -48,8 +49,8 @@ func TestOnlyAChildsOwnIssuesAreClosed(t *testing.T) {
 	later := o.open("wc-3.2: spaces", "wc-3.3: files")
 	brief := o.Comment(t, carol, o.thread, "EPIC wc-3: branch b, scope src/\n\nDo `CR-8` too.")
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		return tx.SaveLine(ctx, o.Name(), store.Line{
-			Line: protocol.Line{Verb: protocol.Brief, Epic: "wc-3"}, Key: "brief", Number: o.thread, Said: store.Moment{At: o.moment().At, Text: brief},
+		return tx.SaveLine(ctx, o.Name(), life.Line{
+			Line: protocol.Line{Verb: protocol.Brief, Epic: "wc-3"}, Key: "brief", Number: o.thread, Said: life.Moment{At: o.moment().At, Text: brief},
 		})
 	})
 	landed := o.land("first", protocol.Handoff{Children: append(done("wc-3.1", "cr-8", "wc-30.1", "cr-80", "wc-3", "wc-3.9"),
@@ -143,22 +144,22 @@ func TestAHugeHandoffIsCapped(t *testing.T) {
 
 func TestWhenNothingIsFiled(t *testing.T) {
 	for name, c := range map[string]struct {
-		prepare func(*office, *store.Request)
+		prepare func(*office, *life.Request)
 		summary string
 	}{
-		"no desk":         {func(o *office, _ *store.Request) { o.policy.Desk = nil }, ""},
-		"observing":       {func(o *office, _ *store.Request) { o.policy.Observe = true }, ""},
-		"another branch":  {func(_ *office, r *store.Request) { r.Base = "release" }, ""},
-		"file_issues off": {func(o *office, _ *store.Request) { o.policy.Desk.FileIssues = false }, report.FilingOff},
-		"long ago":        {func(o *office, r *store.Request) { r.Recovered, r.Decided = true, o.now.AddDate(0, -1, 0) }, report.TooOld},
-		"issues off": {func(o *office, _ *store.Request) {
+		"no desk":         {func(o *office, _ *life.Request) { o.policy.Desk = nil }, ""},
+		"observing":       {func(o *office, _ *life.Request) { o.policy.Observe = true }, ""},
+		"another branch":  {func(_ *office, r *life.Request) { r.Base = "release" }, ""},
+		"file_issues off": {func(o *office, _ *life.Request) { o.policy.Desk.FileIssues = false }, report.FilingOff},
+		"long ago":        {func(o *office, r *life.Request) { r.Recovered, r.Decided = true, o.now.AddDate(0, -1, 0) }, report.TooOld},
+		"issues off": {func(o *office, _ *life.Request) {
 			o.fake().Fail(githubtest.Fault{Method: http.MethodPost, Path: "/issues", Status: http.StatusGone})
 		}, report.IssuesOff},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := newOffice(t)
 			landed := o.land("first", protocol.Handoff{Discovered: found("a bug"), Questions: []protocol.Question{{Text: "why?"}}},
-				func(r *store.Request) { c.prepare(o, r) })
+				func(r *life.Request) { c.prepare(o, r) })
 			o.wait(0)
 			if c.summary != "" {
 				c.summary += "\nQuestion `why?`.\nDiscovered `a bug`."
@@ -210,7 +211,7 @@ func TestARevertIsNotedAndReopensNothing(t *testing.T) {
 	landed := o.land("first", handoff, recovered)
 	o.wait(0)
 	landed.Unfiled, landed.Revert = false, sha("revert")
-	o.move(landed, report.Reverted)
+	o.move(landed, life.Reverted)
 	o.wait(poll)
 	o.wantSaid(children[0], "was reverted by "+string(landed.Revert), 1)
 	o.wantOpen(false, children[0])

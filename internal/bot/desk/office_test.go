@@ -20,8 +20,8 @@ import (
 	"landbot/internal/forge"
 	"landbot/internal/forge/connect"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 	"landbot/internal/store"
 	"landbot/test/forgetest"
 	"landbot/test/giteatest"
@@ -137,30 +137,30 @@ func (o *office) write(change func(context.Context, *store.Tx) error) {
 
 func sha(seed string) object.ID { return object.ID(strings.Repeat(intake.Key(seed), 2)) }
 
-func (o *office) moment() store.Moment {
+func (o *office) moment() life.Moment {
 	o.serial++
-	return store.Moment{At: time.Now().Truncate(time.Second), Index: o.serial}
+	return life.Moment{At: time.Now().Truncate(time.Second), Index: o.serial}
 }
 
 // ready is a READY of wc-3. The same seed gives the same one.
-func (o *office) ready(seed string) store.Request {
-	return store.Request{
-		Repo: o.Name(), Answer: report.Answer{Key: intake.Key(seed), Epic: "wc-3", SHA: sha(seed), Base: "main"},
-		Number: o.thread, Author: alice, Said: o.moment(), Heeded: true, Reply: store.Reply{Marked: true, Maybe: true},
+func (o *office) ready(seed string) life.Request {
+	return life.Request{
+		Repo: o.Name(), Answer: life.Answer{Key: intake.Key(seed), Epic: "wc-3", SHA: sha(seed), Base: "main"},
+		Number: o.thread, Author: alice, Said: o.moment(), Heeded: true, Reply: life.Reply{Marked: true, Maybe: true},
 	}
 }
 
-func (o *office) move(request store.Request, state report.State, findings ...checks.Finding) {
+func (o *office) move(request life.Request, state life.State, findings ...checks.Finding) {
 	o.t.Helper()
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		if err := tx.Move(ctx, &request, state, findings); err != nil || state != report.Refused {
+		if err := tx.Move(ctx, &request, state, findings); err != nil || state != life.Refused {
 			return err
 		}
 		return tx.StopAfter(ctx, o.policy.MaxReturns(), request)
 	})
 }
 
-func (o *office) land(seed string, handoff protocol.Handoff, change ...func(*store.Request)) store.Request {
+func (o *office) land(seed string, handoff protocol.Handoff, change ...func(*life.Request)) life.Request {
 	o.t.Helper()
 	request := o.ready(seed)
 	handoff.Runs = []string{"run-wc-3-1"}
@@ -168,16 +168,16 @@ func (o *office) land(seed string, handoff protocol.Handoff, change ...func(*sto
 	for _, edit := range change {
 		edit(&request)
 	}
-	o.move(request, report.Landed)
+	o.move(request, life.Landed)
 	return request
 }
 
-func recovered(request *store.Request) { request.Recovered = true }
+func recovered(request *life.Request) { request.Recovered = true }
 
-func (o *office) work(edit func(*store.Epic)) {
+func (o *office) work(edit func(*life.Epic)) {
 	o.t.Helper()
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		return tx.EditEpic(ctx, o.Name(), "wc-3", func(epic *store.Epic) {
+		return tx.EditEpic(ctx, o.Name(), "wc-3", func(epic *life.Epic) {
 			epic.Thread, epic.Worker = o.thread, alice
 			edit(epic)
 		})
@@ -186,7 +186,7 @@ func (o *office) work(edit func(*store.Epic)) {
 
 func (o *office) ask(texts ...string) {
 	o.t.Helper()
-	o.work(func(epic *store.Epic) {
+	o.work(func(epic *life.Epic) {
 		epic.Questions = nil
 		for _, text := range texts {
 			epic.Questions = append(epic.Questions, protocol.Question{Text: text})
@@ -194,14 +194,14 @@ func (o *office) ask(texts ...string) {
 	})
 }
 
-func (o *office) block(reason string, said store.Moment) {
+func (o *office) block(reason string, said life.Moment) {
 	o.t.Helper()
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		return tx.SaveLine(ctx, o.Name(), store.Line{
+		return tx.SaveLine(ctx, o.Name(), life.Line{
 			Line: protocol.Line{Verb: protocol.Blocked, Epic: "wc-3", Reason: reason}, Key: fmt.Sprint(said.Index), By: alice, Said: said,
 		})
 	})
-	o.work(func(epic *store.Epic) { epic.State, epic.Reason = store.EpicBlocked, reason })
+	o.work(func(epic *life.Epic) { epic.State, epic.Reason = life.EpicBlocked, reason })
 }
 
 func (o *office) answer(card forge.Issue, text string) {
@@ -209,7 +209,7 @@ func (o *office) answer(card forge.Issue, text string) {
 	o.AddLabel(o.t, dave, card.Number, "answered")
 }
 
-func (o *office) summary(request store.Request) string {
+func (o *office) summary(request life.Request) string {
 	o.t.Helper()
 	stored, _, err := o.db.Request(o.t.Context(), o.Name(), request.Key)
 	testkit.Must(o.t, err)

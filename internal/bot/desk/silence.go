@@ -9,6 +9,7 @@ import (
 
 	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
 	"landbot/internal/store"
@@ -43,13 +44,13 @@ type watch struct {
 	GaveUp   time.Time     `json:"gave_up,omitzero"` // when the last question was put, once it is overdue
 }
 
-func expectsWork(epic store.Epic) bool {
+func expectsWork(epic life.Epic) bool {
 	return !epic.Stopped && epic.Thread != 0 &&
-		slices.Contains([]store.EpicState{store.EpicWorking, store.EpicReturned, store.EpicReverted}, epic.State)
+		slices.Contains([]life.EpicState{life.EpicWorking, life.EpicReturned, life.EpicReverted}, epic.State)
 }
 
 // age adds the uptime since the last round to every watch, and starts and ends watches.
-func (r *round) age(epics []store.Epic) {
+func (r *round) age(epics []life.Epic) {
 	watches := map[string]*watch{}
 	for _, epic := range epics {
 		if !expectsWork(epic) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/store"
 	"landbot/test/testkit"
 )
@@ -20,7 +21,7 @@ func quietOffice(t *testing.T) *office {
 
 func (o *office) commit(seed string) {
 	o.t.Helper()
-	o.work(func(epic *store.Epic) { epic.Head, epic.HeadMoved = sha(seed), o.now })
+	o.work(func(epic *life.Epic) { epic.Head, epic.HeadMoved = sha(seed), o.now })
 	o.wait(0)
 }
 
@@ -67,11 +68,11 @@ func TestACommentOrACommitAnswers(t *testing.T) {
 
 func TestAnEpicThatSaidHowItStandsIsNotSilent(t *testing.T) {
 	o := quietOffice(t)
-	for _, state := range []store.EpicState{store.EpicPaused, store.EpicBlocked, store.EpicQueued, store.EpicWaiting, store.EpicLanded} {
-		o.work(func(epic *store.Epic) { epic.State = state })
+	for _, state := range []life.EpicState{life.EpicPaused, life.EpicBlocked, life.EpicQueued, life.EpicWaiting, life.EpicLanded} {
+		o.work(func(epic *life.Epic) { epic.State = state })
 		o.wantAskedAfter(2*silentAfter, 0)
 	}
-	o.work(func(epic *store.Epic) { epic.State = store.EpicReturned })
+	o.work(func(epic *life.Epic) { epic.State = life.EpicReturned })
 	o.wantAskedAfter(silentAfter, 1)
 }
 

@@ -12,6 +12,7 @@ import (
 	"landbot/internal/bot/intake"
 	"landbot/internal/bot/loop"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/report"
 	"landbot/internal/store"
 )
@@ -89,7 +90,7 @@ func (r *round) tendEpics(ctx context.Context) error {
 	}
 	r.age(epics)
 	read := 0
-	err = each(ctx, epics, func(epic store.Epic) error {
+	err = each(ctx, epics, func(epic life.Epic) error {
 		s, err := r.standingOf(ctx, epic)
 		if err != nil {
 			return err
@@ -101,7 +102,7 @@ func (r *round) tendEpics(ctx context.Context) error {
 		r.live = nil // what was not read has not gone
 	}
 	maps.DeleteFunc(r.bases, func(number int, _ string) bool {
-		return !slices.ContainsFunc(epics, func(epic store.Epic) bool { return epic.Number == number })
+		return !slices.ContainsFunc(epics, func(epic life.Epic) bool { return epic.Number == number })
 	})
 	return err
 }
@@ -148,14 +149,14 @@ func (r *round) followEvents(ctx context.Context) error {
 	}
 }
 
-func (r *round) followEvent(ctx context.Context, event store.Event) error {
+func (r *round) followEvent(ctx context.Context, event life.Event) error {
 	var alert cause
 	switch event.Kind {
-	case store.EventReverted:
+	case life.EventReverted:
 		return r.noteRevert(ctx, event)
-	case store.EventUnrecorded:
+	case life.EventUnrecorded:
 		alert = cause{name: newName(kindUnrecorded, "", event.Branch, string(event.Commit)), text: report.UnrecordedCard(event.Commit, event.Message)}
-	case store.EventRevertBlocked:
+	case life.EventRevertBlocked:
 		alert = cause{name: newName(kindRedBranch, "", event.Branch, string(event.Commit)), text: report.RevertBlockedCard(event.Branch, event.Message, event.URL)}
 	default:
 		return nil
@@ -165,7 +166,7 @@ func (r *round) followEvent(ctx context.Context, event store.Event) error {
 }
 
 // noteRevert tells the issues that the reverted landing closed.
-func (r *round) noteRevert(ctx context.Context, event store.Event) error {
+func (r *round) noteRevert(ctx context.Context, event life.Event) error {
 	request, _, err := r.Store.Request(ctx, r.Repo, event.Request)
 	if err != nil {
 		return err

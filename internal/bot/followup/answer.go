@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/report"
-	"landbot/internal/store"
 )
 
 // statusTries bounds the tries of a status, which a forge refuses for a sha that it does not have.
@@ -23,7 +23,7 @@ const unknown = "unknown"
 func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	// Read afresh: the requests before it may have taken long.
 	request, found, err := f.Store.Request(ctx, f.Repo, key)
-	if err != nil || !found || request.State == report.New {
+	if err != nil || !found || request.State == life.New {
 		return time.Time{}, err
 	}
 	if request.Reply.Lingers.After(f.Now()) {
@@ -46,7 +46,7 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	} else if err == nil {
 		request.Reply.Failures = 0
 	}
-	return request.Reply.RetryAt, errors.Join(err, f.Store.EditRequest(context.WithoutCancel(ctx), f.Repo, key, func(stored *store.Request) {
+	return request.Reply.RetryAt, errors.Join(err, f.Store.EditRequest(context.WithoutCancel(ctx), f.Repo, key, func(stored *life.Request) {
 		if stored.Reply.Writes > request.Reply.Writes {
 			return
 		}
@@ -67,9 +67,9 @@ var errOvertaken = errors.New("another replica is writing this reply")
 
 // attempt notes a write before it is made, so that after a crash or a lost answer the next one
 // waits for it to take effect, and looks for a comment that it may have made.
-func (f *Followup) attempt(ctx context.Context, request *store.Request, write func() error) error {
+func (f *Followup) attempt(ctx context.Context, request *life.Request, write func() error) error {
 	overtaken := errOvertaken
-	err := f.Store.EditRequest(ctx, f.Repo, request.Key, func(stored *store.Request) {
+	err := f.Store.EditRequest(ctx, f.Repo, request.Key, func(stored *life.Request) {
 		if stored.Reply.Writes == request.Reply.Writes {
 			request.Reply.Writes++
 			stored.Reply, overtaken = request.Reply, nil
@@ -86,7 +86,7 @@ func (f *Followup) attempt(ctx context.Context, request *store.Request, write fu
 }
 
 // findReply finds a reply that an earlier life of landbot may have written.
-func (f *Followup) findReply(ctx context.Context, request *store.Request) error {
+func (f *Followup) findReply(ctx context.Context, request *life.Request) error {
 	if request.Reply.ID != 0 || !request.Reply.Maybe {
 		return nil
 	}
@@ -103,9 +103,9 @@ func (f *Followup) findReply(ctx context.Context, request *store.Request) error 
 	return err
 }
 
-func (f *Followup) reply(ctx context.Context, request *store.Request) error {
+func (f *Followup) reply(ctx context.Context, request *life.Request) error {
 	body := report.Reply(request.Answer)
-	if request.Reply.Shown != request.State || request.State == report.Waiting {
+	if request.Reply.Shown != request.State || request.State == life.Waiting {
 		request.Reply.Shown = ""
 	}
 	if request.Reply.Shown != "" || request.Reply.Body == digest(body) {
@@ -128,7 +128,7 @@ func (f *Followup) reply(ctx context.Context, request *store.Request) error {
 	return err
 }
 
-func (f *Followup) create(ctx context.Context, request *store.Request, body string) error {
+func (f *Followup) create(ctx context.Context, request *life.Request, body string) error {
 	request.Reply.ID, request.Reply.Maybe = 0, true
 	return f.attempt(ctx, request, func() (err error) {
 		request.Reply.ID, err = f.API.Comment(ctx, request.Number, body)
@@ -136,10 +136,10 @@ func (f *Followup) create(ctx context.Context, request *store.Request, body stri
 	})
 }
 
-func (f *Followup) setStatus(ctx context.Context, request *store.Request) error {
+func (f *Followup) setStatus(ctx context.Context, request *life.Request) error {
 	status := statusOf(*request)
 	sum := digest(fmt.Sprint(status))
-	unneeded := !request.Heeded || request.Reply.Shown == request.State || request.State == report.Withdrawn && request.Reply.Status == ""
+	unneeded := !request.Heeded || request.Reply.Shown == request.State || request.State == life.Withdrawn && request.Reply.Status == ""
 	if unneeded || request.Reply.Status == sum {
 		return nil
 	}
@@ -161,12 +161,12 @@ func (f *Followup) setStatus(ctx context.Context, request *store.Request) error 
 	return err
 }
 
-var statusStates = map[report.State]forge.CheckState{
-	report.Queued: forge.Pending, report.Waiting: forge.Pending, report.Withdrawn: forge.Skipped,
-	report.Refused: forge.Failure, report.Reverted: forge.Failure, report.Landed: forge.Success, report.Passed: forge.Success,
+var statusStates = map[life.State]forge.CheckState{
+	life.Queued: forge.Pending, life.Waiting: forge.Pending, life.Withdrawn: forge.Skipped,
+	life.Refused: forge.Failure, life.Reverted: forge.Failure, life.Landed: forge.Success, life.Passed: forge.Success,
 }
 
-func statusOf(request store.Request) forge.Status {
+func statusOf(request life.Request) forge.Status {
 	status := forge.Status{
 		State: statusStates[request.State], Title: report.Headline(request.Answer), Summary: report.Summary(request.Answer), URL: request.PullURL,
 	}

@@ -6,8 +6,7 @@ import (
 	"time"
 
 	"landbot/internal/forge"
-	"landbot/internal/report"
-	"landbot/internal/store"
+	"landbot/internal/life"
 )
 
 // MarkPatience is how long a forge that decides by itself gets to show a landed pull request as
@@ -15,7 +14,7 @@ import (
 const MarkPatience = 10 * time.Minute
 
 // mark makes the forge show a landed request's pull request as merged.
-func (f *Followup) mark(ctx context.Context, request *store.Request) error {
+func (f *Followup) mark(ctx context.Context, request *life.Request) error {
 	if request.Merge == "" || request.Reply.Marked {
 		return nil
 	}
@@ -28,7 +27,7 @@ func (f *Followup) mark(ctx context.Context, request *store.Request) error {
 		if f.Now().Sub(request.Decided) < headLag {
 			return nil
 		}
-		request.Note = report.NoteLeftOpen
+		request.Note = life.NoteLeftOpen
 	default:
 		err = f.API.MarkMerged(ctx, request.Number, request.Merge)
 	}
@@ -37,7 +36,7 @@ func (f *Followup) mark(ctx context.Context, request *store.Request) error {
 			return nil
 		}
 		if err = f.API.Close(ctx, request.Number); err == nil {
-			request.Note = report.NoteClosed
+			request.Note = life.NoteClosed
 		}
 	}
 	if errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrClosed) {

@@ -14,8 +14,8 @@ import (
 	"landbot/internal/forge/view"
 	"landbot/internal/land"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 	"landbot/internal/store"
 )
 
@@ -106,9 +106,9 @@ func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.Epi
 	if err != nil {
 		return false, err
 	}
-	var lastReady store.Moment
+	var lastReady life.Moment
 	for _, request := range requests {
-		answered := request.State == report.Refused && request.Said.At.Before(since)
+		answered := request.State == life.Refused && request.Said.At.Before(since)
 		if request.Heeded && !answered && (request.SHA == pull.Head || request.Head == pull.Head && request.State.Open()) {
 			return true, nil
 		}
@@ -120,7 +120,7 @@ func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.Epi
 	for _, line := range lines {
 		if line.Verb == protocol.Brief {
 			withdrawn = false
-		} else if withdraws(line.Line) && reaches(line, store.Request{Author: pull.Author, Said: lastReady}) {
+		} else if withdraws(line.Line) && reaches(line, life.Request{Author: pull.Author, Said: lastReady}) {
 			withdrawn = true
 		}
 	}
@@ -128,7 +128,7 @@ func (in *Intake) Spoken(ctx context.Context, pull forge.Pull, epic protocol.Epi
 }
 
 // Unauthorised judges an open request's author again, since roles can change while it waits.
-func (in *Intake) Unauthorised(ctx context.Context, policy *config.Repo, request store.Request) ([]checks.Finding, error) {
+func (in *Intake) Unauthorised(ctx context.Context, policy *config.Repo, request life.Request) ([]checks.Finding, error) {
 	if request.Said.Text == impliedText {
 		return nil, nil
 	}
@@ -142,7 +142,7 @@ const impliedText = -1
 // Imply makes the request for a pull request's head that nobody wrote a line for.
 func (in *Intake) Imply(ctx context.Context, pull forge.Pull, epic protocol.EpicID, cause Cause) error {
 	key := Key(fmt.Sprint(pull.Number), "implied", string(pull.Head), fmt.Sprint(cause.Review))
-	request := in.newRequest(key, epic, pull.Head, pull, cause.By, store.Moment{At: pull.Updated.UTC(), Text: impliedText})
+	request := in.newRequest(key, epic, pull.Head, pull, cause.By, life.Moment{At: pull.Updated.UTC(), Text: impliedText})
 	return in.Store.Write(ctx, func(tx *store.Tx) error {
 		if _, heard, err := tx.Request(ctx, in.Repo, key); err != nil || heard {
 			return err

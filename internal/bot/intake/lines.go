@@ -8,7 +8,9 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/record"
 	"landbot/internal/report"
 	"landbot/internal/store"
@@ -19,17 +21,17 @@ func withdraws(line protocol.Line) bool {
 }
 
 // reaches reports whether a withdrawal applies to a request of its epic.
-func reaches(line store.Line, request store.Request) bool {
+func reaches(line life.Line, request life.Request) bool {
 	return (line.Leads || strings.EqualFold(line.By, request.Author)) && line.Said.Compare(request.Said) > 0
 }
 
-func (s spoken) stored() store.Line {
-	return store.Line{Line: s.Line, Key: s.key, Number: s.text.Number, By: s.speaker.Login, Leads: s.speaker.Leads(), Link: s.text.URL, Said: s.said}
+func (s spoken) stored() life.Line {
+	return life.Line{Line: s.Line, Key: s.key, Number: s.text.Number, By: s.speaker.Login, Leads: s.speaker.Leads(), Link: s.text.URL, Said: s.said}
 }
 
-var lineEvents = map[protocol.Verb]store.EventKind{
-	protocol.Blocked: store.EventBlocked, protocol.Paused: store.EventPaused, protocol.Cancel: store.EventCancelled,
-	protocol.Brief: store.EventBriefed, protocol.Grant: store.EventGranted, protocol.Approve: store.EventApproved,
+var lineEvents = map[protocol.Verb]life.EventKind{
+	protocol.Blocked: life.EventBlocked, protocol.Paused: life.EventPaused, protocol.Cancel: life.EventCancelled,
+	protocol.Brief: life.EventBriefed, protocol.Grant: life.EventGranted, protocol.Approve: life.EventApproved,
 }
 
 // keep stores a line that takes effect, and logs it.
@@ -37,9 +39,9 @@ func (in *Intake) keep(ctx context.Context, tx *store.Tx, line spoken) error {
 	if err := tx.SaveLine(ctx, in.Repo, line.stored()); err != nil || line.text.old {
 		return err
 	}
-	return tx.Log(ctx, store.Event{
+	return tx.Log(ctx, life.Event{
 		Repo: in.Repo, Kind: lineEvents[line.Verb], Epic: line.Epic, Request: line.key, Number: line.text.Number,
-		By: line.speaker.Login, SHA: line.SHA, URL: line.text.URL, Message: report.Clip(line.Reason, 2000),
+		By: line.speaker.Login, SHA: line.SHA, URL: line.text.URL, Message: quote.Clip(line.Reason, 2000),
 	})
 }
 
@@ -55,8 +57,8 @@ func (in *Intake) ignore(ctx context.Context, tx *store.Tx, line spoken, finding
 	return in.answer(ctx, tx, line, report.Ignored(line.Verb, findings...), false)
 }
 
-var withdrawnStates = map[protocol.Verb]store.EpicState{
-	protocol.Blocked: store.EpicBlocked, protocol.Paused: store.EpicPaused, protocol.Cancel: store.EpicCancelled,
+var withdrawnStates = map[protocol.Verb]life.EpicState{
+	protocol.Blocked: life.EpicBlocked, protocol.Paused: life.EpicPaused, protocol.Cancel: life.EpicCancelled,
 }
 
 // withdraw ends the epic's open requests. It errs towards stopping: a line whose editor is
@@ -79,21 +81,21 @@ func (in *Intake) withdraw(ctx context.Context, tx *store.Tx, line spoken) error
 	for _, request := range requests {
 		outdated = outdated || request.Heeded && request.Said.Compare(line.said) > 0
 		if request.State.Open() && reaches(line.stored(), request) {
-			if err := tx.Withdraw(ctx, &request, report.NoteWithdrawnBy(line.speaker.Login, string(line.Verb))); err != nil {
+			if err := tx.Withdraw(ctx, &request, life.NoteWithdrawnBy(line.speaker.Login, string(line.Verb))); err != nil {
 				return err
 			}
 		}
 	}
 	anothers := known && !line.speaker.Leads() && epic.Worker != "" && !strings.EqualFold(epic.Worker, line.speaker.Login)
-	tooLate := line.Verb == protocol.Cancel && epic.State == store.EpicLanded
+	tooLate := line.Verb == protocol.Cancel && epic.State == life.EpicLanded
 	if outdated || anothers || tooLate || !line.speaker.Known() || line.text.history && line.text.OnPull && !line.pull.Open {
 		return tx.SaveLine(ctx, in.Repo, line.stored())
 	}
 	if err := in.keep(ctx, tx, line); err != nil {
 		return err
 	}
-	return tx.EditEpic(ctx, in.Repo, line.Epic, func(epic *store.Epic) {
-		epic.State, epic.Reason, epic.Checks = withdrawnStates[line.Verb], report.Clip(line.Reason, 2000), nil
+	return tx.EditEpic(ctx, in.Repo, line.Epic, func(epic *life.Epic) {
+		epic.State, epic.Reason, epic.Checks = withdrawnStates[line.Verb], quote.Clip(line.Reason, 2000), nil
 		epic.Thread = line.text.Number
 		if line.text.OnPull {
 			Attach(epic, line.pull)
@@ -130,13 +132,13 @@ func (in *Intake) clearFalseAlarm(ctx context.Context, tx *store.Tx, line spoken
 		if !request.Heeded {
 			continue
 		}
-		if request.SHA != line.SHA || request.State != report.Refused || !checks.Only(checks.Secrets, request.Findings) {
+		if request.SHA != line.SHA || request.State != life.Refused || !checks.Only(checks.Secrets, request.Findings) {
 			break
 		}
 		if overtaken, err := in.overtaken(ctx, tx, request); err != nil || overtaken != "" {
 			return err
 		}
-		return tx.Move(ctx, &request, report.New, nil)
+		return tx.Move(ctx, &request, life.New, nil)
 	}
 	return err
 }
@@ -165,15 +167,15 @@ func (in *Intake) brief(ctx context.Context, tx *store.Tx, line spoken) error {
 	if line.Verb != protocol.Brief || line.text.old {
 		return nil
 	}
-	return tx.EditEpic(ctx, in.Repo, line.Epic, func(epic *store.Epic) {
+	return tx.EditEpic(ctx, in.Repo, line.Epic, func(epic *life.Epic) {
 		epic.Returns, epic.Stopped, epic.Thread = 0, false, line.text.Number
-		if epic.State == store.EpicQueued || epic.State == store.EpicWaiting {
+		if epic.State == life.EpicQueued || epic.State == life.EpicWaiting {
 			return
 		}
 		if epic.Branch != assignment.Branch || !epic.State.Active() {
 			epic.Number, epic.PullURL, epic.Head, epic.Questions = 0, "", "", nil
 		}
-		epic.State, epic.Branch, epic.Reason, epic.Checks, epic.HeadMoved = store.EpicWorking, assignment.Branch, "", nil, tx.Now
+		epic.State, epic.Branch, epic.Reason, epic.Checks, epic.HeadMoved = life.EpicWorking, assignment.Branch, "", nil, tx.Now
 	})
 }
 
@@ -189,7 +191,7 @@ func (in *Intake) assignment(ctx context.Context, tx *store.Tx, epic protocol.Ep
 	lapsed := 0
 	for i, line := range lines {
 		said = append(said, line.Line)
-		if slices.ContainsFunc(requests, func(r store.Request) bool { return r.State == report.Landed && r.Said.Compare(line.Said) > 0 }) {
+		if slices.ContainsFunc(requests, func(r life.Request) bool { return r.State == life.Landed && r.Said.Compare(line.Said) > 0 }) {
 			lapsed = i + 1
 		}
 	}
@@ -198,8 +200,8 @@ func (in *Intake) assignment(ctx context.Context, tx *store.Tx, epic protocol.Ep
 }
 
 // Attach notes that a pull request holds an epic's work.
-func Attach(epic *store.Epic, pull forge.Pull) {
-	epic.Number, epic.PullURL, epic.Title, epic.Worker = pull.Number, pull.URL, report.Clip(pull.Title, 200), pull.Author
+func Attach(epic *life.Epic, pull forge.Pull) {
+	epic.Number, epic.PullURL, epic.Title, epic.Worker = pull.Number, pull.URL, quote.Clip(pull.Title, 200), pull.Author
 	if !pull.Fork {
 		epic.Branch = pull.Branch
 	}

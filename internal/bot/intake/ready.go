@@ -7,8 +7,9 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/store"
 )
 
@@ -43,21 +44,21 @@ func (in *Intake) ready(ctx context.Context, tx *store.Tx, line spoken) error {
 	request := in.newRequest(line.key, line.Epic, line.SHA, line.pull, line.speaker.Login, line.said)
 	request.Leads, request.Heeded = line.speaker.Leads(), len(findings) == 0
 	if line.Fault != nil && request.SHA == "" {
-		request.SHA = object.ID(report.Clip(strings.ToLower(line.Fault.Given), 70))
+		request.SHA = object.ID(quote.Clip(strings.ToLower(line.Fault.Given), 70))
 	}
 	return in.open(ctx, tx, request, findings)
 }
 
-func (in *Intake) newRequest(key string, epic protocol.EpicID, sha object.ID, pull forge.Pull, by string, said store.Moment) store.Request {
-	return store.Request{
-		Repo: in.Repo, Answer: report.Answer{Key: key, Epic: epic, SHA: sha, Base: pull.Base},
-		Number: pull.Number, PullURL: pull.URL, Author: pull.Author, Title: report.Clip(pull.Title, 200),
+func (in *Intake) newRequest(key string, epic protocol.EpicID, sha object.ID, pull forge.Pull, by string, said life.Moment) life.Request {
+	return life.Request{
+		Repo: in.Repo, Answer: life.Answer{Key: key, Epic: epic, SHA: sha, Base: pull.Base},
+		Number: pull.Number, PullURL: pull.URL, Author: pull.Author, Title: quote.Clip(pull.Title, 200),
 		By: by, Said: said, Heard: in.Now(), Heeded: true,
 	}
 }
 
 // open stores a request. The newest line wins, in whatever order they were heard.
-func (in *Intake) open(ctx context.Context, tx *store.Tx, request store.Request, findings []checks.Finding) error {
+func (in *Intake) open(ctx context.Context, tx *store.Tx, request life.Request, findings []checks.Finding) error {
 	before, heardBefore, err := tx.Request(ctx, in.Repo, request.Key)
 	if err != nil || heardBefore && (before.State.Open() || before.Merge != "") {
 		return err
@@ -67,15 +68,15 @@ func (in *Intake) open(ctx context.Context, tx *store.Tx, request store.Request,
 	request.Reply.Shown = ""
 	if reply, answered := in.written[request.Key]; answered && !heardBefore && reply.marker.Answer != nil {
 		shown := *reply.marker.Answer
-		request.Reply = store.Reply{ID: reply.id, Shown: shown.State}
+		request.Reply = life.Reply{ID: reply.id, Shown: shown.State}
 		// Anyone with write access can edit a reply, so it is believed only where it lands nothing.
-		if shown.State == report.Refused || shown.State == report.Withdrawn || shown.State == report.Passed {
+		if shown.State == life.Refused || shown.State == life.Withdrawn || shown.State == life.Passed {
 			request.Note = shown.Note
 			return tx.Move(ctx, &request, shown.State, shown.Findings)
 		}
 	}
 	if len(findings) > 0 {
-		return tx.Move(ctx, &request, report.Refused, findings)
+		return tx.Move(ctx, &request, life.Refused, findings)
 	}
 	overtaken, err := in.overtaken(ctx, tx, request)
 	if err != nil {
@@ -87,34 +88,34 @@ func (in *Intake) open(ctx context.Context, tx *store.Tx, request store.Request,
 	if err := in.supersede(ctx, tx, request); err != nil {
 		return err
 	}
-	return tx.Move(ctx, &request, report.New, nil)
+	return tx.Move(ctx, &request, life.New, nil)
 }
 
 // overtaken says why a request is out of date on arrival, if it is.
-func (in *Intake) overtaken(ctx context.Context, tx *store.Tx, request store.Request) (string, error) {
+func (in *Intake) overtaken(ctx context.Context, tx *store.Tx, request life.Request) (string, error) {
 	others, err := tx.PullRequests(ctx, in.Repo, request.Number)
 	if err != nil {
 		return "", err
 	}
 	for _, other := range others {
 		if other.Heeded && other.Key != request.Key && other.Said.Compare(request.Said) > 0 {
-			return report.NoteSuperseded, nil
+			return life.NoteSuperseded, nil
 		}
 	}
 	lines, err := tx.Lines(ctx, in.Repo, request.Epic)
 	for _, line := range lines {
 		if withdraws(line.Line) && reaches(line, request) {
-			return report.NoteWithdrawnBy(line.By, string(line.Verb)), nil
+			return life.NoteWithdrawnBy(line.By, string(line.Verb)), nil
 		}
 	}
 	return "", err
 }
 
-func (in *Intake) supersede(ctx context.Context, tx *store.Tx, request store.Request) error {
+func (in *Intake) supersede(ctx context.Context, tx *store.Tx, request life.Request) error {
 	others, err := tx.PullRequests(ctx, in.Repo, request.Number)
 	for _, other := range others {
 		if err == nil && other.State.Open() && other.Key != request.Key {
-			err = tx.Withdraw(ctx, &other, report.NoteSuperseded)
+			err = tx.Withdraw(ctx, &other, life.NoteSuperseded)
 		}
 	}
 	return err
@@ -125,7 +126,7 @@ func (in *Intake) erase(ctx context.Context, tx *store.Tx, keys []string) error 
 	for _, key := range keys {
 		request, found, err := tx.Request(ctx, in.Repo, key)
 		if err == nil && found && request.State.Open() {
-			err = tx.Withdraw(ctx, &request, report.NoteErased)
+			err = tx.Withdraw(ctx, &request, life.NoteErased)
 		}
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/store"
 )
@@ -30,7 +31,7 @@ type utterance struct {
 type spoken struct {
 	protocol.Line
 	key     string
-	said    store.Moment
+	said    life.Moment
 	text    utterance
 	speaker checks.Speaker
 	pull    forge.Pull // the zero Pull on an issue
@@ -38,8 +39,8 @@ type spoken struct {
 
 func sourceOf(text forge.Text) string { return fmt.Sprintf("%s/%d", text.Kind, text.ID) }
 
-func momentOf(text forge.Text, index int) store.Moment {
-	moment := store.Moment{At: text.Updated.UTC(), Index: index}
+func momentOf(text forge.Text, index int) life.Moment {
+	moment := life.Moment{At: text.Updated.UTC(), Index: index}
 	if text.Kind != forge.TextBody {
 		moment.Text = text.ID
 	}
@@ -105,7 +106,7 @@ func (in *Intake) hear(ctx context.Context, u utterance, news *News) (left bool,
 }
 
 // forgetUnheard lets go of a text once a version that is at least as new brings nothing to hear.
-func (in *Intake) forgetUnheard(source string, u utterance, known store.Text) {
+func (in *Intake) forgetUnheard(source string, u utterance, known life.Heard) {
 	if u.polled || !u.Updated.Before(known.Updated) && !in.unheard[source].polled {
 		delete(in.unheard, source)
 	}
@@ -145,9 +146,9 @@ func counting(text forge.Text) (directives []spoken, readyKeys []string) {
 
 // compare finds the lines that a version adds and the keys of those that it drops. A version that
 // is older than the one known, or that was heard before, does neither.
-func compare(known store.Text, u utterance) (next store.Text, fresh []spoken, erased []string) {
+func compare(known life.Heard, u utterance) (next life.Heard, fresh []spoken, erased []string) {
 	lines, readyKeys := counting(u.Text)
-	next = store.Text{Updated: u.Updated, Lines: readyKeys}
+	next = life.Heard{Updated: u.Updated, Lines: readyKeys}
 	for _, line := range lines {
 		next.Lines = append(next.Lines, line.key)
 		if !slices.Contains(known.Lines, line.key) {
@@ -168,12 +169,12 @@ func compare(known store.Text, u utterance) (next store.Text, fresh []spoken, er
 	return next, fresh, slices.DeleteFunc(slices.Clone(known.Lines), func(key string) bool { return slices.Contains(next.Lines, key) })
 }
 
-func isNewer(known, next store.Text) bool {
+func isNewer(known, next life.Heard) bool {
 	return !known.Updated.IsZero() && next.Updated.After(known.Updated)
 }
 
 // act looks up what the lines need from the forge, then stores their effects and the text together.
-func (in *Intake) act(ctx context.Context, u utterance, anywhere checks.Speaker, fresh []spoken, erased []string, next store.Text, news *News) error {
+func (in *Intake) act(ctx context.Context, u utterance, anywhere checks.Speaker, fresh []spoken, erased []string, next life.Heard, news *News) error {
 	if u.Editor == "" && in.vouchedFor(fresh) {
 		u.Editor = u.Author
 	}

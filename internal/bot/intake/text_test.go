@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/store"
 )
 
 var (
@@ -55,7 +55,7 @@ func TestLastLineOfATextWins(t *testing.T) {
 }
 
 func TestOnlyANewerVersionOfATextIsHeard(t *testing.T) {
-	var known store.Text
+	var known life.Heard
 	for i, step := range []struct {
 		text          forge.Text
 		fresh, erased int

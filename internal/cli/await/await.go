@@ -15,6 +15,8 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/report"
 )
 
@@ -39,10 +41,10 @@ type Waiter struct {
 
 // Wait returns the outcome or, when ctx ends first, how the READY last stood: its state is New if
 // it had no reply, and empty if there was none. An error means that the forge could not be read.
-func (w Waiter) Wait(ctx context.Context) (report.Answer, error) {
+func (w Waiter) Wait(ctx context.Context) (life.Answer, error) {
 	r := newReader(w.Pull, w.Token)
 	var (
-		last                        report.Answer
+		last                        life.Answer
 		reached                     bool
 		said                        string
 		failures, steady, closedFor int
@@ -102,25 +104,25 @@ func hopeless(err error, reached bool, failures int) bool {
 }
 
 // Standing says in one line how a READY without an outcome stands.
-func Standing(answer report.Answer) string {
+func Standing(answer life.Answer) string {
 	switch answer.State {
 	case "":
 		return "The pull request has no READY line yet."
-	case report.New:
-		return report.OneLine(fmt.Sprintf("landbot has not answered the READY of %s yet.", answer.Epic))
+	case life.New:
+		return quote.OneLine(fmt.Sprintf("landbot has not answered the READY of %s yet.", answer.Epic))
 	}
-	return report.OneLine(report.Headline(answer))
+	return quote.OneLine(report.Headline(answer))
 }
 
-func (w Waiter) look(ctx context.Context, r *reader) (_ report.Answer, closed bool, err error) {
+func (w Waiter) look(ctx context.Context, r *reader) (_ life.Answer, closed bool, err error) {
 	t, err := r.thread(ctx)
 	if err != nil {
-		return report.Answer{}, false, err
+		return life.Answer{}, false, err
 	}
 	replies := t.replies()
 	if w.Bot == "" && r.bot == "" {
 		if r.bot, err = findBot(ctx, r, replies); err != nil {
-			return report.Answer{}, false, err
+			return life.Answer{}, false, err
 		}
 	}
 	bot := cmp.Or(w.Bot, r.bot)
@@ -155,5 +157,5 @@ func believes(kind config.ForgeKind, bot string, candidate reply) bool {
 	case kind == config.GitHub:
 		return strings.HasSuffix(author, appSuffix)
 	}
-	return candidate.State == report.Refused || candidate.State == report.Withdrawn
+	return candidate.State == life.Refused || candidate.State == life.Withdrawn
 }

@@ -13,6 +13,7 @@ import (
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/report"
 	"landbot/test/forgetest"
 	"landbot/test/giteatest"
@@ -54,7 +55,7 @@ func onBothForges(t *testing.T, policy world.YAML, story func(worker)) {
 }
 
 // wantWait waits for an outcome or, if state is none, takes one look.
-func (w worker) wantWait(epic *world.Epic, state report.State) report.Answer {
+func (w worker) wantWait(epic *world.Epic, state life.State) life.Answer {
 	w.t.Helper()
 	pull, err := ParseURL(epic.URL)
 	testkit.Must(w.t, err)
@@ -76,17 +77,17 @@ func TestAnEarlierRefusalNeverAnswersANewReady(t *testing.T) {
 		w.Serve()
 		epic := w.Open(w.Epic("wc-1", nil))
 		comment := w.Say(world.Alice, epic, "EPIC wc-1 READY "+epic.SHA.Short()+" pending")
-		w.WantWords(report.Plain(w.wantWait(epic, report.Refused)), " line\n")
+		w.WantWords(report.Plain(w.wantWait(epic, life.Refused)), " line\n")
 		w.SetCheck(w.t, world.Bob, epic.SHA, "ci", forge.Failure)
 		w.EditComment(w.t, world.Alice, comment, epic.Line())
-		w.WantWords(report.Plain(w.wantWait(epic, report.Refused)), " ci\n")
+		w.WantWords(report.Plain(w.wantWait(epic, life.Refused)), " ci\n")
 
 		w.Stop()
 		w.SetCheck(w.t, world.Bob, epic.SHA, "ci", forge.Success)
 		w.Ready(epic)
-		w.wantWait(epic, report.New)
+		w.wantWait(epic, life.New)
 		w.Serve()
-		if answer := w.wantWait(epic, report.Landed); answer.Merge != w.Main() {
+		if answer := w.wantWait(epic, life.Landed); answer.Merge != w.Main() {
 			w.t.Errorf("landed as %s, and main is %s", answer.Merge, w.Main())
 		}
 	})
@@ -99,17 +100,17 @@ func TestOthersCannotAnswerForLandbot(t *testing.T) {
 		w.OpenAs(world.Alice, epic, forgetest.PullOptions{Body: "Done.\r\n\r\n**" + epic.Line() + "**"})
 		marker, _ := report.ReadMarker(w.Hears(epic, "WAITING", "ci"))
 		copied := *marker.Answer
-		copied.State, copied.Merge = report.Landed, w.Main()
+		copied.State, copied.Merge = life.Landed, w.Main()
 		for _, user := range []string{world.Alice, world.Bob} {
 			w.Say(user, epic, report.Reply(copied))
 		}
-		copied.State, copied.SHA = report.Refused, "abc"
+		copied.State, copied.SHA = life.Refused, "abc"
 		w.Say(world.Stranger, epic, report.Reply(copied))
 		w.Say(world.Stranger, epic, epic.Line())
 		w.Hears(epic, "REFUSED", "author")
-		w.wantWait(epic, report.Waiting)
+		w.wantWait(epic, life.Waiting)
 		w.Say(world.Carol, epic, "EPIC wc-1 CANCEL")
-		w.wantWait(epic, report.Withdrawn)
+		w.wantWait(epic, life.Withdrawn)
 	})
 }
 
@@ -120,7 +121,7 @@ func TestAReadyThatAReviewImpliesIsAwaitedToo(t *testing.T) {
 		w.Start("typo")
 		epic := w.Open(&world.Epic{Branch: "typo", SHA: w.Push("typo", testkit.Files{"README.md": "fixed\n"})})
 		w.Review(w.t, world.Bob, epic.Number, forge.Approved, "fine")
-		w.wantWait(epic, report.Landed)
+		w.wantWait(epic, life.Landed)
 	})
 }
 

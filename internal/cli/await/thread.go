@@ -9,6 +9,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
 )
@@ -23,7 +24,7 @@ type thread struct {
 
 // reply is a comment that looks like landbot's answer to a READY.
 type reply struct {
-	report.Answer
+	life.Answer
 	comment forge.Text
 }
 
@@ -95,7 +96,7 @@ func (r ready) weight() int {
 	switch {
 	case unheeded && !r.own:
 		return 0
-	case r.reply.Note == report.NoteSuperseded, r.reply.Note == report.NoteErased:
+	case r.reply.Note == life.NoteSuperseded, r.reply.Note == life.NoteErased:
 		return 1
 	}
 	return 2
@@ -106,7 +107,7 @@ func (r ready) overtakes(answered ready, head object.ID) bool {
 	switch {
 	case answered.weight() < 2:
 		return true
-	case !r.own && (answered.reply.State == report.Landed || answered.reply.comment.Updated.After(r.text.Updated)):
+	case !r.own && (answered.reply.State == life.Landed || answered.reply.comment.Updated.After(r.text.Updated)):
 		return false // landbot has spoken since, and leaves some strangers unanswered
 	case r.text.Kind == forge.TextBody:
 		return r.SHA == head // no forge says when a body was edited
@@ -122,7 +123,7 @@ func (r ready) overtakes(answered ready, head object.ID) bool {
 
 // standing is where the newest READY stands, by the replies that are believed. Its state is New
 // while it has no reply, and empty if there is no READY.
-func (t thread) standing(believed []reply) report.Answer {
+func (t thread) standing(believed []reply) life.Answer {
 	var answered, unanswered []ready
 	for _, r := range t.readies(believed) {
 		if r.reply != nil {
@@ -134,7 +135,7 @@ func (t thread) standing(believed []reply) report.Answer {
 	// A READY that a review or green checks imply has a reply and no line; so has one that was deleted.
 	for i, r := range believed {
 		hasLine := slices.ContainsFunc(answered, func(line ready) bool { return line.reply.Key == r.Key })
-		if !hasLine && (r.SHA == t.head || r.State == report.Landed) {
+		if !hasLine && (r.SHA == t.head || r.State == life.Landed) {
 			// Dated before every line, so that any which awaits its reply overtakes it.
 			answered = append(answered, ready{text: forge.Text{Kind: forge.TextComment}, reply: &believed[i]})
 		}
@@ -147,11 +148,11 @@ func (t thread) standing(believed []reply) report.Answer {
 	}
 	for _, r := range slices.Backward(unanswered) {
 		if newest.reply == nil || r.overtakes(newest, t.head) {
-			return report.Answer{Epic: r.Epic, SHA: r.SHA, State: report.New}
+			return life.Answer{Epic: r.Epic, SHA: r.SHA, State: life.New}
 		}
 	}
 	if newest.reply == nil {
-		return report.Answer{}
+		return life.Answer{}
 	}
 	return newest.reply.Answer
 }

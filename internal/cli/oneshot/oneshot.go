@@ -23,6 +23,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/queue"
 	"landbot/internal/report"
@@ -56,7 +57,7 @@ type Job struct {
 
 // Result is what became of one line.
 type Result struct {
-	report.Answer
+	life.Answer
 	Err error // it could not be checked; State is then Waiting
 }
 
@@ -69,8 +70,8 @@ func Run(ctx context.Context, job Job) []Result {
 	}
 	err := r.drive(ctx, lines)
 	for i := range lines {
-		if result := &r.results[i]; result.State == report.New || result.State == report.Queued {
-			result.State, result.Err = report.Waiting, cmp.Or(err, errors.New("no verdict was reached"))
+		if result := &r.results[i]; result.State == life.New || result.State == life.Queued {
+			result.State, result.Err = life.Waiting, cmp.Or(err, errors.New("no verdict was reached"))
 		}
 	}
 	return r.results
@@ -94,9 +95,9 @@ func (r *run) parse() map[int]protocol.Line {
 		if len(findings) == 0 && (err != nil || line.Verb != protocol.Ready) {
 			findings = []checks.Finding{checks.NotReady()}
 		}
-		r.results[i].Answer = report.Answer{Epic: line.Epic, SHA: line.SHA, Base: r.Base, State: report.Refused, Findings: findings}
+		r.results[i].Answer = life.Answer{Epic: line.Epic, SHA: line.SHA, Base: r.Base, State: life.Refused, Findings: findings}
 		if len(findings) == 0 {
-			lines[i], r.results[i].State = line, report.New
+			lines[i], r.results[i].State = line, life.New
 		} else if line.Fault != nil && line.SHA == "" {
 			r.results[i].SHA = object.ID(line.Fault.Given)
 		}
@@ -224,22 +225,22 @@ func (r *run) pass(ctx context.Context, lines map[int]protocol.Line, afterFailur
 }
 
 // settle takes an outcome over, and reports whether it is the last word on its line.
-func (r *run) settle(result *Result, outcome land.Outcome, afterFailure bool) bool {
+func (r *run) settle(result *Result, outcome life.Outcome, afterFailure bool) bool {
 	result.Findings, result.Merge, result.Err = outcome.Findings, outcome.Merge, outcome.Err
 	switch {
 	case outcome.Err != nil || outcome.Verdict == checks.Waiting:
-		result.State = report.Waiting
+		result.State = life.Waiting
 		return outcome.Err != nil || outcome.SetAside
 	case outcome.Verdict == checks.Refused:
-		result.State = report.Refused
+		result.State = life.Refused
 	case outcome.Verdict != checks.Pass:
 		// A push can go through and lose its answer: then it was this very call that landed it.
-		ours := afterFailure && result.State == report.Queued
-		result.State, result.Earlier = report.Landed, outcome.Verdict == checks.AlreadyLanded && !ours
+		ours := afterFailure && result.State == life.Queued
+		result.State, result.Earlier = life.Landed, outcome.Verdict == checks.AlreadyLanded && !ours
 	case r.Signer == nil:
-		result.State = report.Passed
+		result.State = life.Passed
 	default:
-		result.State = report.Queued
+		result.State = life.Queued
 		return false
 	}
 	return true

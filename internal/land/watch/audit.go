@@ -11,6 +11,7 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/record"
 	"landbot/internal/record/audit"
 	"landbot/internal/report"
@@ -73,7 +74,7 @@ func (a *Auditor) Step(ctx context.Context) (bool, error) {
 			}
 		}
 		if commit, message := a.fault(entries, rewritten, since, tip); message != "" {
-			if err := alert(ctx, tx, a.Policy, store.Event{Repo: a.Repo, Branch: a.Branch, Commit: commit, Message: message}); err != nil {
+			if err := alert(ctx, tx, a.Policy, life.Event{Repo: a.Repo, Branch: a.Branch, Commit: commit, Message: message}); err != nil {
 				return err
 			}
 		}
@@ -117,8 +118,8 @@ func (a *Auditor) fault(entries []audit.Entry, rewritten bool, since, tip object
 	return bad[0].Commit, report.Unrecorded(a.Branch, bad[0].Commit, bad[0].Problem, len(bad))
 }
 
-func alert(ctx context.Context, tx *store.Tx, policy *config.Repo, event store.Event) error {
-	event.Kind = store.EventUnrecorded
+func alert(ctx context.Context, tx *store.Tx, policy *config.Repo, event life.Event) error {
+	event.Kind = life.EventUnrecorded
 	if err := tx.Log(ctx, event); err != nil || !policy.PauseOnUnrecorded {
 		return err
 	}

@@ -13,10 +13,10 @@ import (
 	"landbot/internal/land"
 	"landbot/internal/land/gate"
 	"landbot/internal/land/ledger"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
 	"landbot/internal/record/audit"
-	"landbot/internal/store"
 )
 
 // finding is how far the search for a red push's culprit has come.
@@ -25,7 +25,7 @@ type finding struct {
 	held    string // why nothing may land meanwhile
 	again   bool
 	pause   string // why a person must take over
-	events  []store.Event
+	events  []life.Event
 }
 
 // investigate finds the landing that turned the branch red, and reverts it.
@@ -119,7 +119,7 @@ func (w *Watcher) revert(ctx context.Context, red redPush, culprit audit.Entry) 
 	}
 	// Stored before the push, for the reply that the audit derives from the revert's record.
 	cause := checks.BrokeBase(w.Lander.Branch, red.outcome.Explained())
-	err = w.Store.EditRequest(ctx, w.Repo, culprit.Record.Request, func(r *store.Request) { r.Cause = &cause })
+	err = w.Store.EditRequest(ctx, w.Repo, culprit.Record.Request, func(r *life.Request) { r.Cause = &cause })
 	if err != nil {
 		return finding{}, err
 	}
@@ -130,22 +130,22 @@ func (w *Watcher) revert(ctx context.Context, red redPush, culprit audit.Entry) 
 	case errors.Is(err, git.ErrMoved):
 		return finding{held: "a revert is on its way", again: true}, nil
 	}
-	return finding{settled: true, held: "a revert has just landed", events: []store.Event{w.redEvent(red, "")}}, err
+	return finding{settled: true, held: "a revert has just landed", events: []life.Event{w.redEvent(red, "")}}, err
 }
 
 // leave reports a red branch on which landbot reverts nothing. Landings go on, so that a fix can land.
 func (w *Watcher) leave(red redPush, why string) finding {
-	return finding{settled: true, events: []store.Event{w.redEvent(red, " Nothing is reverted: "+why+".")}}
+	return finding{settled: true, events: []life.Event{w.redEvent(red, " Nothing is reverted: "+why+".")}}
 }
 
 // giveUp pauses the repository and hands the red branch to a person.
 func (w *Watcher) giveUp(red redPush, why string) finding {
 	event := w.redEvent(red, " landbot cannot revert it: "+why+". Repair the branch, then run `landbot resume`.")
-	event.Kind = store.EventRevertBlocked
-	return finding{settled: true, held: why, pause: event.Message, events: []store.Event{event}}
+	event.Kind = life.EventRevertBlocked
+	return finding{settled: true, held: why, pause: event.Message, events: []life.Event{event}}
 }
 
-func (w *Watcher) redEvent(red redPush, more string) store.Event {
+func (w *Watcher) redEvent(red redPush, more string) life.Event {
 	message := fmt.Sprintf("%s on %s at %s.%s", red.outcome.What, w.Lander.Branch, red.push.After.Short(), more)
-	return store.Event{Kind: store.EventMainRed, Commit: red.push.After, URL: red.outcome.URL, Message: message}
+	return life.Event{Kind: life.EventMainRed, Commit: red.push.After, URL: red.outcome.URL, Message: message}
 }

@@ -9,10 +9,10 @@ import (
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
 	"landbot/internal/record/audit"
-	"landbot/internal/report"
 	"landbot/internal/store"
 )
 
@@ -64,24 +64,24 @@ func (a *Auditor) reconcile(ctx context.Context, tx *store.Tx, l landing, firstA
 		return err
 	}
 	if !known {
-		request = store.Request{
-			Repo: a.Repo, Answer: report.Answer{Key: l.Request, Epic: epic, SHA: l.Ready},
-			Number: number, PullURL: l.Pull, By: l.By, Said: store.Moment{At: l.time}, Heard: l.time,
-			Recovered: true, Reply: store.Reply{Maybe: true},
+		request = life.Request{
+			Repo: a.Repo, Answer: life.Answer{Key: l.Request, Epic: epic, SHA: l.Ready},
+			Number: number, PullURL: l.Pull, By: l.By, Said: life.Moment{At: l.time}, Heard: l.time,
+			Recovered: true, Reply: life.Reply{Maybe: true},
 		}
 	}
 	request.Base, request.Heeded, request.Note, request.Earlier = a.Branch, true, "", false
 	request.Handoff = cmp.Or(request.Handoff, l.handoff)
 	if l.Kind == record.Epic {
 		request.Merge, request.Decided, request.Unfiled = l.commit, l.time, a.Policy.Desk != nil
-		return tx.Move(ctx, &request, report.Landed, nil)
+		return tx.Move(ctx, &request, life.Landed, nil)
 	}
 	cause := checks.BrokeBase(a.Branch, checks.GateRun{What: "CI failed"})
 	if request.Cause != nil {
 		cause = *request.Cause
 	}
 	request.Merge, request.Revert = l.Reverts, l.commit
-	if err := tx.Move(ctx, &request, report.Reverted, []checks.Finding{cause}); err != nil {
+	if err := tx.Move(ctx, &request, life.Reverted, []checks.Finding{cause}); err != nil {
 		return err
 	}
 	return tx.StopAfter(ctx, a.Policy.MaxReturns(), request)
@@ -89,16 +89,16 @@ func (a *Auditor) reconcile(ctx context.Context, tx *store.Tx, l landing, firstA
 
 // noteOutsider logs a landing that `landbot land` made, or its revert. It has no reply.
 func (a *Auditor) noteOutsider(ctx context.Context, tx *store.Tx, l landing, firstAudit bool) error {
-	kind, state := store.EventLanded, store.EpicLanded
+	kind, state := life.EventLanded, life.EpicLanded
 	if l.Kind == record.Revert {
-		kind, state = store.EventReverted, store.EpicReverted
+		kind, state = life.EventReverted, life.EpicReverted
 	}
 	epic, valid := protocol.ParseEpicID(l.Epic)
 	if !valid || firstAudit && tx.Now.Sub(l.time) > time.Hour {
 		return nil
 	}
-	if err := tx.Log(ctx, store.Event{Repo: a.Repo, Kind: kind, Branch: a.Branch, Epic: epic, By: l.By, SHA: l.Ready, Commit: l.commit, URL: l.Pull}); err != nil {
+	if err := tx.Log(ctx, life.Event{Repo: a.Repo, Kind: kind, Branch: a.Branch, Epic: epic, By: l.By, SHA: l.Ready, Commit: l.commit, URL: l.Pull}); err != nil {
 		return err
 	}
-	return tx.EditEpic(ctx, a.Repo, epic, func(e *store.Epic) { e.State, e.SHA, e.Checks = state, l.Ready, nil })
+	return tx.EditEpic(ctx, a.Repo, epic, func(e *life.Epic) { e.State, e.SHA, e.Checks = state, l.Ready, nil })
 }

@@ -8,6 +8,7 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/record/audit"
 	"landbot/internal/report"
 	"landbot/internal/store"
@@ -43,7 +44,7 @@ func AuditTags(ctx context.Context, db *store.Store, repo string, policy *config
 	return db.Write(ctx, func(tx *store.Tx) error {
 		for _, tag := range strays {
 			if known != nil && known[tag.Name] != tags[tag.Name] {
-				if err := alert(ctx, tx, policy, store.Event{Repo: repo, Commit: tag.Target, Message: report.StrayTag(tag.Name, tag.Target)}); err != nil {
+				if err := alert(ctx, tx, policy, life.Event{Repo: repo, Commit: tag.Target, Message: report.StrayTag(tag.Name, tag.Target)}); err != nil {
 					return err
 				}
 			}

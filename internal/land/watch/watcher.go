@@ -11,6 +11,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/record"
 	"landbot/internal/record/audit"
 	"landbot/internal/store"
@@ -129,7 +130,7 @@ type redPush struct {
 
 // collect drops the pushes that are green, or behind a green one, or on which CI stays silent.
 // It returns the oldest red one.
-func (w *Watcher) collect(ctx context.Context, state *pushes) (red *redPush, events []store.Event, err error) {
+func (w *Watcher) collect(ctx context.Context, state *pushes) (red *redPush, events []life.Event, err error) {
 	var pending []push
 	for _, p := range state.Pending {
 		results, err := w.checks(ctx, p.After)
@@ -141,7 +142,7 @@ func (w *Watcher) collect(ctx context.Context, state *pushes) (red *redPush, eve
 			pending, red, state.Unproven = nil, nil, ""
 		case outcome.Result == gate.Inconclusive && len(pending) == 0:
 			state.Unproven = cmp.Or(state.Unproven, p.Before)
-			events = append(events, store.Event{Kind: store.EventMainSilent, Commit: p.After, URL: outcome.URL, Message: outcome.What + "."})
+			events = append(events, life.Event{Kind: life.EventMainSilent, Commit: p.After, URL: outcome.URL, Message: outcome.What + "."})
 		case outcome.Result == gate.Red && red == nil:
 			red = &redPush{p, outcome}
 			fallthrough

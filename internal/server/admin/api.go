@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/store"
 )
 
 // The API's limits.
@@ -17,11 +17,11 @@ const (
 )
 
 // EventKinds is every kind that the log can be filtered by.
-var EventKinds = []store.EventKind{
-	store.EventReady, store.EventQueued, store.EventWaiting, store.EventRefused, store.EventWithdrawn, store.EventLanded,
-	store.EventReverted, store.EventPassed, store.EventBriefed, store.EventGranted, store.EventApproved, store.EventBlocked,
-	store.EventPaused, store.EventCancelled, store.EventStopped, store.EventGateRun, store.EventMainRed, store.EventMainSilent,
-	store.EventUnrecorded, store.EventRevertBlocked, store.EventRepoPaused, store.EventRepoResumed,
+var EventKinds = []life.EventKind{
+	life.EventReady, life.EventQueued, life.EventWaiting, life.EventRefused, life.EventWithdrawn, life.EventLanded,
+	life.EventReverted, life.EventPassed, life.EventBriefed, life.EventGranted, life.EventApproved, life.EventBlocked,
+	life.EventPaused, life.EventCancelled, life.EventStopped, life.EventGateRun, life.EventMainRed, life.EventMainSilent,
+	life.EventUnrecorded, life.EventRevertBlocked, life.EventRepoPaused, life.EventRepoResumed,
 }
 
 // Pause asks that nothing be pushed. With neither For nor Until it lasts until it is resumed.

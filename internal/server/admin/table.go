@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"landbot/internal/protocol/quote"
 	"landbot/internal/report"
 	"landbot/internal/server/status"
 )
@@ -18,14 +19,14 @@ func Table(out io.Writer, s status.Status) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) {
 		for i, cell := range cells {
-			cells[i] = report.OneLine(cell)
+			cells[i] = quote.OneLine(cell)
 		}
 		fmt.Fprintln(table, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
 	}
 	if len(s.Needs) > 0 {
 		row("Needs you:")
 		for _, need := range s.Needs {
-			row("", string(need.Kind), need.Repo+" "+cmp.Or(string(need.Epic), need.Branch), report.Clip(need.Message, 200))
+			row("", string(need.Kind), need.Repo+" "+cmp.Or(string(need.Epic), need.Branch), quote.Clip(need.Message, 200))
 			row("", "", "", strings.Join(strings.Fields(need.Fix+" "+need.Command+" "+need.URL), " "))
 		}
 		row()
@@ -40,7 +41,7 @@ func Table(out io.Writer, s status.Status) error {
 		if epic.Number > 0 {
 			pull = fmt.Sprint("#", epic.Number)
 		}
-		row(epic.Repo, string(epic.ID), string(epic.State), age(s.Now.Sub(epic.Since)), pull, cmp.Or(epic.Worker, "-"), report.Clip(detail(epic), 80))
+		row(epic.Repo, string(epic.ID), string(epic.State), age(s.Now.Sub(epic.Since)), pull, cmp.Or(epic.Worker, "-"), quote.Clip(detail(epic), 80))
 	}
 	return table.Flush()
 }
@@ -83,7 +84,7 @@ func TSV(out io.Writer, epics []status.Epic) error {
 		}
 		for i, cell := range cells {
 			// A spreadsheet would run the cell as a formula, or let its quote swallow the next ones.
-			cells[i] = report.OneLine(cell)
+			cells[i] = quote.OneLine(cell)
 			if strings.IndexAny(cells[i], `=+-@"`) == 0 {
 				cells[i] = "'" + cells[i]
 			}

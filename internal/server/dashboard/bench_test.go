@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"landbot/internal/report"
+	"landbot/internal/life"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
 	"landbot/test/testkit"
@@ -23,10 +23,10 @@ func seeded(b *testing.B, landings int) *board {
 		for i := range landings + 500 {
 			board.Repo = board.served[i%2].Name
 			board.Pass(time.Minute)
-			request, state := board.Ready(fmt.Sprint("wc-", i)), report.Landed
+			request, state := board.Ready(fmt.Sprint("wc-", i)), life.Landed
 			tx.Now = board.Clock
 			if i >= landings {
-				state = report.Queued
+				state = life.Queued
 			}
 			testkit.Must(b, tx.Move(b.Context(), request, state, nil))
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"landbot/internal/checks"
-	"landbot/internal/report"
+	"landbot/internal/life"
 	"landbot/internal/store"
 	"landbot/test/browser"
 	"landbot/test/testkit"
@@ -34,16 +34,16 @@ func until(tab context.Context, t *testing.T, script string) {
 func TestInABrowser(t *testing.T) {
 	b, tab := newBoard(t), browser.New(t)
 	long := strings.Repeat("unbroken", 30)
-	var queued []*store.Request
+	var queued []*life.Request
 	for i := range 30 {
 		request := b.Ready(fmt.Sprint("wc-", i))
 		request.Title = long
-		queued = append(queued, b.Move(request, report.Queued))
+		queued = append(queued, b.Move(request, life.Queued))
 	}
 	for i := range shownNeeds + 1 {
-		b.Edit(fmt.Sprint("bl-", i), func(e *store.Epic) { e.State, e.Reason = store.EpicBlocked, long })
+		b.Edit(fmt.Sprint("bl-", i), func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, long })
 	}
-	b.Move(b.Ready("red-1"), report.Refused, checks.Finding{Check: checks.Gate, Message: long, Fix: "`" + long + "`", Output: long})
+	b.Move(b.Ready("red-1"), life.Refused, checks.Finding{Check: checks.Gate, Message: long, Fix: "`" + long + "`", Output: long})
 	b.Show(store.Lane{Tip: "abc"})
 	pages := b.handler()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -84,10 +84,10 @@ func TestInABrowser(t *testing.T) {
 		until(tab, t, `window.link = document.querySelector('tr[data-key$=" wc-20"] a'), link.focus(),
 			document.querySelector("details").open = true, document.querySelector(".chain").scrollLeft = 200,
 			window.top0 = link.getBoundingClientRect().top, scrollY > 0`)
-		b.Move(queued[29], report.Landed)
+		b.Move(queued[29], life.Landed)
 		until(tab, t, `document.querySelector('tbody tr:last-child').dataset.key.endsWith(" wc-29")`)
 		until(tab, t, `document.activeElement == link && link.getBoundingClientRect().top == top0`)
-		b.Move(queued[20], report.Landed) // the focused row itself moves
+		b.Move(queued[20], life.Landed) // the focused row itself moves
 		until(tab, t, `link.closest("tr").querySelector(".pill").textContent == "landed" && link.closest("tr").rowIndex > 35`)
 		until(tab, t, `document.activeElement == link && document.querySelector("details").open && document.querySelector(".chain").scrollLeft == 200`)
 	})

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"landbot/internal/checks"
+	"landbot/internal/life"
 	"landbot/internal/queue"
 	"landbot/internal/record"
-	"landbot/internal/report"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
 	"landbot/test/recordtest"
@@ -72,12 +72,12 @@ func TestTheOverviewPutsNeedsFirstAndDrawsThePrefixesUnderTest(t *testing.T) {
 	b := newBoard(t)
 	lane := store.Lane{Tip: "abc", Trials: []queue.Trial{{Green: true}, {Running: true}, {}, {Failures: 1}}}
 	for _, epic := range []string{"wc-1", "wc-2", "wc-3"} {
-		lane.Chain = append(lane.Chain, b.Move(b.Ready(epic), report.Queued).Key)
+		lane.Chain = append(lane.Chain, b.Move(b.Ready(epic), life.Queued).Key)
 	}
 	b.Show(lane)
-	b.Edit("wc-4", func(e *store.Epic) { e.State, e.Reason = store.EpicBlocked, "which format?" })
-	b.Move(b.Ready("wc-5"), report.Refused, checks.Finding{Check: checks.Scope})
-	b.Move(b.Ready("wc-6"), report.Landed)
+	b.Edit("wc-4", func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, "which format?" })
+	b.Move(b.Ready("wc-5"), life.Refused, checks.Finding{Check: checks.Scope})
+	b.Move(b.Ready("wc-6"), life.Landed)
 	for _, path := range []string{"/", "/repos/Acme/Wordcount"} {
 		b.want(path, http.StatusOK, "<title>(1) ", "1 testing, 2 queued", "which format?", "wc-1", "testing 1<", "wc-3", "failed 1–3",
 			"no. 1 in the queue", "by scope", "wc-6", "over the last 1 landing", "1 in 14 days", "scope: 1")
@@ -105,7 +105,7 @@ func TestUsersTextStaysTextAndLinksLeadOnlyToTheWeb(t *testing.T) {
 	for _, link := range []string{"javascript:void(0)", "mailto:a@example.com", "//example.com/x", "/api/v1/status"} {
 		request := b.Ready("wc-1")
 		request.Title, request.PullURL, request.Note, request.Author = markup, link, markup, markup
-		b.Move(request, report.Waiting, checks.Finding{Check: checks.Fence, Waiting: true, Path: markup, Message: "`" + markup + "`", Fix: markup, Output: markup, URL: link})
+		b.Move(request, life.Waiting, checks.Finding{Check: checks.Fence, Waiting: true, Path: markup, Message: "`" + markup + "`", Fix: markup, Output: markup, URL: link})
 		for _, path := range []string{"/", epics + "wc-1"} {
 			body := b.want(path, http.StatusOK, "&lt;img src=x&gt;")
 			if strings.Contains(body, "<img src=x") || strings.Contains(body, link) || strings.Contains(body, "Zgotmpl") {
@@ -119,12 +119,12 @@ func TestAnEpicShowsItsFindingsItsRecordAndItsTimeline(t *testing.T) {
 	b, g, key := newBoard(t), testkit.NewGit(t), recordtest.NewKey(t)
 	base := g.Commit("Begin", testkit.Files{"a": "1"})
 	ready := g.Commit("Work", testkit.Files{"a": "2"})
-	b.Move(b.Ready("wc-3"), report.Refused, checks.Finding{Check: checks.Gate, Message: "The gate failed.", Fix: "Run `make`.", Output: "FAIL words"})
+	b.Move(b.Ready("wc-3"), life.Refused, checks.Finding{Check: checks.Gate, Message: "The gate failed.", Fix: "Run `make`.", Output: "FAIL words"})
 	b.want(epics+"WC-3", http.StatusOK, "The gate failed.", "Run <code>make</code>.", "FAIL words", "Returned to its worker")
 
 	landed := b.Ready("wc-3")
 	landed.Merge = recordtest.Land(t, g, key, recordtest.Epic("main", ready), base)
-	b.Move(landed, report.Landed)
+	b.Move(landed, life.Landed)
 	b.ledger = ledger{g.Dir, record.Trust{Repo: recordtest.Repo, Keys: recordtest.Public(key)}}
 	b.want(epics+"wc-3", http.StatusOK, "Earlier READY", "FAIL words", ">verified<", string(landed.Merge), string(ready), "Landed", "Returned")
 

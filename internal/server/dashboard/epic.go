@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
 )
@@ -18,10 +18,10 @@ type epicPage struct {
 	frame
 	Detail  status.Detail
 	Needs   []needCard
-	Current *store.Request  // its newest READY
-	Earlier []store.Request // the others that had findings
-	Proof   *proof          // of its newest landing
-	Clipped bool            // the timeline has older events
+	Current *life.Request  // its newest READY
+	Earlier []life.Request // the others that had findings
+	Proof   *proof         // of its newest landing
+	Clipped bool           // the timeline has older events
 }
 
 func (epicPage) template() string { return "epic.html" }
@@ -68,12 +68,12 @@ func (s site) epic(r *http.Request, now time.Time) (page, error) {
 // newestLanding looks in the log first, since a landing by `landbot land` has no request.
 func newestLanding(detail status.Detail) (landing, bool) {
 	for _, event := range detail.Events {
-		if event.Kind == store.EventLanded && event.Commit != "" {
+		if event.Kind == life.EventLanded && event.Commit != "" {
 			return landing{event.Commit, event.Branch}, true
 		}
 	}
 	for _, request := range detail.Requests {
-		if request.State == report.Landed || request.State == report.Reverted {
+		if request.State == life.Landed || request.State == life.Reverted {
 			return landing{request.Merge, request.Base}, true
 		}
 	}

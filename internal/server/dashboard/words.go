@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/server/status"
-	"landbot/internal/store"
 )
 
 // functions is what the templates may call. None returns markup, so all that they pass is escaped.
@@ -38,23 +38,23 @@ var needLabels = map[status.NeedKind]string{
 	status.NeedBlocked: "blocked", status.NeedReview: "review",
 }
 
-var eventLabels = map[store.EventKind]string{
-	store.EventReady: "READY heard", store.EventQueued: "Passed its checks and queued", store.EventWaiting: "Waiting",
-	store.EventRefused: "Returned to its worker", store.EventWithdrawn: "READY withdrawn", store.EventLanded: "Landed",
-	store.EventReverted: "Reverted", store.EventPassed: "Passed its checks", store.EventBriefed: "Briefed",
-	store.EventGranted: "Scope granted", store.EventApproved: "Approved", store.EventBlocked: "Blocked",
-	store.EventPaused: "Paused", store.EventCancelled: "Cancelled", store.EventStopped: "Stopped",
+var eventLabels = map[life.EventKind]string{
+	life.EventReady: "READY heard", life.EventQueued: "Passed its checks and queued", life.EventWaiting: "Waiting",
+	life.EventRefused: "Returned to its worker", life.EventWithdrawn: "READY withdrawn", life.EventLanded: "Landed",
+	life.EventReverted: "Reverted", life.EventPassed: "Passed its checks", life.EventBriefed: "Briefed",
+	life.EventGranted: "Scope granted", life.EventApproved: "Approved", life.EventBlocked: "Blocked",
+	life.EventPaused: "Paused", life.EventCancelled: "Cancelled", life.EventStopped: "Stopped",
 }
 
 // happened is an event's headline in a timeline.
-func happened(event store.Event) string {
+func happened(event life.Event) string {
 	label := cmp.Or(eventLabels[event.Kind], string(event.Kind))
 	switch event.Kind {
-	case store.EventLanded:
+	case life.EventLanded:
 		if event.Seconds > 0 {
 			label += ", " + span(time.Duration(event.Seconds*float64(time.Second))) + " after READY"
 		}
-	case store.EventReady, store.EventBriefed, store.EventGranted, store.EventApproved, store.EventBlocked, store.EventPaused, store.EventCancelled:
+	case life.EventReady, life.EventBriefed, life.EventGranted, life.EventApproved, life.EventBlocked, life.EventPaused, life.EventCancelled:
 		if event.By != "" {
 			label += " · " + event.By
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"landbot/internal/bot"
+	"landbot/internal/life"
 	"landbot/internal/logging"
-	"landbot/internal/report"
 	"landbot/internal/store"
 )
 
@@ -75,7 +75,7 @@ func (c *collector) collectRepos(ctx context.Context, b *bot.Bot, out chan<- pro
 	}
 	queued, waiting := map[string]int64{}, map[string]int64{}
 	for _, depth := range depths {
-		if depth.State == report.Waiting {
+		if depth.State == life.Waiting {
 			waiting[depth.Repo] += depth.Count
 		} else {
 			queued[depth.Repo] += depth.Count
@@ -87,8 +87,8 @@ func (c *collector) collectRepos(ctx context.Context, b *bot.Bot, out chan<- pro
 		if health.LastGood.IsZero() {
 			health.LastGood = c.started
 		}
-		out <- gauge(queueDepth, float64(queued[repo]), repo, string(report.Queued))
-		out <- gauge(queueDepth, float64(waiting[repo]), repo, string(report.Waiting))
+		out <- gauge(queueDepth, float64(queued[repo]), repo, string(life.Queued))
+		out <- gauge(queueDepth, float64(waiting[repo]), repo, string(life.Waiting))
 		out <- flag(paused, pauses[repo].Holds(now), repo)
 		out <- flag(mainRed, slices.ContainsFunc(slices.Collect(maps.Values(lanes[repo])), func(lane store.Lane) bool { return lane.MainRed }), repo)
 		out <- flag(passFailing, health.Error != "", repo)

@@ -9,20 +9,21 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/store"
 )
 
 // The values that labels can take. Each has its series from the start, so that the first event shows as an increase.
 var (
-	verdicts = []store.EventKind{
-		store.EventQueued, store.EventWaiting, store.EventRefused, store.EventWithdrawn, store.EventLanded, store.EventReverted, store.EventPassed,
+	verdicts = []life.EventKind{
+		life.EventQueued, life.EventWaiting, life.EventRefused, life.EventWithdrawn, life.EventLanded, life.EventReverted, life.EventPassed,
 	}
-	verdictsOfChecks = []store.EventKind{store.EventWaiting, store.EventRefused}
+	verdictsOfChecks = []life.EventKind{life.EventWaiting, life.EventRefused}
 	checkIDs         = []checks.ID{
 		checks.Line, checks.Author, checks.Head, checks.Handoff, checks.Run, checks.Lane, checks.Scope, checks.Fence,
 		checks.Secrets, checks.Merge, checks.CI, checks.Review, checks.Gate, checks.Desk, checks.Retry,
 	}
-	alerts      = []store.EventKind{store.EventMainRed, store.EventMainSilent, store.EventUnrecorded, store.EventRevertBlocked, store.EventStopped}
+	alerts      = []life.EventKind{life.EventMainRed, life.EventMainSilent, life.EventUnrecorded, life.EventRevertBlocked, life.EventStopped}
 	gateResults = []gate.Result{gate.Green, gate.Red, gate.Inconclusive}
 	seconds     = []float64{1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 3 * 3600, 12 * 3600}
 )
@@ -89,9 +90,9 @@ func (t *tally) catchUp(ctx context.Context, db store.Reader) error {
 	}
 }
 
-func (t *tally) count(event store.Event) {
+func (t *tally) count(event life.Event) {
 	switch kind := string(event.Kind); {
-	case event.Kind == store.EventGateRun && slices.Contains(gateResults, gate.Result(event.Result)):
+	case event.Kind == life.EventGateRun && slices.Contains(gateResults, gate.Result(event.Result)):
 		t.gateRuns.WithLabelValues(event.Result).Inc()
 		t.gateSeconds.Observe(event.Seconds)
 	case slices.Contains(alerts, event.Kind):
@@ -99,7 +100,7 @@ func (t *tally) count(event store.Event) {
 	case slices.Contains(verdicts, event.Kind):
 		t.verdicts.WithLabelValues(kind).Inc()
 		// A landing that was only found on the branch has no time.
-		if event.Kind == store.EventLanded && event.Seconds > 0 {
+		if event.Kind == life.EventLanded && event.Seconds > 0 {
 			t.timeToLand.Observe(event.Seconds)
 		}
 		for _, check := range event.Checks {

@@ -6,26 +6,26 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/logging"
-	"landbot/internal/store"
 )
 
 // message is all that a sink is told: identifiers and links, and a sentence made of them.
 type message struct {
-	Text    string          `json:"text"`
-	ID      int64           `json:"id"`
-	At      time.Time       `json:"at"`
-	Kind    store.EventKind `json:"kind"`
-	Repo    string          `json:"repo,omitempty"`
-	Branch  string          `json:"branch,omitempty"`
-	Epic    string          `json:"epic,omitempty"`
-	Session string          `json:"session,omitempty"`
-	Number  int             `json:"number,omitempty"`
-	By      string          `json:"by,omitempty"`
-	SHA     string          `json:"sha,omitempty"`
-	Commit  string          `json:"commit,omitempty"`
-	Checks  []string        `json:"checks,omitempty"`
-	URL     string          `json:"url,omitempty"`
+	Text    string         `json:"text"`
+	ID      int64          `json:"id"`
+	At      time.Time      `json:"at"`
+	Kind    life.EventKind `json:"kind"`
+	Repo    string         `json:"repo,omitempty"`
+	Branch  string         `json:"branch,omitempty"`
+	Epic    string         `json:"epic,omitempty"`
+	Session string         `json:"session,omitempty"`
+	Number  int            `json:"number,omitempty"`
+	By      string         `json:"by,omitempty"`
+	SHA     string         `json:"sha,omitempty"`
+	Commit  string         `json:"commit,omitempty"`
+	Checks  []string       `json:"checks,omitempty"`
+	URL     string         `json:"url,omitempty"`
 }
 
 // Neither admits a space, < or @, so neither can carry prose or ping anyone in a chat.
@@ -35,20 +35,20 @@ var (
 )
 
 // What each kind of event says of its epic, or else of its repository.
-var phrases = map[store.EventKind]string{
-	store.EventReady: "is ready", store.EventQueued: "is queued", store.EventWaiting: "is waiting",
-	store.EventRefused: "was refused", store.EventWithdrawn: "was withdrawn", store.EventLanded: "landed",
-	store.EventReverted: "was reverted", store.EventPassed: "passes every check",
-	store.EventBriefed: "was briefed", store.EventGranted: "got a grant", store.EventApproved: "was approved",
-	store.EventBlocked: "is blocked", store.EventPaused: "is paused", store.EventCancelled: "was cancelled",
-	store.EventStopped: "was returned too often, and is stopped",
-	store.EventMainRed: "is red", store.EventMainSilent: "got no verdict from CI",
-	store.EventUnrecorded: "has a change without a landing record", store.EventRevertBlocked: "needs a person to revert",
-	store.EventRepoPaused: "landings are paused", store.EventRepoResumed: "landings are resumed",
+var phrases = map[life.EventKind]string{
+	life.EventReady: "is ready", life.EventQueued: "is queued", life.EventWaiting: "is waiting",
+	life.EventRefused: "was refused", life.EventWithdrawn: "was withdrawn", life.EventLanded: "landed",
+	life.EventReverted: "was reverted", life.EventPassed: "passes every check",
+	life.EventBriefed: "was briefed", life.EventGranted: "got a grant", life.EventApproved: "was approved",
+	life.EventBlocked: "is blocked", life.EventPaused: "is paused", life.EventCancelled: "was cancelled",
+	life.EventStopped: "was returned too often, and is stopped",
+	life.EventMainRed: "is red", life.EventMainSilent: "got no verdict from CI",
+	life.EventUnrecorded: "has a change without a landing record", life.EventRevertBlocked: "needs a person to revert",
+	life.EventRepoPaused: "landings are paused", life.EventRepoResumed: "landings are resumed",
 }
 
 // messageOf leaves out whatever is not of its field's form: a worker wrote some of them.
-func messageOf(event store.Event, redactor *logging.Redactor) message {
+func messageOf(event life.Event, redactor *logging.Redactor) message {
 	keep := func(form *regexp.Regexp, text string) string {
 		if !form.MatchString(text) || redactor.Redact(text) != text {
 			return ""

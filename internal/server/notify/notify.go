@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"landbot/internal/config"
+	"landbot/internal/life"
 	"landbot/internal/logging"
 	"landbot/internal/store"
 )
@@ -116,7 +117,7 @@ func (s *sink) step(ctx context.Context) (more bool, err error) {
 	if err != nil || len(events) == 0 {
 		return false, err
 	}
-	var next store.Event
+	var next life.Event
 	due := false
 	for _, next = range events {
 		if due, err = s.isNews(ctx, next); err != nil {
@@ -141,10 +142,10 @@ func (s *sink) step(ctx context.Context) (more bool, err error) {
 }
 
 // isNews is false for the runs of a gate, which change no state, and for what happened long ago.
-func (s *sink) isNews(ctx context.Context, event store.Event) (bool, error) {
+func (s *sink) isNews(ctx context.Context, event life.Event) (bool, error) {
 	at := event.At
 	// With its database lost, landbot logs every landing in the branch's history again.
-	if event.Kind == store.EventLanded {
+	if event.Kind == life.EventLanded {
 		request, _, err := s.store.Request(ctx, event.Repo, event.Request)
 		if err != nil {
 			return false, err
@@ -153,7 +154,7 @@ func (s *sink) isNews(ctx context.Context, event store.Event) (bool, error) {
 			at = request.Heard
 		}
 	}
-	return event.Kind != store.EventGateRun && s.store.Now().Sub(at) < staleAfter, nil
+	return event.Kind != life.EventGateRun && s.store.Now().Sub(at) < staleAfter, nil
 }
 
 // move is a compare-and-swap of the cursor.
@@ -170,7 +171,7 @@ func (s *sink) move(ctx context.Context, from, to int64) (moved bool, err error)
 }
 
 // deliver tries a bounded number of times, each under lasting. It reports false if the end of ctx cut that short.
-func (s *sink) deliver(ctx, lasting context.Context, event store.Event) (settled bool) {
+func (s *sink) deliver(ctx, lasting context.Context, event life.Event) (settled bool) {
 	body, _ := json.Marshal(messageOf(event, s.redactor)) // plain data cannot fail to encode
 	for try := range tries {
 		if try > 0 && !sleep(ctx, s.firstRetry<<(try-1)) {

@@ -17,8 +17,8 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"landbot/internal/config"
+	"landbot/internal/life"
 	"landbot/internal/logging"
-	"landbot/internal/report"
 	"landbot/internal/store"
 	"landbot/test/postgres"
 	"landbot/test/testkit"
@@ -76,9 +76,9 @@ func open(t *testing.T, postgresURL string) *store.Store {
 	return db
 }
 
-func logEvents(t *testing.T, db *store.Store, kinds ...store.EventKind) {
+func logEvents(t *testing.T, db *store.Store, kinds ...life.EventKind) {
 	for _, kind := range kinds {
-		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Log(t.Context(), store.Event{Repo: "acme/toy", Kind: kind}) }))
+		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Log(t.Context(), life.Event{Repo: "acme/toy", Kind: kind}) }))
 	}
 }
 
@@ -102,15 +102,15 @@ func run(t *testing.T, db *store.Store, firstRetry time.Duration, sinks ...confi
 
 func TestASinkStartsAtTheEndAndMissesNothingAcrossARestart(t *testing.T) {
 	db, c := open(t, ""), newChat(t)
-	logEvents(t, db, store.EventLanded)
+	logEvents(t, db, life.EventLanded)
 	_, stop := run(t, db, time.Hour, c.Sink)
-	logEvents(t, db, store.EventGateRun, store.EventQueued)
+	logEvents(t, db, life.EventGateRun, life.EventQueued)
 	c.want(t, 3)
 	c.status.Store(http.StatusBadGateway)
-	logEvents(t, db, store.EventLanded)
+	logEvents(t, db, life.EventLanded)
 	until(t, "a first try", func() bool { return c.calls.Load() == 2 })
 	stop()
-	logEvents(t, db, store.EventRefused)
+	logEvents(t, db, life.EventRefused)
 	c.status.Store(http.StatusOK)
 	run(t, db, time.Hour, c.Sink)
 	c.want(t, 3, 4, 5)
@@ -122,11 +122,11 @@ func TestASinkThatIsDownOrSlowWarnsOnceAndHoldsNoOtherUp(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	gone.Close()
 	logs, _ := run(t, db, time.Millisecond, down.Sink, config.Sink{Command: "sleep 600"}, config.Sink{URL: config.Secret(gone.URL + "/hook-secret")}, well.Sink)
-	logEvents(t, db, store.EventQueued, store.EventLanded)
+	logEvents(t, db, life.EventQueued, life.EventLanded)
 	well.want(t, 1, 2)
 	until(t, "every try, and each warning", func() bool { return down.calls.Load() == 2*tries && logs.Len() >= 3 })
 	down.status.Store(http.StatusOK)
-	logEvents(t, db, store.EventReverted)
+	logEvents(t, db, life.EventReverted)
 	down.want(t, 3)
 	until(t, "the recovery", func() bool { return logs.FilterMessageSnippet("again").Len() == 1 })
 	all := fmt.Sprint(logs.AllUntimed())
@@ -142,7 +142,7 @@ func TestReplicasSendEachEventOnce(t *testing.T) {
 	_, stopTwo := run(t, two, time.Millisecond, c.Sink)
 	var ids []int64
 	for id := range int64(40) {
-		logEvents(t, one, store.EventQueued)
+		logEvents(t, one, life.EventQueued)
 		ids = append(ids, id+1)
 	}
 	c.want(t, ids...)
@@ -154,21 +154,21 @@ func TestReplicasSendEachEventOnce(t *testing.T) {
 func TestLandingsFoundAgainAfterALostDatabaseAreNoNews(t *testing.T) {
 	db, c := open(t, ""), newChat(t)
 	run(t, db, time.Millisecond, c.Sink)
-	old := store.Request{Repo: "acme/toy", Answer: report.Answer{Key: "k", Epic: "wc-1"}, Heeded: true, Recovered: true, Heard: time.Now().Add(-24 * time.Hour)}
-	testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Move(t.Context(), &old, report.Landed, nil) }))
-	logEvents(t, db, store.EventQueued)
+	old := life.Request{Repo: "acme/toy", Answer: life.Answer{Key: "k", Epic: "wc-1"}, Heeded: true, Recovered: true, Heard: time.Now().Add(-24 * time.Hour)}
+	testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Move(t.Context(), &old, life.Landed, nil) }))
+	logEvents(t, db, life.EventQueued)
 	c.want(t, 2)
 }
 
 func TestAMessageHoldsOnlyIdentifiersAndLinks(t *testing.T) {
 	redactor := &logging.Redactor{}
 	redactor.Hide([]string{"the-forge-token"})
-	event := store.Event{Repo: "acme/toy", Kind: store.EventMainRed, Branch: "main", Session: "cr-worker:backend", URL: "https://ci.example.com/runs/7?job=2#top"}
+	event := life.Event{Repo: "acme/toy", Kind: life.EventMainRed, Branch: "main", Session: "cr-worker:backend", URL: "https://ci.example.com/runs/7?job=2#top"}
 	if m := messageOf(event, redactor); m.Text != "acme/toy: main is red "+event.URL || m.Session != event.Session {
 		t.Errorf("%+v", m)
 	}
 	for _, bad := range []string{"<!channel>", "@here", "two words", "a\nb", "the-forge-token", strings.Repeat("x", 2000)} {
-		event = store.Event{Repo: "acme/toy", Kind: store.EventMainRed, Branch: bad, Session: bad, By: bad, Message: "prose", URL: "https://ci.example.com/" + bad}
+		event = life.Event{Repo: "acme/toy", Kind: life.EventMainRed, Branch: bad, Session: bad, By: bad, Message: "prose", URL: "https://ci.example.com/" + bad}
 		if body, _ := json.Marshal(messageOf(event, redactor)); string(body) != `{"text":"acme/toy: is red","id":0,"at":"0001-01-01T00:00:00Z","kind":"main-red","repo":"acme/toy"}` {
 			t.Errorf("%.20q gives %s", bad, body)
 		}

@@ -5,15 +5,15 @@ import (
 
 	"go.uber.org/zap"
 
+	"landbot/internal/life"
 	"landbot/internal/logging"
-	"landbot/internal/store"
 )
 
 // alarms are the events that mean a person must look at the branch.
-var alarms = map[store.EventKind]logging.Code{store.EventUnrecorded: logging.CodeAudit, store.EventRevertBlocked: logging.CodeWatch}
+var alarms = map[life.EventKind]logging.Code{life.EventUnrecorded: logging.CodeAudit, life.EventRevertBlocked: logging.CodeWatch}
 
 // logEvent gives an event its line in the log. Workers' prose stays out of it.
-func (s *Service) logEvent(event store.Event) {
+func (s *Service) logEvent(event life.Event) {
 	fields := []zap.Field{zap.String("repo", event.Repo)}
 	for _, field := range [][2]string{
 		{"epic", string(event.Epic)}, {"sha", string(event.SHA)}, {"commit", string(event.Commit)}, {"result", event.Result},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/store"
 )
@@ -19,8 +20,8 @@ const (
 type Detail struct {
 	Epic
 	Needs    []Need
-	Requests []store.Request // newest first
-	Events   []store.Event   // newest first
+	Requests []life.Request // newest first
+	Events   []life.Event   // newest first
 }
 
 // LoadEpic reads one epic of a served repository.
@@ -33,7 +34,7 @@ func LoadEpic(ctx context.Context, db store.Reader, repo Repo, id protocol.EpicI
 	if err != nil {
 		return detail, false, err
 	}
-	stored.epics = []store.Epic{epic}
+	stored.epics = []life.Epic{epic}
 	repos := []RepoStatus{stored.repo(repo, now)}
 	detail.Epic = stored.rows(repos)[0]
 	// What holds the whole repository up holds up an epic that is on its way in.

@@ -6,10 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"landbot/internal/life"
 	"landbot/internal/store"
 )
 
-func rowOf(e store.Epic) Epic {
+func rowOf(e life.Epic) Epic {
 	return Epic{
 		Repo: e.Repo, ID: e.ID, State: State(e.State), Since: e.Changed, Title: e.Title, Worker: e.Worker, Session: e.Session,
 		Number: e.Number, PullURL: e.PullURL, SHA: e.SHA, Checks: e.Checks, Reason: e.Reason, Returns: e.Returns, Stopped: e.Stopped,
@@ -60,7 +61,7 @@ func page(ctx context.Context, db store.Reader, repos []string, active []Epic, q
 	start, wanted := (query.Page-1)*query.PerPage, query.PerPage+1
 	epics = append([]Epic{}, active[min(start, len(active)):min(start+wanted, len(active))]...)
 	if len(epics) < wanted && (state == "" || !state.Active()) {
-		done, err := db.DoneEpicsIn(ctx, repos, store.EpicState(state), max(0, start-len(active)), wanted-len(epics))
+		done, err := db.DoneEpicsIn(ctx, repos, life.EpicState(state), max(0, start-len(active)), wanted-len(epics))
 		if err != nil {
 			return nil, false, err
 		}

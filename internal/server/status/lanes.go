@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/queue"
-	"landbot/internal/report"
 	"landbot/internal/store"
 )
 
@@ -29,31 +29,31 @@ func (s snapshot) repo(repo Repo, now time.Time) RepoStatus {
 }
 
 // redAlert finds the report that a branch is red, if the branch has not moved since.
-func (s snapshot) redAlert(repo, branch string) (store.Event, bool) {
+func (s snapshot) redAlert(repo, branch string) (life.Event, bool) {
 	for _, alert := range s.alerts[repo] {
-		if alert.Kind == store.EventMainRed && alert.Branch == branch && alert.Commit == s.lanes[repo][branch].Tip {
+		if alert.Kind == life.EventMainRed && alert.Branch == branch && alert.Commit == s.lanes[repo][branch].Tip {
 			return alert, true
 		}
 	}
-	return store.Event{}, false
+	return life.Event{}, false
 }
 
 // queueOf lists the chain as the last pass built it, then what has queued behind it. A merge of
 // the chain that has left since is not shown.
-func queueOf(branch string, lane store.Lane, open []store.Request) []Entry {
-	var queued []store.Request
+func queueOf(branch string, lane store.Lane, open []life.Request) []Entry {
+	var queued []life.Request
 	for _, request := range open {
-		if request.State == report.Queued && request.Base == branch {
+		if request.State == life.Queued && request.Base == branch {
 			queued = append(queued, request)
 		}
 	}
-	place := func(request store.Request) int {
+	place := func(request life.Request) int {
 		if i := slices.Index(lane.Chain, request.Key); i >= 0 {
 			return i
 		}
 		return len(lane.Chain)
 	}
-	slices.SortStableFunc(queued, func(a, b store.Request) int {
+	slices.SortStableFunc(queued, func(a, b life.Request) int {
 		if order := place(a) - place(b); order != 0 {
 			return order
 		}

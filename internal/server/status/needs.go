@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"landbot/internal/checks"
-	"landbot/internal/store"
+	"landbot/internal/life"
 )
 
 const (
@@ -75,10 +75,10 @@ func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 func (s snapshot) unrecorded(repo RepoStatus) []Need {
 	var needs []Need
 	for _, alert := range s.alerts[repo.Name] {
-		if alert.Kind == store.EventRepoResumed {
+		if alert.Kind == life.EventRepoResumed {
 			break
 		}
-		if alert.Kind == store.EventUnrecorded {
+		if alert.Kind == life.EventUnrecorded {
 			needs = append(needs, Need{
 				Kind: NeedUnrecorded, Repo: repo.Name, Branch: alert.Branch, Since: alert.At, Message: alert.Message,
 				Fix: "Find out how it got past landbot. In a clone, this lists every commit without a record:", Command: "landbot verify",
@@ -88,7 +88,7 @@ func (s snapshot) unrecorded(repo RepoStatus) []Need {
 	return needs
 }
 
-func requestNeeds(repo RepoStatus, request store.Request) []Need {
+func requestNeeds(repo RepoStatus, request life.Request) []Need {
 	var needs []Need
 	var fenced []string
 	base := Need{Repo: repo.Name, Branch: request.Base, Epic: request.Epic, Since: request.Heard, URL: request.PullURL}
@@ -119,13 +119,13 @@ func requestNeeds(repo RepoStatus, request store.Request) []Need {
 	return append(needs, need)
 }
 
-func epicNeeds(epic store.Epic) []Need {
+func epicNeeds(epic life.Epic) []Need {
 	need := Need{Repo: epic.Repo, Epic: epic.ID, Since: epic.Changed, URL: epic.PullURL}
 	switch {
 	case epic.Stopped && epic.State.Active():
 		need.Kind, need.Message = NeedStopped, fmt.Sprintf("It was returned %d times in a row.", epic.Returns)
 		need.Fix = "A coordinator or owner briefs it again, or says READY for it."
-	case epic.State == store.EpicBlocked:
+	case epic.State == life.EpicBlocked:
 		need.Kind, need.Message, need.Fix = NeedBlocked, cmp.Or(epic.Reason, "No reason was given."), "Answer the worker."
 	default:
 		return nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/store"
 )
 
@@ -89,9 +90,9 @@ type snapshot struct {
 	pauses   map[string]store.Pause
 	healths  map[string]store.Health
 	lanes    map[string]map[string]store.Lane
-	requests map[string][]store.Request // the open ones, oldest first
-	alerts   map[string][]store.Event   // newest first
-	epics    []store.Epic               // the active ones
+	requests map[string][]life.Request // the open ones, oldest first
+	alerts   map[string][]life.Event   // newest first
+	epics    []life.Epic               // the active ones
 }
 
 func read(ctx context.Context, db store.Reader, repos []Repo, now time.Time) (s snapshot, err error) {
@@ -113,7 +114,7 @@ func read(ctx context.Context, db store.Reader, repos []Repo, now time.Time) (s 
 	if err != nil {
 		return s, err
 	}
-	s.requests, s.alerts = map[string][]store.Request{}, map[string][]store.Event{}
+	s.requests, s.alerts = map[string][]life.Request{}, map[string][]life.Event{}
 	for _, request := range requests {
 		s.requests[request.Repo] = append(s.requests[request.Repo], request)
 	}

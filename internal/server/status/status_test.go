@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"landbot/internal/checks"
+	"landbot/internal/life"
 	"landbot/internal/queue"
-	"landbot/internal/report"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
 	"landbot/test/postgres"
@@ -46,7 +46,7 @@ func TestEpicsInsideARunningPrefixAreTesting(t *testing.T) {
 	h := statustest.New(t, "")
 	var keys []string
 	for _, epic := range []string{"wc-1", "wc-2", "wc-3", "wc-4"} {
-		keys = append(keys, h.Move(h.Ready(epic), report.Queued).Key)
+		keys = append(keys, h.Move(h.Ready(epic), life.Queued).Key)
 	}
 	// wc-3 has priority, and wc-4 came after the pass.
 	h.Show(store.Lane{Chain: []string{keys[2], keys[0], keys[1]}, Trials: []queue.Trial{{Green: true}, {}, {Running: true}, {Failures: 1}}})
@@ -62,12 +62,12 @@ func TestEpicsInsideARunningPrefixAreTesting(t *testing.T) {
 
 func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 	h, ctx := statustest.New(t, ""), t.Context()
-	h.Edit("wc-1", func(e *store.Epic) { e.State, e.Reason = store.EpicBlocked, "which format?" })
-	refused := h.Move(h.Ready("wc-2"), report.Refused, checks.Finding{Check: checks.Scope})
+	h.Edit("wc-1", func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, "which format?" })
+	refused := h.Move(h.Ready("wc-2"), life.Refused, checks.Finding{Check: checks.Scope})
 	h.Do(func(tx *store.Tx) error { return tx.StopAfter(ctx, 1, *refused) })
-	fenced := h.Move(h.Ready("wc-3"), report.Waiting, checks.Finding{Check: checks.Fence, Path: "ci/run", Waiting: true})
-	h.Move(h.Ready("wc-4"), report.Waiting, checks.Finding{Check: checks.CI, Waiting: true})
-	h.Log(store.Event{Kind: store.EventUnrecorded, Message: "abc has no record"})
+	fenced := h.Move(h.Ready("wc-3"), life.Waiting, checks.Finding{Check: checks.Fence, Path: "ci/run", Waiting: true})
+	h.Move(h.Ready("wc-4"), life.Waiting, checks.Finding{Check: checks.CI, Waiting: true})
+	h.Log(life.Event{Kind: life.EventUnrecorded, Message: "abc has no record"})
 	h.Do(func(tx *store.Tx) error { return tx.Pause(ctx, h.Repo, "release day", time.Time{}) })
 	h.Show(store.Lane{Tip: "abc", MainRed: true})
 	testkit.Must(t, store.Healths.Save(ctx, h.Store, h.Repo, store.Health{Code: "fetch", Error: "no route"}))
@@ -80,8 +80,8 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 
 	h.Do(func(tx *store.Tx) error { return tx.Resume(ctx, h.Repo) })
 	h.Show(store.Lane{Tip: "def"})
-	h.Move(fenced, report.Queued)
-	h.Edit("wc-2", func(e *store.Epic) { e.State = store.EpicCancelled })
+	h.Move(fenced, life.Queued)
+	h.Edit("wc-2", func(e *life.Epic) { e.State = life.EpicCancelled })
 	testkit.Must(t, store.Healths.Save(ctx, h.Store, h.Repo, store.Health{LastGood: h.Clock}))
 	want(t, load(t, h, status.Query{}).Needs, needKind, "blocked")
 }
@@ -89,8 +89,8 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 func TestAlertsAndTimedPausesLapse(t *testing.T) {
 	h := statustest.New(t, "")
 	h.Show(store.Lane{Tip: "abc"})
-	h.Log(store.Event{Kind: store.EventMainRed, Branch: "main", Commit: "abc"})
-	h.Log(store.Event{Kind: store.EventUnrecorded})
+	h.Log(life.Event{Kind: life.EventMainRed, Branch: "main", Commit: "abc"})
+	h.Log(life.Event{Kind: life.EventUnrecorded})
 	h.Do(func(tx *store.Tx) error { return tx.Pause(t.Context(), h.Repo, "", h.Clock.Add(time.Hour)) })
 	want(t, load(t, h, status.Query{}).Needs, needKind, "unrecorded, main-red, paused")
 	h.Pass(2 * time.Hour)
@@ -103,7 +103,7 @@ func TestAlertsAndTimedPausesLapse(t *testing.T) {
 func TestWhereApprovalsAreSignedTheNeedGivesTheCommand(t *testing.T) {
 	h := statustest.New(t, "")
 	h.Repo = "acme/site"
-	fenced := h.Move(h.Ready("s-1"), report.Waiting, checks.Finding{Check: checks.Fence, Path: "ci/run", Waiting: true})
+	fenced := h.Move(h.Ready("s-1"), life.Waiting, checks.Finding{Check: checks.Fence, Path: "ci/run", Waiting: true})
 	want(t, load(t, h, status.Query{}).Needs, func(n status.Need) string { return n.Command }, "landbot approve --key FILE --repo acme/site s-1 "+string(fenced.SHA))
 }
 
@@ -115,16 +115,16 @@ func onBothDatabases(t *testing.T, test func(*testing.T, *statustest.History)) {
 func TestPagesRunFromTheActiveIntoTheFinished(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, h *statustest.History) {
 		for _, epic := range []string{"wc-1", "wc-2", "wc-3"} {
-			h.Move(h.Ready(epic), report.Queued)
+			h.Move(h.Ready(epic), life.Queued)
 		}
 		for _, epic := range []string{"wc-4", "wc-5"} {
-			h.Move(h.Ready(epic), report.Landed)
+			h.Move(h.Ready(epic), life.Landed)
 		}
 		h.Repo = "acme/site"
-		h.Move(h.Ready("s-1"), report.Passed)
+		h.Move(h.Ready("s-1"), life.Passed)
 		h.Repo = "acme/no-longer-served"
-		h.Move(h.Ready("x-1"), report.Landed)
-		h.Move(h.Ready("x-2"), report.Queued)
+		h.Move(h.Ready("x-1"), life.Landed)
+		h.Move(h.Ready("x-2"), life.Queued)
 
 		for i, wanted := range []string{"wc-3, wc-2", "wc-1, s-1", "wc-5, wc-4", ""} {
 			s := load(t, h, status.Query{Page: i + 1, PerPage: 2})
@@ -171,18 +171,18 @@ func TestTrendsCountEachLandingOnceAndForgetOldDays(t *testing.T) {
 		land := func(epic string, after time.Duration) {
 			request := h.Ready(epic)
 			h.Pass(after)
-			h.Move(request, report.Landed)
+			h.Move(request, life.Landed)
 		}
-		h.Move(h.Ready("wc-1"), report.Refused, checks.Finding{Check: checks.Secrets})
+		h.Move(h.Ready("wc-1"), life.Refused, checks.Finding{Check: checks.Secrets})
 		land("wc-1", time.Minute)
 		h.Pass(store.TallyDays * 24 * time.Hour)
-		h.Move(h.Ready("wc-2"), report.Refused, checks.Finding{Check: checks.Lane}, checks.Finding{Check: checks.Scope, Path: "a"}, checks.Finding{Check: checks.Scope, Path: "b"})
-		h.Move(h.Ready("wc-2"), report.Refused, checks.Finding{Check: checks.Scope})
+		h.Move(h.Ready("wc-2"), life.Refused, checks.Finding{Check: checks.Lane}, checks.Finding{Check: checks.Scope, Path: "a"}, checks.Finding{Check: checks.Scope, Path: "b"})
+		h.Move(h.Ready("wc-2"), life.Refused, checks.Finding{Check: checks.Scope})
 		land("wc-2", 9*time.Minute)
 		land("wc-3", 2*time.Minute)
 		again := h.Ready("wc-3")
 		again.Earlier = true
-		h.Move(again, report.Landed)
+		h.Move(again, life.Landed)
 		h.Pass(24 * time.Hour)
 
 		trends, err := status.LoadTrends(t.Context(), h.Reader, load(t, h, status.Query{}).Repos, h.Clock)

@@ -5,6 +5,7 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/store"
 )
@@ -44,7 +45,7 @@ const (
 var States = []State{Blocked, Waiting, Testing, Queued, Reverted, Returned, Working, Paused, Landed, Passed, Cancelled}
 
 // Active reports whether more is expected of an epic in this state.
-func (s State) Active() bool { return store.EpicState(s).Active() }
+func (s State) Active() bool { return life.EpicState(s).Active() }
 
 // Epic is one epic's row.
 type Epic struct {

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"landbot/internal/life"
 	"landbot/internal/record/keys"
-	"landbot/internal/store"
 	"landbot/test/postgres"
 	"landbot/test/testkit"
 	"landbot/test/world"
@@ -29,7 +29,7 @@ func TestABackupOfARunningSQLiteServerCarriesOnInPostgres(t *testing.T) {
 
 	w.Set(world.YAML{"database": database, "data_dir": "moved"})
 	w.WantWords(w.Run(0, "restore", "--input", archive).Stdout, "signing_key")
-	if landings := w.Events(store.EventLanded); len(landings) != 1 {
+	if landings := w.Events(life.EventLanded); len(landings) != 1 {
 		t.Errorf("the restored log has %d landings", len(landings))
 	}
 	w.Serve()
@@ -83,7 +83,7 @@ func TestTheSigningKeyRotatesUnderTheRealHook(t *testing.T) {
 	w.InstallHook()
 	land(w, "wc-4")
 	w.Verify()
-	if alerts := w.Events(store.EventUnrecorded); len(alerts) > 0 {
+	if alerts := w.Events(life.EventUnrecorded); len(alerts) > 0 {
 		t.Errorf("the audit reported %+v", alerts)
 	}
 

@@ -17,6 +17,7 @@ import (
 
 	"landbot/internal/bot"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/logging"
 	"landbot/internal/store"
 	"landbot/internal/store/replica"
@@ -193,7 +194,7 @@ func TestTwoThatBelieveTheyOwnARepositoryLandEachReadyOnce(t *testing.T) {
 		w.WantReplies(epic, 1)
 	}
 	w.Verify()
-	if alerts, landings := w.Events(store.EventUnrecorded), w.Events(store.EventLanded); len(alerts) > 0 || len(landings) != len(epics)+1 {
+	if alerts, landings := w.Events(life.EventUnrecorded), w.Events(life.EventLanded); len(alerts) > 0 || len(landings) != len(epics)+1 {
 		t.Errorf("the log has the alerts %+v and %d landings", alerts, len(landings))
 	}
 }
@@ -237,7 +238,7 @@ func TestReplicasFollowARenameTogether(t *testing.T) {
 	w.Name, w.Server = w.HostedRepo.Name(), testkit.GitAt(t, w.GitDir())
 	w.Work.Run("remote", "set-url", "origin", w.CloneURL(world.Alice))
 	land(w, "wc-2")
-	if alerts, landings := w.Events(store.EventUnrecorded), w.Events(store.EventLanded); len(alerts) > 0 || len(landings) != 2 {
+	if alerts, landings := w.Events(life.EventUnrecorded), w.Events(life.EventLanded); len(alerts) > 0 || len(landings) != 2 {
 		t.Errorf("under the new name, the log has the alerts %+v and %d landings", alerts, len(landings))
 	}
 }

@@ -1,0 +1,32 @@
+package life
+
+import (
+	"cmp"
+	"time"
+
+	"landbot/internal/protocol"
+)
+
+// Moment orders lines as they were written. A forge's clock has seconds only.
+type Moment struct {
+	At    time.Time `json:"at"`
+	Text  int64     `json:"text,omitempty"` // the comment's or review's id
+	Index int       `json:"index,omitempty"`
+}
+
+// Compare is negative if m came first.
+func (m Moment) Compare(other Moment) int {
+	return cmp.Or(m.At.Compare(other.At), cmp.Compare(m.Text, other.Text), cmp.Compare(m.Index, other.Index))
+}
+
+// Line is a brief, grant, approval or withdrawal by someone who may say it. A withdrawal
+// outlives its text, so deleting a CANCEL revives nothing.
+type Line struct {
+	protocol.Line
+	Key    string `json:"key"`
+	Number int    `json:"number"`
+	By     string `json:"by"`
+	Leads  bool   `json:"leads,omitempty"` // By is a coordinator or owner
+	Link   string `json:"link"`
+	Said   Moment `json:"said"`
+}

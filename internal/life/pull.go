@@ -1,0 +1,48 @@
+package life
+
+import (
+	"time"
+
+	"landbot/internal/git/object"
+)
+
+// Pull is a pull request.
+type Pull struct {
+	RepoID   int64 // of the repository that it stands in
+	Number   int
+	URL      string
+	Title    string
+	Author   string
+	AuthorID int64
+	Body     Text
+	Open     bool
+	Draft    bool
+	Merged   bool
+	Base     string // branch name
+	Branch   string // the head's branch name, if it has one
+	// Fork is set when the head is no branch of this repository: a fork, a deleted fork or an
+	// AGit push. Its commits are at refs/pull/<Number>/head.
+	Fork    bool
+	Head    object.ID // may lag behind git by seconds
+	Labels  []string
+	Updated time.Time
+}
+
+// Verdict is what a review decided.
+type Verdict string
+
+// The verdicts of a review.
+const (
+	Approved         Verdict = "approved"
+	ChangesRequested Verdict = "changes-requested"
+	Commented        Verdict = "commented"
+	Dismissed        Verdict = "dismissed"
+)
+
+// Review is a submitted review.
+type Review struct {
+	Text    Text
+	Verdict Verdict
+	Commit  object.ID // the head that was reviewed
+	Writer  bool      // its author may write to the repository; known for approvals and requests for changes
+}
