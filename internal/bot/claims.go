@@ -25,14 +25,14 @@ import (
 const headStart = time.Hour
 
 type placedClaim struct {
-	land.Claim
+	land.Request
 	place time.Time
 	said  life.Moment
 }
 
 // claims turns a branch's open requests into claims, in queue order. A request that cannot
 // become one gets an outcome in held, or sits this pass out.
-func (r *repo) claims(ctx context.Context, l *lane, requests []life.Request, held map[string]life.Outcome) ([]land.Claim, error) {
+func (r *repo) claims(ctx context.Context, l *lane, requests []life.Request, held map[string]life.Outcome) ([]land.Request, error) {
 	now := r.bot.Now()
 	var placed []placedClaim
 	var unjudged []int
@@ -75,9 +75,9 @@ func (r *repo) claims(ctx context.Context, l *lane, requests []life.Request, hel
 	}
 	r.view.Prefetch(ctx, unjudged)
 	slices.SortStableFunc(placed, func(a, b placedClaim) int { return cmp.Or(a.place.Compare(b.place), a.said.Compare(b.said)) })
-	claims := make([]land.Claim, len(placed))
+	claims := make([]land.Request, len(placed))
 	for i, claim := range placed {
-		claims[i] = claim.Claim
+		claims[i] = claim.Request
 	}
 	return claims, nil
 }
@@ -87,7 +87,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request life.Requ
 	if err != nil {
 		return placedClaim{}, err
 	}
-	claim := placedClaim{said: request.Said, place: cmp.Or(request.Queued, now), Claim: land.Claim{
+	claim := placedClaim{said: request.Said, place: cmp.Or(request.Queued, now), Request: land.Request{
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By,
 		Pull:    land.PullOf(pull),
 		Patient: now.Sub(request.Heard) < intake.Lag && request.State == life.New,
@@ -96,7 +96,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request life.Requ
 	if claim.Rules, err = r.site.roles.Rules(ctx, policy, pull.Author); err != nil {
 		return placedClaim{}, err
 	}
-	if err := r.addLines(ctx, policy, pull, &claim.Claim); err != nil {
+	if err := r.addLines(ctx, policy, pull, &claim.Request); err != nil {
 		return placedClaim{}, err
 	}
 	urgent, err := r.hasPriority(ctx, policy, pull)
@@ -108,7 +108,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request life.Requ
 
 // addLines gives a claim its briefs and its approval. Each is judged by today's config and by
 // this pull request, since it may have been written under another, or elsewhere.
-func (r *repo) addLines(ctx context.Context, policy *config.Repo, pull forge.Pull, claim *land.Claim) error {
+func (r *repo) addLines(ctx context.Context, policy *config.Repo, pull forge.Pull, claim *land.Request) error {
 	lines, err := r.bot.Store.Lines(ctx, r.name, claim.Epic)
 	if err != nil {
 		return err
@@ -182,7 +182,7 @@ func (r *repo) heads(pulls []forge.Pull) map[object.ID]int {
 
 // confirm is the last look before a push: at the forge, at webhooks that came meanwhile, and at
 // what an admin may have done.
-func (r *repo) confirm(ctx context.Context, claims []land.Claim) (bool, error) {
+func (r *repo) confirm(ctx context.Context, claims []land.Request) (bool, error) {
 	landing := make([]view.Landing, len(claims))
 	for i, claim := range claims {
 		landing[i] = view.Landing{Number: claim.Pull.Number, SHA: claim.SHA}

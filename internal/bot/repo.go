@@ -48,7 +48,7 @@ type repo struct {
 	schedule schedule
 	labelers map[int]labeler
 	tracked  map[int]trackedPull
-	shown    map[string]store.Lane
+	shown    map[string]store.Queue
 	health   store.Health
 	tidied   time.Time
 }

@@ -43,7 +43,7 @@ func (r *repo) stepLanes(ctx context.Context, fetchedFor []life.Request, pulls w
 		byBranch[branch] = append(byBranch[branch], request)
 	}
 	r.schedule.busy = len(requests) > 0
-	shown := map[string]store.Lane{}
+	shown := map[string]store.Queue{}
 	var failure error
 	for _, branch := range branches {
 		shown[branch], err = r.step(ctx, r.lanes[branch], byBranch[branch], pulls)
@@ -88,8 +88,8 @@ func (r *repo) audit(ctx context.Context) ([]string, error) {
 }
 
 // step takes one branch one step further, and returns its queue for the dashboard.
-func (r *repo) step(ctx context.Context, l *lane, requests []life.Request, pulls workerPulls) (store.Lane, error) {
-	shown := store.Lane{Tip: r.mirror.Tip(l.lander.Branch)}
+func (r *repo) step(ctx context.Context, l *lane, requests []life.Request, pulls workerPulls) (store.Queue, error) {
+	shown := store.Queue{Tip: r.mirror.Tip(l.lander.Branch)}
 	paused, err := r.paused(ctx)
 	if err != nil {
 		return shown, logging.Tag(logging.CodeStore, err)
@@ -110,7 +110,7 @@ func (r *repo) step(ctx context.Context, l *lane, requests []life.Request, pulls
 		}
 	}
 	failed := map[string]life.Outcome{}
-	if batch.Claims, err = r.claims(ctx, l, requests, failed); err != nil {
+	if batch.Requests, err = r.claims(ctx, l, requests, failed); err != nil {
 		return shown, logging.Tag(logging.CodeCheck, err)
 	}
 	result, err := l.lander.Pass(ctx, batch)
@@ -143,11 +143,11 @@ func (r *repo) paused(ctx context.Context) (bool, error) {
 }
 
 // show stores the lanes for the dashboard, if they changed.
-func (r *repo) show(ctx context.Context, lanes map[string]store.Lane) error {
+func (r *repo) show(ctx context.Context, lanes map[string]store.Queue) error {
 	if reflect.DeepEqual(lanes, r.shown) {
 		return nil
 	}
-	err := store.Lanes.Save(ctx, r.bot.Store, r.name, lanes)
+	err := store.Queues.Save(ctx, r.bot.Store, r.name, lanes)
 	if err == nil {
 		r.shown = lanes
 	}

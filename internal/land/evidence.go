@@ -16,23 +16,23 @@ import (
 // maxRuns is how many of a handoff's runs are read, from the end of its list.
 const maxRuns = 100
 
-// evidence reads the handoff and its runs at the claim's sha, and what changed after the lane.
-func (l *Lander) evidence(ctx context.Context, claim Claim, brought git.Graph, work *checks.Work) (err error) {
+// evidence reads the handoff and its runs at the request's sha, and what changed after the lane.
+func (l *Lander) evidence(ctx context.Context, request Request, brought git.Graph, work *checks.Work) (err error) {
 	repo := l.Mirror.Git()
-	if work.Handoff, err = ReadHandoff(ctx, repo, Layout(l.Policy), claim.Epic, claim.SHA, work.Changes); err != nil {
+	if work.Handoff, err = ReadHandoff(ctx, repo, Layout(l.Policy), request.Epic, request.SHA, work.Changes); err != nil {
 		return err
 	}
 	handoff := work.Handoff.Content
-	if handoff == nil || handoff.Lane == nil || len(handoff.Lane.Head) != len(claim.SHA) {
+	if handoff == nil || handoff.Lane == nil || len(handoff.Lane.Head) != len(request.SHA) {
 		return nil
 	}
-	if work.Runs, err = l.runs(ctx, claim.SHA, handoff.Runs); err != nil {
+	if work.Runs, err = l.runs(ctx, request.SHA, handoff.Runs); err != nil {
 		return err
 	}
-	if work.LaneReached, err = l.reaches(ctx, claim.SHA, handoff.Lane.Head, brought); err != nil || !work.LaneReached {
+	if work.LaneReached, err = l.reaches(ctx, request.SHA, handoff.Lane.Head, brought); err != nil || !work.LaneReached {
 		return err
 	}
-	work.SinceLane, err = repo.Diff(ctx, handoff.Lane.Head, claim.SHA)
+	work.SinceLane, err = repo.Diff(ctx, handoff.Lane.Head, request.SHA)
 	return err
 }
 

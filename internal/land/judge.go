@@ -16,25 +16,25 @@ import (
 // errContained means that the chain already holds the sha, and has not lost its work.
 var errContained = errors.New("the sha is already merged")
 
-// judgement is a claim's facts and findings at one place in a chain.
+// judgement is a request's facts and findings at one place in a chain.
 type judgement struct {
 	facts        checks.Facts
 	findings     []checks.Finding
-	merge        merged
+	merged       merged
 	brief        string // the key of the newest brief or grant in force
 	lagging      bool   // the forge may simply not show the push yet
 	behindOthers bool   // it waits for another epic to land
 }
 
-// judge gathers every fact about a claim at the end of a chain, then runs the checks.
-func (l *Lander) judge(ctx context.Context, onto *chain, claim Claim, known bool, heads map[object.ID]int) (judgement, error) {
-	j := judgement{lagging: !known && !claim.Pull.Closed, facts: checks.Facts{
-		Epic: claim.Epic, SHA: claim.SHA, Base: l.Branch, Approved: claim.Approval != nil,
-		Pull: checks.Pull{Closed: claim.Pull.Closed, Draft: claim.Pull.Draft, Base: claim.Pull.Base, Fork: claim.Pull.Fork},
+// judge gathers every fact about a request at the end of a chain, then runs the checks.
+func (l *Lander) judge(ctx context.Context, onto *chain, request Request, known bool, heads map[object.ID]int) (judgement, error) {
+	j := judgement{lagging: !known && !request.Pull.Closed, facts: checks.Facts{
+		Epic: request.Epic, SHA: request.SHA, Base: l.Branch, Approved: request.Approval != nil,
+		Pull: checks.Pull{Closed: request.Pull.Closed, Draft: request.Pull.Draft, Base: request.Pull.Base, Fork: request.Pull.Fork},
 		Head: checks.HeadFacts{Known: known},
 	}}
 	if known {
-		if err := l.gather(ctx, onto, claim, heads, &j); err != nil {
+		if err := l.gather(ctx, onto, request, heads, &j); err != nil {
 			return judgement{}, err
 		}
 	}
@@ -42,41 +42,41 @@ func (l *Lander) judge(ctx context.Context, onto *chain, claim Claim, known bool
 	return j, nil
 }
 
-func (l *Lander) gather(ctx context.Context, onto *chain, claim Claim, heads map[object.ID]int, j *judgement) (err error) {
+func (l *Lander) gather(ctx context.Context, onto *chain, request Request, heads map[object.ID]int, j *judgement) (err error) {
 	f := &j.facts
-	if j.merge, err = l.merge(ctx, onto, claim); err != nil {
+	if j.merged, err = l.mergeOnto(ctx, onto, request); err != nil {
 		return err
 	}
-	f.Merge = j.merge.facts
-	stacked := stackedOn(j.merge.brought, heads, claim)
+	f.Merge = j.merged.facts
+	stacked := stackedOn(j.merged.brought, heads, request)
 	for _, head := range stacked {
 		f.Head.Stacked = append(f.Head.Stacked, heads[head])
 	}
-	if f.Work, err = l.work(ctx, onto.end().Commit, claim, j.merge.brought, stacked); err != nil {
+	if f.Work, err = l.work(ctx, onto.end().Commit, request, j.merged.brought, stacked); err != nil {
 		return err
 	}
-	terms, err := l.terms(claim, f.Work.Handoff.Content)
+	terms, err := l.terms(request, f.Work.Handoff.Content)
 	if err != nil {
 		return err
 	}
 	f.Policy, j.brief = terms.policy, terms.brief
-	f.Pull.Branch = cmp.Or(claim.Pull.Branch, terms.policy.BriefBranch)
+	f.Pull.Branch = cmp.Or(request.Pull.Branch, terms.policy.BriefBranch)
 	if f.Pull.Branch == "" && f.Work.Handoff.Content != nil {
 		f.Pull.Branch = f.Work.Handoff.Content.Branch
 	}
-	if err := l.liveHead(ctx, onto, claim, j); err != nil {
+	if err := l.liveHead(ctx, onto, request, j); err != nil {
 		return err
 	}
 	f.Reviews.Required = terms.approvals
-	return l.askForge(ctx, claim, f)
+	return l.askForge(ctx, request, f)
 }
 
-// stackedOn lists the unlanded heads of other pull requests among the commits that a claim
+// stackedOn lists the unlanded heads of other pull requests among the commits that a request
 // brings. Two pull requests at one sha do not count: each would wait for the other.
-func stackedOn(brought git.Graph, heads map[object.ID]int, claim Claim) []object.ID {
+func stackedOn(brought git.Graph, heads map[object.ID]int, request Request) []object.ID {
 	var stacked []object.ID
 	for commit := range brought {
-		if number, isHead := heads[commit]; isHead && commit != claim.SHA && (number == 0 || number != claim.Pull.Number) {
+		if number, isHead := heads[commit]; isHead && commit != request.SHA && (number == 0 || number != request.Pull.Number) {
 			stacked = append(stacked, commit)
 		}
 	}
@@ -85,37 +85,37 @@ func stackedOn(brought git.Graph, heads map[object.ID]int, claim Claim) []object
 }
 
 // liveHead reads the head from git, which a forge's API lags behind.
-func (l *Lander) liveHead(ctx context.Context, onto *chain, claim Claim, j *judgement) error {
+func (l *Lander) liveHead(ctx context.Context, onto *chain, request Request, j *judgement) error {
 	repo, head := l.Mirror.Git(), &j.facts.Head
 	head.Live = l.Mirror.Tip(j.facts.Pull.Branch)
-	if claim.Pull.Fork {
-		head.Live = l.Mirror.Refs()[mirror.PullRef(claim.Pull.Number)]
+	if request.Pull.Fork {
+		head.Live = l.Mirror.Refs()[mirror.PullRef(request.Pull.Number)]
 	}
-	if head.Live == claim.SHA {
+	if head.Live == request.SHA {
 		return nil
 	}
 	if head.Live == "" {
-		j.lagging = claim.Pull.Fork && !claim.Pull.Closed
+		j.lagging = request.Pull.Fork && !request.Pull.Closed
 		return nil
 	}
-	moved, err := repo.IsAncestor(ctx, claim.SHA, head.Live)
+	moved, err := repo.IsAncestor(ctx, request.SHA, head.Live)
 	if err != nil {
 		return err
 	}
 	if !moved {
-		j.lagging, err = repo.IsAncestor(ctx, head.Live, claim.SHA)
+		j.lagging, err = repo.IsAncestor(ctx, head.Live, request.SHA)
 		return err
 	}
-	if j.merge.commit == "" {
+	if j.merged.commit == "" {
 		return nil
 	}
 	other, err := l.mergeTrees(ctx, onto.end().Commit, head.Live)
-	head.OnlyMergedBase = len(other.Conflicts) == 0 && other.Tree == j.merge.tree
+	head.OnlyMergedBase = len(other.Conflicts) == 0 && other.Tree == j.merged.tree
 	return err
 }
 
 // askForge adds the checks and reviews that the config and the forge's own rules ask for.
-func (l *Lander) askForge(ctx context.Context, claim Claim, f *checks.Facts) error {
+func (l *Lander) askForge(ctx context.Context, request Request, f *checks.Facts) error {
 	required := gate.Required(l.Policy.RequiredChecks)
 	if l.Forge == nil {
 		if len(required) > 0 {
@@ -130,12 +130,12 @@ func (l *Lander) askForge(ctx context.Context, claim Claim, f *checks.Facts) err
 	approvals = max(approvals, f.Reviews.Required)
 	required = append(required, protected...)
 	if len(required) > 0 {
-		if f.CI, err = l.Forge.Checks(ctx, claim.SHA, required); err != nil {
+		if f.CI, err = l.Forge.Checks(ctx, request.SHA, required); err != nil {
 			return err
 		}
 	}
-	if claim.Pull.Number != 0 {
-		f.Reviews, err = l.Forge.Reviews(ctx, claim.Pull.Number, claim.SHA)
+	if request.Pull.Number != 0 {
+		f.Reviews, err = l.Forge.Reviews(ctx, request.Pull.Number, request.SHA)
 	}
 	f.Reviews.Required = approvals
 	return err

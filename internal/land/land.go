@@ -23,17 +23,17 @@ const pushGrace = 20 * time.Second
 // land signs the first count merges of the chain, and moves the branch to them in one push.
 // These are the only commits that landbot ever signs for an epic.
 func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run, batch Batch, result *Result) error {
-	links := chain.links[:count]
-	merges, tip, err := l.sign(ctx, chain, links, run)
+	merges := chain.merges[:count]
+	signed, tip, err := l.sign(ctx, chain, merges, run)
 	if err != nil {
 		return err
 	}
-	var claims []Claim
-	for _, link := range links {
-		claims = append(claims, link.claim)
+	var requests []Request
+	for _, merge := range merges {
+		requests = append(requests, merge.request)
 	}
 	if batch.Confirm != nil {
-		if stands, err := batch.Confirm(ctx, claims); err != nil || !stands {
+		if stands, err := batch.Confirm(ctx, requests); err != nil || !stands {
 			result.Again = err == nil
 			return err
 		}
@@ -50,17 +50,17 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 		return nil
 	case declined:
 		l.alone, result.Again = max(0, l.alone-1), true
-		result.Outcomes[claims[0].Key] = life.Outcome{Err: err, SetAside: true}
+		result.Outcomes[requests[0].Key] = life.Outcome{Err: err, SetAside: true}
 		return nil
 	case err != nil:
 		return err // it may have gone through all the same; the next fetch tells
 	}
 	l.alone = max(0, l.alone-1)
 	result.Again = true
-	for i, claim := range claims {
-		outcome := result.Outcomes[claim.Key]
-		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, merges[i], 0
-		result.Outcomes[claim.Key] = outcome
+	for i, request := range requests {
+		outcome := result.Outcomes[request.Key]
+		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, signed[i], 0
+		result.Outcomes[request.Key] = outcome
 	}
 	if l.Gate == nil {
 		return nil
@@ -86,63 +86,63 @@ func (l *Lander) push(ctx context.Context, from, to object.ID) error {
 	return err
 }
 
-// sign writes each link again, with the same tree and second parent, under a signed record.
-func (l *Lander) sign(ctx context.Context, chain *chain, links []link, run gate.Run) (merges []object.ID, tip object.ID, err error) {
+// sign writes each merge again, with the same tree and second parent, under a signed record.
+func (l *Lander) sign(ctx context.Context, chain *chain, merges []merge, run gate.Run) (signed []object.ID, tip object.ID, err error) {
 	tip = chain.main.Commit
 	tested := record.Tested{By: "gate", Candidate: run.Candidate}
 	if run.Waived {
 		tested = record.Tested{By: "none"}
 	}
-	for _, link := range links {
-		entry, err := l.recordOf(ctx, link, tested, tip)
+	for _, merge := range merges {
+		entry, err := l.recordOf(ctx, merge, tested, tip)
 		if err != nil {
 			return nil, "", err
 		}
-		if tip, err = l.commit(ctx, entry, subject(link.claim), link.tip.Tree, tip, link.claim.SHA); err != nil {
+		if tip, err = l.commit(ctx, entry, subject(merge.request), merge.tip.Tree, tip, merge.request.SHA); err != nil {
 			return nil, "", err
 		}
-		merges = append(merges, tip)
+		signed = append(signed, tip)
 	}
-	if run.Tested != links[len(links)-1].tip.Tree {
+	if run.Tested != merges[len(merges)-1].tip.Tree {
 		entry := record.Record{Kind: record.Regenerate, Tested: tested}
 		tip, err = l.commit(ctx, entry, "Regenerate generated files", run.Tested, tip)
 	}
-	return merges, tip, err
+	return signed, tip, err
 }
 
-func (l *Lander) recordOf(ctx context.Context, link link, tested record.Tested, onto object.ID) (record.Record, error) {
-	claim := link.claim
+func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested, onto object.ID) (record.Record, error) {
+	request := merge.request
 	entry := record.Record{
-		Kind: record.Epic, Epic: string(claim.Epic), Ready: claim.SHA, Pull: claim.Pull.URL, By: claim.By,
-		Tested: tested, Approval: claim.Approval, Brief: link.brief, Restores: link.merge.restores,
+		Kind: record.Epic, Epic: string(request.Epic), Ready: request.SHA, Pull: request.Pull.URL, By: request.By,
+		Tested: tested, Approval: request.Approval, Brief: merge.brief, Restores: merge.merged.restores,
 	}
-	if claim.Stored {
-		entry.Request = claim.Key
+	if request.Stored {
+		entry.Request = request.Key
 	}
-	run, ran := checks.BelievedRun(link.facts)
+	run, ran := checks.BelievedRun(merge.facts)
 	if ran {
 		entry.Run = record.Run{ID: run.ID, Head: run.Content.Head}
 	}
-	if tested.Candidate != "" || !ran && len(link.facts.CI) == 0 {
+	if tested.Candidate != "" || !ran && len(merge.facts.CI) == 0 {
 		return entry, nil
 	}
-	behind, err := l.Mirror.Git().Behind(ctx, claim.SHA, onto)
+	behind, err := l.Mirror.Git().Behind(ctx, request.SHA, onto)
 	entry.Tested = record.Tested{By: "run", Behind: behind}
 	return entry, err
 }
 
-func subject(claim Claim) string {
-	subject := "Merge " + string(claim.Epic)
-	title := claim.Pull.Title
-	if id, rest, found := strings.Cut(title, ":"); found && claim.Epic.Is(protocol.EpicID(id)) {
+func subject(request Request) string {
+	subject := "Merge " + string(request.Epic)
+	title := request.Pull.Title
+	if id, rest, found := strings.Cut(title, ":"); found && request.Epic.Is(protocol.EpicID(id)) {
 		title = rest
 	}
 	title = strings.TrimSpace(title)
 	if title != "" {
 		subject += ": " + title
 	}
-	if claim.Pull.Number != 0 {
-		subject += fmt.Sprintf(" (#%d)", claim.Pull.Number)
+	if request.Pull.Number != 0 {
+		subject += fmt.Sprintf(" (#%d)", request.Pull.Number)
 	}
 	return subject
 }

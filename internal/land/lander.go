@@ -1,4 +1,4 @@
-// Package land makes one pass over a branch's claims: gather, decide, push. The server and the
+// Package land makes one pass over a branch's requests: gather, decide, push. The server and the
 // command line share it. A pass is level-triggered, and never waits for CI.
 package land
 
@@ -18,7 +18,7 @@ import (
 	"landbot/internal/life"
 )
 
-// Tries is how many passes in a row may fail on a claim before the rest go on without it.
+// Tries is how many passes in a row may fail on a request before the rest go on without it.
 const Tries = 3
 
 // Lander lands on one branch. It is not safe for concurrent use.
@@ -47,7 +47,7 @@ func (l *Lander) Ledger(ctx context.Context) (*ledger.Ledger, error) {
 	return &l.ledger, l.ledger.Advance(ctx, l.Mirror.Git(), l.Mirror.Tip(l.Branch))
 }
 
-// Pass judges the claims against the freshly fetched mirror, and takes one step towards landing
+// Pass judges the requests against the freshly fetched mirror, and takes one step towards landing
 // them. The result holds also when there is an error.
 func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 	result := Result{Outcomes: map[string]life.Outcome{}}
@@ -56,10 +56,10 @@ func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 	}
 	defer l.works.sweep()
 	defer l.merges.sweep()
-	if len(batch.Claims) == 0 && l.Gate == nil {
+	if len(batch.Requests) == 0 && l.Gate == nil {
 		return result, nil
 	}
-	main, err := l.main(ctx, len(batch.Claims) > 0)
+	main, err := l.main(ctx, len(batch.Requests) > 0)
 	if err != nil {
 		return result, err
 	}
@@ -89,53 +89,4 @@ func (l *Lander) main(ctx context.Context, withHistory bool) (gate.Tip, error) {
 		_, err = l.Ledger(ctx)
 	}
 	return gate.Tip{Commit: tip, Tree: commit.Tree, Waived: l.Policy.Gate == nil}, err
-}
-
-// advance lands what may land, or moves the gate on.
-func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result *Result) error {
-	if l.Gate == nil {
-		if len(chain.links) == 0 {
-			return nil
-		}
-		return l.land(ctx, chain, len(chain.links), gate.Run{Waived: true, Tested: chain.end().Tree}, batch, result)
-	}
-	decision, err := l.Gate.Step(ctx, chain.tips())
-	if err != nil {
-		return err
-	}
-	result.Again, result.Busy, result.Finished, result.Trials = decision.Again, decision.Busy, decision.Finished, decision.Trials
-	for _, link := range chain.links {
-		result.Chain = append(result.Chain, link.claim.Key)
-	}
-	rule := func(link link, finding checks.Finding) life.Outcome {
-		outcome := result.Outcomes[link.claim.Key]
-		outcome.Findings = []checks.Finding{finding}
-		outcome.Verdict = checks.VerdictOf(outcome.Findings)
-		return outcome
-	}
-	switch run := decision.Run.Explained(); {
-	case decision.Land > 0:
-		return l.land(ctx, chain, decision.Land, decision.Run, batch, result)
-	case decision.Culprit > 0:
-		link := chain.links[decision.Culprit-1]
-		result.Outcomes[link.claim.Key], result.Again = rule(link, checks.GateFailed(l.Branch, run)), true
-	case decision.Stuck > 0:
-		link := chain.links[decision.Stuck-1]
-		outcome := rule(link, checks.GateUndecided(run))
-		outcome.SetAside, outcome.Position = true, 0
-		result.Outcomes[link.claim.Key], result.Again = outcome, true
-	case decision.MainRed:
-		result.MainRed = &decision.Run
-		for _, link := range chain.links {
-			result.Outcomes[link.claim.Key] = rule(link, checks.BaseIsRed(l.Branch, run))
-		}
-		// Every prefix is red. The fix may stand behind a bad merge, or conflict with one, so each
-		// merge goes to the back of the queue once.
-		if spent := !decision.Busy && !decision.Again && len(chain.links) > 0; spent && len(chain.provisional) > 1 && !chain.links[0].claim.Yielded {
-			outcome := result.Outcomes[chain.links[0].claim.Key]
-			outcome.SetAside, outcome.Position = true, 0
-			result.Outcomes[chain.links[0].claim.Key], result.Again = outcome, true
-		}
-	}
-	return nil
 }

@@ -28,22 +28,22 @@ type merged struct {
 	resolved bool      // union_merge or regenerate settled a conflict
 }
 
-// merge is git's own merge of a claim onto the end of a chain, after bringing back the epic's
-// reverted work if the claim builds on that.
-func (l *Lander) merge(ctx context.Context, onto *chain, claim Claim) (merged, error) {
+// mergeOnto is git's own merge of a request onto the end of a chain, after bringing back the epic's
+// reverted work if the request builds on that.
+func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (merged, error) {
 	base := onto.end()
-	return l.merges.get(mergeKey{base.Commit, claim.SHA, claim.Epic.Key()}, func() (m merged, err error) {
+	return l.merges.get(mergeKey{base.Commit, request.SHA, request.Epic.Key()}, func() (m merged, err error) {
 		repo := l.Mirror.Git()
-		if m.brought, err = repo.Brought(ctx, base.Commit, claim.SHA); err != nil {
+		if m.brought, err = repo.Brought(ctx, base.Commit, request.SHA); err != nil {
 			return m, err
 		}
-		if m.restores, m.facts.Lost, err = l.reverted(ctx, onto, claim, m.brought); err != nil {
+		if m.restores, m.facts.Lost, err = l.reverted(ctx, onto, request, m.brought); err != nil {
 			return m, err
 		}
 		if len(m.brought) == 0 && m.restores == "" && len(m.facts.Lost) == 0 {
 			return m, errContained
 		}
-		result, err := l.mergeRestoring(ctx, base.Commit, base.Tree, claim.SHA, m.restores)
+		result, err := l.mergeRestoring(ctx, base.Commit, base.Tree, request.SHA, m.restores)
 		m.facts.Unrelated = errors.Is(err, git.ErrUnrelated)
 		if m.facts.Unrelated {
 			return m, nil
@@ -56,7 +56,7 @@ func (l *Lander) merge(ctx context.Context, onto *chain, claim Claim) (merged, e
 		if m.facts.Changes, err = repo.Diff(ctx, base.Tree, m.tree); err != nil {
 			return m, err
 		}
-		m.commit, err = l.scratch(ctx, m.tree, fmt.Sprintf("Trial merge of %s", claim.Epic), base.Commit, claim.SHA)
+		m.commit, err = l.scratch(ctx, m.tree, fmt.Sprintf("Trial merge of %s", request.Epic), base.Commit, request.SHA)
 		return m, err
 	})
 }

@@ -10,32 +10,32 @@ import (
 	"landbot/internal/land/ledger"
 )
 
-// reverted finds the reverted landings that a claim builds on. Git counts their commits as
+// reverted finds the reverted landings that a request builds on. Git counts their commits as
 // merged, so a plain merge would silently leave their work out. The epic's own work is restored;
 // anything else that would go missing is lost work.
-func (l *Lander) reverted(ctx context.Context, onto *chain, claim Claim, brought git.Graph) (restore object.ID, lost []checks.LostWork, err error) {
+func (l *Lander) reverted(ctx context.Context, onto *chain, request Request, brought git.Graph) (restore object.ID, lost []checks.LostWork, err error) {
 	outstanding := slices.DeleteFunc(l.ledger.Outstanding(), func(landing ledger.Landing) bool { return onto.holds(landing.Epic) })
 	if len(outstanding) == 0 {
 		return "", nil, nil
 	}
 	bases := brought.Boundary()
 	if len(brought) == 0 {
-		bases = []object.ID{claim.SHA}
+		bases = []object.ID{request.SHA}
 	}
 	footings, err := l.footings(ctx, outstanding, bases)
 	if err != nil {
 		return "", nil, err
 	}
 	for _, landing := range outstanding {
-		footing, own := footings[landing.Merge], landing.Epic.Is(claim.Epic)
+		footing, own := footings[landing.Merge], landing.Epic.Is(request.Epic)
 		missing := footing.builtOn && !footing.hasRevert
 		switch {
 		case own && missing:
 			restore, missing = landing.Revert, false
-		case len(brought) == 0 && claim.SHA != landing.Ready:
+		case len(brought) == 0 && request.SHA != landing.Ready:
 			missing = false // something else that is on the branch already
 		case footing.hasRevert && (own || footing.stacked):
-			if missing, err = l.lacksWork(ctx, onto.end().Commit, claim, landing); err != nil {
+			if missing, err = l.lacksWork(ctx, onto.end().Commit, request, landing); err != nil {
 				return "", nil, err
 			}
 		}
@@ -46,7 +46,7 @@ func (l *Lander) reverted(ctx context.Context, onto *chain, claim Claim, brought
 	return restore, lost, nil
 }
 
-// footing is how the commits that a claim grows from stand to one reverted landing.
+// footing is how the commits that a request grows from stand to one reverted landing.
 type footing struct {
 	builtOn   bool // one has the work and not the revert
 	stacked   bool // one has the work from its own branch, not through its merge
@@ -76,17 +76,17 @@ func (l *Lander) footings(ctx context.Context, landings []ledger.Landing, bases 
 	return footings, nil
 }
 
-// lacksWork reports whether a claim that merged a revert has done nothing to get the work back:
+// lacksWork reports whether a request that merged a revert has done nothing to get the work back:
 // it did not revert the revert, and undoing it would still change every path of that work.
-func (l *Lander) lacksWork(ctx context.Context, base object.ID, claim Claim, landing ledger.Landing) (bool, error) {
+func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request, landing ledger.Landing) (bool, error) {
 	repo, undid := l.Mirror.Git(), false
-	err := repo.Log(ctx, git.Search{Tip: claim.SHA, Since: base, Text: string(landing.Revert)}, func(_ object.ID, commit object.Commit) {
+	err := repo.Log(ctx, git.Search{Tip: request.SHA, Since: base, Text: string(landing.Revert)}, func(_ object.ID, commit object.Commit) {
 		undid = undid || slices.Contains(ledger.Reverted(commit.Message), landing.Revert)
 	})
 	if err != nil || undid {
 		return false, err
 	}
-	tip, err := repo.ReadCommit(ctx, claim.SHA)
+	tip, err := repo.ReadCommit(ctx, request.SHA)
 	if err != nil {
 		return false, err
 	}

@@ -11,7 +11,7 @@ import (
 	"landbot/internal/protocol/scope"
 )
 
-// terms is what the config and the briefs ask of one claim.
+// terms is what the config and the briefs ask of one request.
 type terms struct {
 	policy    checks.Policy
 	approvals int
@@ -23,13 +23,13 @@ func Layout(policy *config.Repo) checks.Layout {
 	return checks.Layout{HandoffDir: policy.Evidence.HandoffDir, RunsDir: policy.Evidence.RunsDir}
 }
 
-func (l *Lander) terms(claim Claim, handoff *protocol.Handoff) (terms, error) {
+func (l *Lander) terms(request Request, handoff *protocol.Handoff) (terms, error) {
 	t := terms{policy: checks.Policy{
 		Layout: Layout(l.Policy), BranchPrefix: l.Policy.BranchPrefix, Fence: l.Policy.Fence, BriefLimit: l.Policy.BriefLimit,
 		EvidenceRequired: l.Policy.Evidence.Required, Results: l.Policy.Evidence.Results, SignedApprovals: len(l.Policy.OwnerKeys) > 0,
 	}}
 	var ruled scope.Scope
-	if rule := FirstRule(claim.Rules, claim.Epic, handoff); rule != nil {
+	if rule := FirstRule(request.Rules, request.Epic, handoff); rule != nil {
 		ruled, t.approvals = rule.Scope, rule.RequiredApprovals
 		if rule.ReadyOn == config.ReadyOnApproval {
 			t.approvals = max(t.approvals, 1) // the approval that stood for READY must still stand
@@ -39,12 +39,12 @@ func (l *Lander) terms(claim Claim, handoff *protocol.Handoff) (terms, error) {
 		}
 		t.policy.Rule, t.policy.EvidenceRequired = &rule.Scope, rule.EvidenceRequired
 	}
-	lapsed := lapsedBriefs(claim.Briefs, l.ledger.Of(claim.Epic))
-	if lapsed == len(claim.Briefs) {
+	lapsed := lapsedBriefs(request.Briefs, l.ledger.Of(request.Epic))
+	if lapsed == len(request.Briefs) {
 		return t, nil
 	}
 	var lines []protocol.Line
-	for _, brief := range claim.Briefs {
+	for _, brief := range request.Briefs {
 		lines, t.brief = append(lines, brief.Line), brief.Key
 	}
 	assignment, briefed := protocol.Assign(lines, lapsed)

@@ -23,28 +23,28 @@ type workKey struct {
 	bases string
 }
 
-// work reads what a claim's own commits hold.
-func (l *Lander) work(ctx context.Context, onto object.ID, claim Claim, brought git.Graph, stacked []object.ID) (checks.Work, error) {
-	key := workKey{claim.SHA, claim.Epic.Key(), claim.Pull.Fork, fmt.Sprint(brought.Boundary(), stacked)}
+// work reads what a request's own commits hold.
+func (l *Lander) work(ctx context.Context, onto object.ID, request Request, brought git.Graph, stacked []object.ID) (checks.Work, error) {
+	key := workKey{request.SHA, request.Epic.Key(), request.Pull.Fork, fmt.Sprint(brought.Boundary(), stacked)}
 	return l.works.get(key, func() (work checks.Work, err error) {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error {
-			leaks, err := secrets.Scan(ctx, l.Mirror.Git(), claim.SHA, onto)
+			leaks, err := secrets.Scan(ctx, l.Mirror.Git(), request.SHA, onto)
 			for _, leak := range leaks {
 				work.Leaks = append(work.Leaks, checks.Leak{Commit: leak.Commit, Path: leak.Path, Line: leak.Line, Rule: leak.Rule})
 			}
 			return err
 		})
 		group.Go(func() (err error) {
-			if work.Changes, err = l.changes(ctx, claim.SHA, append([]object.ID{onto}, stacked...)); err != nil {
+			if work.Changes, err = l.changes(ctx, request.SHA, append([]object.ID{onto}, stacked...)); err != nil {
 				return err
 			}
-			if claim.Pull.Fork {
+			if request.Pull.Fork {
 				if work.LFSPointers, err = l.lfsPointers(ctx, work.Changes); err != nil {
 					return err
 				}
 			}
-			return l.evidence(ctx, claim, brought, &work)
+			return l.evidence(ctx, request, brought, &work)
 		})
 		err = group.Wait()
 		return work, err

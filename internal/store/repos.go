@@ -54,8 +54,8 @@ type Health struct {
 // Healths holds each repository's health.
 const Healths Memo[Health] = "health"
 
-// Lane is a branch's queue as its last pass saw it.
-type Lane struct {
+// Queue is a branch's queue as its last pass saw it.
+type Queue struct {
 	Tip     object.ID     `json:"tip"`
 	Chain   []string      `json:"chain,omitempty"`  // request keys
 	Trials  []queue.Trial `json:"trials,omitempty"` // of the tip, then of each prefix of Chain
@@ -63,8 +63,8 @@ type Lane struct {
 	Held    string        `json:"held,omitempty"` // why the watch lets nothing land
 }
 
-// Lanes holds each repository's lanes, by branch.
-const Lanes Memo[map[string]Lane] = "lanes"
+// Queues holds each repository's queues, by branch. The name under which they are stored is fixed.
+const Queues Memo[map[string]Queue] = "lanes"
 
 // Identity ties a repository's name to the id that survives a rename.
 type Identity struct {

@@ -79,8 +79,8 @@ func (h *History) Log(event life.Event) {
 	h.Do(func(tx *store.Tx) error { return tx.Log(h.tb.Context(), event) })
 }
 
-// Show stores main's lane, as a pass does.
-func (h *History) Show(lane store.Lane) {
+// Show stores main's queue, as a pass does.
+func (h *History) Show(queue store.Queue) {
 	h.tb.Helper()
-	testkit.Must(h.tb, store.Lanes.Save(h.tb.Context(), h.Store, h.Repo, map[string]store.Lane{"main": lane}))
+	testkit.Must(h.tb, store.Queues.Save(h.tb.Context(), h.Store, h.Repo, map[string]store.Queue{"main": queue}))
 }

@@ -104,14 +104,14 @@ func (in *Intake) Holds(number int, epic protocol.EpicID) bool {
 
 // Interrupted reports whether a webhook that came during this pass says something about one of
 // these claims, or takes a line back, and so must be heard before they land.
-func (in *Intake) Interrupted(ctx context.Context, claims []land.Claim) (bool, error) {
+func (in *Intake) Interrupted(ctx context.Context, claims []land.Request) (bool, error) {
 	deliveries, err := in.Store.Deliveries(ctx, in.Repo, in.lastDelivery, 10*deliveriesAtOnce)
 	for _, delivery := range deliveries {
 		if delivery.Text == nil {
 			continue
 		}
 		concerns := func(line protocol.Line) bool {
-			return slices.ContainsFunc(claims, func(c land.Claim) bool { return c.Epic.Is(line.Epic) })
+			return slices.ContainsFunc(claims, func(c land.Request) bool { return c.Epic.Is(line.Epic) })
 		}
 		known, err := in.Store.Text(ctx, in.Repo, sourceOf(*delivery.Text))
 		if err != nil {

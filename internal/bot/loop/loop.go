@@ -5,14 +5,13 @@ package loop
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
 
 	"landbot/internal/forge"
+	"landbot/internal/logging"
 )
 
 const (
@@ -93,13 +92,8 @@ func (l *Loop) delay(key string, again time.Duration, err error) time.Duration {
 	return retry
 }
 
-// guarded keeps a bug that one repository's data sets off from ending every repository's service.
 func guarded(ctx context.Context, pass Pass, key string) (again time.Duration, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			again, err = Never, fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer logging.Recover(&err)
 	return pass(ctx, key)
 }
 

@@ -34,7 +34,7 @@ func (r *run) batch(ctx context.Context, lines map[int]protocol.Line) (land.Batc
 		if err != nil {
 			return batch, err
 		}
-		batch.Claims = append(batch.Claims, claim)
+		batch.Requests = append(batch.Requests, claim)
 		if claim.Pull.Fork {
 			forks = append(forks, claim.Pull.Number)
 		}
@@ -51,8 +51,8 @@ func (r *run) batch(ctx context.Context, lines map[int]protocol.Line) (land.Batc
 	return batch, r.lander.Mirror.Refresh(ctx, forks...)
 }
 
-func (r *run) claim(ctx context.Context, i int, line protocol.Line) (claim land.Claim, err error) {
-	claim = land.Claim{Key: keyOf(i), Epic: line.Epic, SHA: line.SHA, By: cmp.Or(r.User, nobody), Pull: land.Pull{URL: line.URL, Base: r.Base}}
+func (r *run) claim(ctx context.Context, i int, line protocol.Line) (claim land.Request, err error) {
+	claim = land.Request{Key: keyOf(i), Epic: line.Epic, SHA: line.SHA, By: cmp.Or(r.User, nobody), Pull: land.Pull{URL: line.URL, Base: r.Base}}
 	_, claim.Pull.Number, _ = protocol.PullNumber(line.URL)
 	author, roles := r.User, &intake.Roles{}
 	if r.forge != nil {

@@ -75,7 +75,7 @@ func (h *hosted) addHeads(ctx context.Context, policy *config.Repo, heads map[ob
 	return nil
 }
 
-func (h *hosted) confirm(ctx context.Context, claims []land.Claim) (bool, error) {
+func (h *hosted) confirm(ctx context.Context, claims []land.Request) (bool, error) {
 	landing := make([]view.Landing, len(claims))
 	for i, claim := range claims {
 		landing[i].SHA = claim.SHA

@@ -43,11 +43,11 @@ func (s tolerantSigner) Sign(claims jwt.Claims) (string, error) {
 
 // installation sends requests as the App's installation on one account.
 type installation struct {
-	id      int64
-	asApp   ghinstallation.AppsTransport // a copy, since ghinstallation writes to it
-	lane    *lane
-	minting turns
-	current atomic.Pointer[accessToken]
+	id       int64
+	asApp    ghinstallation.AppsTransport // a copy, since ghinstallation writes to it
+	throttle *throttle
+	minting  turns
+	current  atomic.Pointer[accessToken]
 }
 
 type accessToken struct {
@@ -89,7 +89,7 @@ func (i *installation) token(ctx context.Context) (*accessToken, error) {
 // request, so that holds no danger for a write.
 func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) {
 	for retried := false; ; retried = true {
-		if err := i.lane.limits.blocked(time.Now()); err != nil {
+		if err := i.throttle.limits.blocked(time.Now()); err != nil {
 			return nil, err
 		}
 		token, err := i.token(request.Context())
@@ -101,7 +101,7 @@ func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) 
 			return nil, err
 		}
 		attempt.Header.Set("Authorization", "Bearer "+token.value)
-		reply, err := i.lane.RoundTrip(attempt)
+		reply, err := i.throttle.RoundTrip(attempt)
 		if err != nil || reply.StatusCode != http.StatusUnauthorized || retried {
 			return reply, err
 		}

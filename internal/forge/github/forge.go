@@ -44,7 +44,7 @@ func New(cfg config.Forge, transport http.RoundTripper) (*Forge, error) {
 	if transport == nil {
 		transport = defaultTransport()
 	}
-	asApp, err := appTransport(cfg, newLane(transport))
+	asApp, err := appTransport(cfg, newThrottle(transport))
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (s *installations) remember(path string, a account) *installation {
 	defer s.mu.Unlock()
 	installed := s.byID[a.Installation]
 	if installed == nil {
-		installed = &installation{id: a.Installation, asApp: *s.asApp, lane: newLane(s.forge.base), minting: make(turns, 1)}
+		installed = &installation{id: a.Installation, asApp: *s.asApp, throttle: newThrottle(s.forge.base), minting: make(turns, 1)}
 		s.byID[a.Installation] = installed
 	}
 	s.logins[a.Installation] = a.Login
@@ -101,7 +101,7 @@ func (s *installations) quota() map[string]int {
 	defer s.mu.Unlock()
 	quota := map[string]int{}
 	for id, login := range s.logins {
-		if remaining, known := s.byID[id].lane.limits.quota(); known {
+		if remaining, known := s.byID[id].throttle.limits.quota(); known {
 			quota[login] = remaining
 		}
 	}

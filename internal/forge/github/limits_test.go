@@ -86,7 +86,7 @@ func TestHungServerGetsFewRequestsAndEachEnds(t *testing.T) {
 	for method, want := range map[string]int32{http.MethodGet: maxInFlight, http.MethodPatch: 1} {
 		synctest.Test(t, func(t *testing.T) {
 			server := &slowServer{}
-			l := newLane(server)
+			l := newThrottle(server)
 			var calls sync.WaitGroup
 			for range 50 {
 				calls.Go(func() {

@@ -186,7 +186,7 @@ func (g *registration) form() manifestForm {
 }
 
 func (g *registration) convert(ctx context.Context, code string) (App, error) {
-	made, _, err := restClient(g.api, newLane(g.Transport)).Apps.CompleteAppManifest(ctx, url.PathEscape(code))
+	made, _, err := restClient(g.api, newThrottle(g.Transport)).Apps.CompleteAppManifest(ctx, url.PathEscape(code))
 	if err != nil || made.GetPEM() == "" {
 		// The code is as good as the key, and is part of the URL that an error names.
 		why := strings.ReplaceAll(fmt.Sprint(cmp.Or(err, errors.New("the reply is empty"))), url.PathEscape(code), "CODE")

@@ -92,7 +92,7 @@ type Admin struct{ client }
 
 // Admin does no I/O.
 func (f *Forge) Admin(token string) Admin {
-	c := f.client("admin", newLane(f.base))
+	c := f.client("admin", newThrottle(f.base))
 	c.rest = c.rest.WithAuthToken(token)
 	return Admin{c}
 }

@@ -34,7 +34,7 @@ func seeded(b *testing.B, landings int) *board {
 	})
 	for _, repo := range board.served {
 		board.Repo = repo.Name
-		board.Show(store.Lane{Tip: "abc"})
+		board.Show(store.Queue{Tip: "abc"})
 	}
 	return board
 }

@@ -44,7 +44,7 @@ func TestInABrowser(t *testing.T) {
 		b.Edit(fmt.Sprint("bl-", i), func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, long })
 	}
 	b.Move(b.Ready("red-1"), life.Refused, checks.Finding{Check: checks.Gate, Message: long, Fix: "`" + long + "`", Output: long})
-	b.Show(store.Lane{Tip: "abc"})
+	b.Show(store.Queue{Tip: "abc"})
 	pages := b.handler()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src 'self'")

@@ -9,10 +9,10 @@ import (
 // shownMerges is how much of a queue is drawn.
 const shownMerges = 64
 
-// chain is a lane as it is drawn: a column for each merge, and under the columns a bar for each
+// chain is a branch's queue as it is drawn: a column for each merge, and under the columns a bar for each
 // prefix that the gate has run or is running.
 type chain struct {
-	status.Lane
+	status.BranchStatus
 	Repo   status.RepoStatus
 	Links  []link
 	Hidden int
@@ -34,9 +34,9 @@ var trialLabels = map[status.Trial]string{
 	status.Running: "testing", status.Green: "passed", status.Red: "failed", status.Inconclusive: "no verdict",
 }
 
-func chainOf(repo status.RepoStatus, lane status.Lane) chain {
-	shown, hidden := split(lane.Queue, shownMerges)
-	c := chain{Lane: lane, Repo: repo, Hidden: len(hidden)}
+func chainOf(repo status.RepoStatus, branch status.BranchStatus) chain {
+	shown, hidden := split(branch.Queue, shownMerges)
+	c := chain{BranchStatus: branch, Repo: repo, Hidden: len(hidden)}
 	for i, entry := range shown {
 		column := link{Entry: entry}
 		for end := len(shown) - 1; end >= i; end-- {

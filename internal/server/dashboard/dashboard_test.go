@@ -70,11 +70,11 @@ func TestEmptyPagesSayWhatWillFillThem(t *testing.T) {
 
 func TestTheOverviewPutsNeedsFirstAndDrawsThePrefixesUnderTest(t *testing.T) {
 	b := newBoard(t)
-	lane := store.Lane{Tip: "abc", Trials: []queue.Trial{{Green: true}, {Running: true}, {}, {Failures: 1}}}
+	shown := store.Queue{Tip: "abc", Trials: []queue.Trial{{Green: true}, {Running: true}, {}, {Failures: 1}}}
 	for _, epic := range []string{"wc-1", "wc-2", "wc-3"} {
-		lane.Chain = append(lane.Chain, b.Move(b.Ready(epic), life.Queued).Key)
+		shown.Chain = append(shown.Chain, b.Move(b.Ready(epic), life.Queued).Key)
 	}
-	b.Show(lane)
+	b.Show(shown)
 	b.Edit("wc-4", func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, "which format?" })
 	b.Move(b.Ready("wc-5"), life.Refused, checks.Finding{Check: checks.Scope})
 	b.Move(b.Ready("wc-6"), life.Landed)

@@ -130,16 +130,16 @@ func tilesOf(s status.Status, trends status.Trends) []tile {
 	}
 }
 
-// addChains draws every lane of a single repository, and among many only those with a queue.
+// addChains draws every branch of a single repository, and among many only those with a queue.
 func (p *overviewPage) addChains() {
 	for _, repo := range p.Repos {
-		for _, lane := range repo.Lanes {
+		for _, branch := range repo.Branches {
 			switch {
-			case p.ManyRepos && len(lane.Queue) == 0:
+			case p.ManyRepos && len(branch.Queue) == 0:
 			case p.ManyRepos && len(p.Chains) == shownQueues:
 				p.OtherChains++
 			default:
-				p.Chains = append(p.Chains, chainOf(repo, lane))
+				p.Chains = append(p.Chains, chainOf(repo, branch))
 			}
 		}
 	}

@@ -69,8 +69,8 @@ func (c *collector) collectRepos(ctx context.Context, b *bot.Bot, out chan<- pro
 	depths, depthsErr := c.store.Depths(ctx)
 	pauses, pausesErr := store.Pauses.All(ctx, c.store.Reader)
 	healths, healthsErr := store.Healths.All(ctx, c.store.Reader)
-	lanes, lanesErr := store.Lanes.All(ctx, c.store.Reader)
-	if err := errors.Join(depthsErr, pausesErr, healthsErr, lanesErr); err != nil {
+	queues, queuesErr := store.Queues.All(ctx, c.store.Reader)
+	if err := errors.Join(depthsErr, pausesErr, healthsErr, queuesErr); err != nil {
 		return err
 	}
 	queued, waiting := map[string]int64{}, map[string]int64{}
@@ -90,7 +90,7 @@ func (c *collector) collectRepos(ctx context.Context, b *bot.Bot, out chan<- pro
 		out <- gauge(queueDepth, float64(queued[repo]), repo, string(life.Queued))
 		out <- gauge(queueDepth, float64(waiting[repo]), repo, string(life.Waiting))
 		out <- flag(paused, pauses[repo].Holds(now), repo)
-		out <- flag(mainRed, slices.ContainsFunc(slices.Collect(maps.Values(lanes[repo])), func(lane store.Lane) bool { return lane.MainRed }), repo)
+		out <- flag(mainRed, slices.ContainsFunc(slices.Collect(maps.Values(queues[repo])), func(queue store.Queue) bool { return queue.MainRed }), repo)
 		out <- flag(passFailing, health.Error != "", repo)
 		out <- gauge(passAge, max(0, now.Sub(health.LastGood).Seconds()), repo)
 	}

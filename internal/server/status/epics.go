@@ -28,8 +28,8 @@ func (s snapshot) rows(repos []RepoStatus) []Epic {
 	}
 	seats := map[requestID]seat{}
 	for _, repo := range repos {
-		for _, lane := range repo.Lanes {
-			for i, entry := range lane.Queue {
+		for _, branch := range repo.Branches {
+			for i, entry := range branch.Queue {
 				seats[requestID{repo.Name, entry.key}] = seat{entry.State, i + 1}
 			}
 		}

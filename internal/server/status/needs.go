@@ -58,12 +58,12 @@ func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 		}
 		needs = append(needs, need)
 	}
-	for _, lane := range repo.Lanes {
-		if lane.Red {
-			alert, _ := s.redAlert(repo.Name, lane.Branch)
+	for _, shown := range repo.Branches {
+		if shown.Red {
+			alert, _ := s.redAlert(repo.Name, shown.Branch)
 			needs = append(needs, Need{
-				Kind: NeedMainRed, Repo: repo.Name, Branch: lane.Branch, Since: alert.At, URL: alert.URL,
-				Message: cmp.Or(alert.Message, fmt.Sprintf("%s fails its gate at %s.", lane.Branch, lane.Tip.Short())),
+				Kind: NeedMainRed, Repo: repo.Name, Branch: shown.Branch, Since: alert.At, URL: alert.URL,
+				Message: cmp.Or(alert.Message, fmt.Sprintf("%s fails its gate at %s.", shown.Branch, shown.Tip.Short())),
 				Fix:     "Have a worker send a fix as an epic.",
 			})
 		}

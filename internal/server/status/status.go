@@ -89,7 +89,7 @@ func names(repos []Repo) []string {
 type snapshot struct {
 	pauses   map[string]store.Pause
 	healths  map[string]store.Health
-	lanes    map[string]map[string]store.Lane
+	queues   map[string]map[string]store.Queue
 	requests map[string][]life.Request // the open ones, oldest first
 	alerts   map[string][]life.Event   // newest first
 	epics    []life.Epic               // the active ones
@@ -102,7 +102,7 @@ func read(ctx context.Context, db store.Reader, repos []Repo, now time.Time) (s 
 	if s.healths, err = store.Healths.All(ctx, db); err != nil {
 		return s, err
 	}
-	if s.lanes, err = store.Lanes.All(ctx, db); err != nil {
+	if s.queues, err = store.Queues.All(ctx, db); err != nil {
 		return s, err
 	}
 	served := names(repos)

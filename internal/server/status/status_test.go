@@ -49,11 +49,11 @@ func TestEpicsInsideARunningPrefixAreTesting(t *testing.T) {
 		keys = append(keys, h.Move(h.Ready(epic), life.Queued).Key)
 	}
 	// wc-3 has priority, and wc-4 came after the pass.
-	h.Show(store.Lane{Chain: []string{keys[2], keys[0], keys[1]}, Trials: []queue.Trial{{Green: true}, {}, {Running: true}, {Failures: 1}}})
+	h.Show(store.Queue{Chain: []string{keys[2], keys[0], keys[1]}, Trials: []queue.Trial{{Green: true}, {}, {Running: true}, {Failures: 1}}})
 
 	s := load(t, h, status.Query{})
 	want(t, s.Epics, epicState, "wc-3 testing, wc-1 testing, wc-2 queued, wc-4 queued")
-	want(t, s.Repos[0].Lanes[0].Queue, func(e status.Entry) string { return fmt.Sprint(e.Epic, ":", e.Trial) }, "wc-3:, wc-1:running, wc-2:red, wc-4:")
+	want(t, s.Repos[0].Branches[0].Queue, func(e status.Entry) string { return fmt.Sprint(e.Epic, ":", e.Trial) }, "wc-3:, wc-1:running, wc-2:red, wc-4:")
 	want(t, load(t, h, status.Query{State: "Testing"}).Epics, epicID, "wc-3, wc-1")
 	if s.Counts[status.Testing] != 2 || s.Epics[3].Position != 4 {
 		t.Errorf("counts %v, last position %d", s.Counts, s.Epics[3].Position)
@@ -69,7 +69,7 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 	h.Move(h.Ready("wc-4"), life.Waiting, checks.Finding{Check: checks.CI, Waiting: true})
 	h.Log(life.Event{Kind: life.EventUnrecorded, Message: "abc has no record"})
 	h.Do(func(tx *store.Tx) error { return tx.Pause(ctx, h.Repo, "release day", time.Time{}) })
-	h.Show(store.Lane{Tip: "abc", MainRed: true})
+	h.Show(store.Queue{Tip: "abc", MainRed: true})
 	testkit.Must(t, store.Healths.Save(ctx, h.Store, h.Repo, store.Health{Code: "fetch", Error: "no route"}))
 
 	needs := load(t, h, status.Query{}).Needs
@@ -79,7 +79,7 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 	}
 
 	h.Do(func(tx *store.Tx) error { return tx.Resume(ctx, h.Repo) })
-	h.Show(store.Lane{Tip: "def"})
+	h.Show(store.Queue{Tip: "def"})
 	h.Move(fenced, life.Queued)
 	h.Edit("wc-2", func(e *life.Epic) { e.State = life.EpicCancelled })
 	testkit.Must(t, store.Healths.Save(ctx, h.Store, h.Repo, store.Health{LastGood: h.Clock}))
@@ -88,13 +88,13 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 
 func TestAlertsAndTimedPausesLapse(t *testing.T) {
 	h := statustest.New(t, "")
-	h.Show(store.Lane{Tip: "abc"})
+	h.Show(store.Queue{Tip: "abc"})
 	h.Log(life.Event{Kind: life.EventMainRed, Branch: "main", Commit: "abc"})
 	h.Log(life.Event{Kind: life.EventUnrecorded})
 	h.Do(func(tx *store.Tx) error { return tx.Pause(t.Context(), h.Repo, "", h.Clock.Add(time.Hour)) })
 	want(t, load(t, h, status.Query{}).Needs, needKind, "unrecorded, main-red, paused")
 	h.Pass(2 * time.Hour)
-	h.Show(store.Lane{Tip: "def"})
+	h.Show(store.Queue{Tip: "def"})
 	want(t, load(t, h, status.Query{}).Needs, needKind, "unrecorded")
 	h.Pass(status.AlertWindow)
 	want(t, load(t, h, status.Query{}).Needs, needKind, "")
@@ -156,7 +156,7 @@ func TestABadQueryIsTheCallersFault(t *testing.T) {
 
 func TestNoListIsNull(t *testing.T) {
 	h := statustest.New(t, "")
-	h.Show(store.Lane{Tip: "abc"})
+	h.Show(store.Queue{Tip: "abc"})
 	for _, repos := range [][]status.Repo{nil, served} {
 		s, err := status.Load(t.Context(), h.Reader, repos, status.Query{}, h.Clock)
 		testkit.Must(t, err)

@@ -106,14 +106,14 @@ type Repo struct {
 // RepoStatus is where a repository stands.
 type RepoStatus struct {
 	Repo
-	Paused bool         `json:"paused"`
-	Pause  store.Pause  `json:"pause,omitzero"` // while it holds
-	Health store.Health `json:"health"`
-	Lanes  []Lane       `json:"lanes"`
+	Paused   bool           `json:"paused"`
+	Pause    store.Pause    `json:"pause,omitzero"` // while it holds
+	Health   store.Health   `json:"health"`
+	Branches []BranchStatus `json:"lanes"`
 }
 
-// Lane is one branch and its queue.
-type Lane struct {
+// BranchStatus is one branch and its queue.
+type BranchStatus struct {
 	Branch string    `json:"branch"`
 	Tip    object.ID `json:"tip"`
 	Trial  Trial     `json:"trial,omitempty"` // of the tip

@@ -30,17 +30,17 @@ func (t turns) take(ctx context.Context) error {
 
 func (t turns) release() { <-t }
 
-// lane carries the requests that share one set of GitHub's rate limits. Its replies are wholly in
+// throttle carries the requests that share one set of GitHub's rate limits. Its replies are wholly in
 // memory, so dropping one leaks nothing.
-type lane struct {
+type throttle struct {
 	next     http.RoundTripper
 	limits   limits
 	inFlight turns
 	writing  turns // GitHub asks that writes go one at a time
 }
 
-func newLane(next http.RoundTripper) *lane {
-	return &lane{next: next, inFlight: make(turns, maxInFlight), writing: make(turns, 1)}
+func newThrottle(next http.RoundTripper) *throttle {
+	return &throttle{next: next, inFlight: make(turns, maxInFlight), writing: make(turns, 1)}
 }
 
 func defaultTransport() http.RoundTripper {
@@ -50,24 +50,24 @@ func defaultTransport() http.RoundTripper {
 	}
 }
 
-func (l *lane) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t *throttle) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	if request.Method != http.MethodGet {
-		if err := l.writing.take(ctx); err != nil {
+		if err := t.writing.take(ctx); err != nil {
 			return nil, err
 		}
-		defer l.writing.release()
+		defer t.writing.release()
 	}
-	if err := l.inFlight.take(ctx); err != nil {
+	if err := t.inFlight.take(ctx); err != nil {
 		return nil, err
 	}
-	defer l.inFlight.release()
-	if err := l.limits.admit(time.Now(), createsContent(request)); err != nil {
+	defer t.inFlight.release()
+	if err := t.limits.admit(time.Now(), createsContent(request)); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	reply, err := l.follow(request.WithContext(ctx))
+	reply, err := t.follow(request.WithContext(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (l *lane) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("read GitHub's reply: %w", err)
 	}
 	reply.Body, reply.Request = io.NopCloser(bytes.NewReader(body)), request
-	if err := l.limits.observe(time.Now(), reply.StatusCode, reply.Header, body); err != nil {
+	if err := t.limits.observe(time.Now(), reply.StatusCode, reply.Header, body); err != nil {
 		return nil, err
 	}
 	// go-github would keep a second account of the limits from these, and refuse with its own errors.
@@ -88,9 +88,9 @@ func (l *lane) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // follow takes the redirects of a renamed repository. net/http would turn a redirected POST into
 // a GET, and so report a write that never happened.
-func (l *lane) follow(request *http.Request) (*http.Response, error) {
+func (t *throttle) follow(request *http.Request) (*http.Response, error) {
 	for range maxRedirects + 1 {
-		reply, err := l.next.RoundTrip(request)
+		reply, err := t.next.RoundTrip(request)
 		if err != nil || reply.StatusCode/100 != 3 || reply.StatusCode == http.StatusNotModified {
 			return reply, err
 		}

@@ -11,19 +11,19 @@ import (
 )
 
 func (s snapshot) repo(repo Repo, now time.Time) RepoStatus {
-	status := RepoStatus{Repo: repo, Health: s.healths[repo.Name], Lanes: []Lane{}}
+	status := RepoStatus{Repo: repo, Health: s.healths[repo.Name], Branches: []BranchStatus{}}
 	if pause := s.pauses[repo.Name]; pause.Holds(now) {
 		status.Paused, status.Pause = true, pause
 	}
-	for _, branch := range slices.Sorted(maps.Keys(s.lanes[repo.Name])) {
-		stored := s.lanes[repo.Name][branch]
+	for _, branch := range slices.Sorted(maps.Keys(s.queues[repo.Name])) {
+		stored := s.queues[repo.Name][branch]
 		_, reported := s.redAlert(repo.Name, branch)
-		lane := Lane{Branch: branch, Tip: stored.Tip, Red: stored.MainRed || reported, Held: stored.Held}
-		lane.Queue = queueOf(branch, stored, s.requests[repo.Name])
+		shown := BranchStatus{Branch: branch, Tip: stored.Tip, Red: stored.MainRed || reported, Held: stored.Held}
+		shown.Queue = queueOf(branch, stored, s.requests[repo.Name])
 		if len(stored.Trials) > 0 {
-			lane.Trial = trialOf(stored.Trials[0])
+			shown.Trial = trialOf(stored.Trials[0])
 		}
-		status.Lanes = append(status.Lanes, lane)
+		status.Branches = append(status.Branches, shown)
 	}
 	return status
 }
@@ -31,7 +31,7 @@ func (s snapshot) repo(repo Repo, now time.Time) RepoStatus {
 // redAlert finds the report that a branch is red, if the branch has not moved since.
 func (s snapshot) redAlert(repo, branch string) (life.Event, bool) {
 	for _, alert := range s.alerts[repo] {
-		if alert.Kind == life.EventMainRed && alert.Branch == branch && alert.Commit == s.lanes[repo][branch].Tip {
+		if alert.Kind == life.EventMainRed && alert.Branch == branch && alert.Commit == s.queues[repo][branch].Tip {
 			return alert, true
 		}
 	}
@@ -40,7 +40,7 @@ func (s snapshot) redAlert(repo, branch string) (life.Event, bool) {
 
 // queueOf lists the chain as the last pass built it, then what has queued behind it. A merge of
 // the chain that has left since is not shown.
-func queueOf(branch string, lane store.Lane, open []life.Request) []Entry {
+func queueOf(branch string, stored store.Queue, open []life.Request) []Entry {
 	var queued []life.Request
 	for _, request := range open {
 		if request.State == life.Queued && request.Base == branch {
@@ -48,10 +48,10 @@ func queueOf(branch string, lane store.Lane, open []life.Request) []Entry {
 		}
 	}
 	place := func(request life.Request) int {
-		if i := slices.Index(lane.Chain, request.Key); i >= 0 {
+		if i := slices.Index(stored.Chain, request.Key); i >= 0 {
 			return i
 		}
-		return len(lane.Chain)
+		return len(stored.Chain)
 	}
 	slices.SortStableFunc(queued, func(a, b life.Request) int {
 		if order := place(a) - place(b); order != 0 {
@@ -65,9 +65,9 @@ func queueOf(branch string, lane store.Lane, open []life.Request) []Entry {
 			Epic: request.Epic, SHA: request.SHA, State: Queued, Title: request.Title, PullURL: request.PullURL,
 			Since: request.Heard, key: request.Key,
 		}
-		if length := place(request) + 1; length <= len(lane.Chain) && length < len(lane.Trials) {
-			entry.Trial = trialOf(lane.Trials[length])
-			if slices.ContainsFunc(lane.Trials[length:], func(t queue.Trial) bool { return t.Running }) {
+		if length := place(request) + 1; length <= len(stored.Chain) && length < len(stored.Trials) {
+			entry.Trial = trialOf(stored.Trials[length])
+			if slices.ContainsFunc(stored.Trials[length:], func(t queue.Trial) bool { return t.Running }) {
 				entry.State = Testing
 			}
 		}

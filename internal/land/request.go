@@ -16,8 +16,8 @@ import (
 	"landbot/internal/record"
 )
 
-// Claim is an authorised READY, with what its sender knows about it.
-type Claim struct {
+// Request is an authorised READY, with what its sender knows about it.
+type Request struct {
 	Key  string
 	Epic protocol.EpicID
 	SHA  object.ID
@@ -34,7 +34,7 @@ type Claim struct {
 	Failures int  // passes in a row that could not check it
 }
 
-// Pull is a claim's pull request. On the command line it may be no more than a branch.
+// Pull is a request's pull request. On the command line it may be no more than a branch.
 type Pull struct {
 	Number int
 	URL    string
@@ -46,7 +46,7 @@ type Pull struct {
 	Fork   bool
 }
 
-// PullOf is a forge's pull request as a claim's.
+// PullOf is a forge's pull request as a request's.
 func PullOf(pull forge.Pull) Pull {
 	return Pull{
 		Number: pull.Number, URL: pull.URL, Title: pull.Title, Closed: !pull.Open, Draft: pull.Draft,
@@ -63,16 +63,16 @@ type Brief struct {
 
 // Batch is one pass's work.
 type Batch struct {
-	Claims []Claim // in queue order
+	Requests []Request // in queue order
 	// Heads maps the live head of each open pull request by a listed worker to its number.
 	Heads map[object.ID]int
 	// Limit, if set, is how many epics may land in one push.
 	Limit int
 	// Hold lets nothing be tested or land.
 	Hold bool
-	// Confirm is asked just before the push whether the claims, and the facts that they were
+	// Confirm is asked just before the push whether the requests, and the facts that they were
 	// judged on, still stand.
-	Confirm func(ctx context.Context, landing []Claim) (bool, error)
+	Confirm func(ctx context.Context, landing []Request) (bool, error)
 }
 
 // Forge answers what git cannot.
@@ -86,7 +86,7 @@ type Forge interface {
 
 // Result is what a pass did.
 type Result struct {
-	// Outcomes is by key. It leaves out the claims about which the pass has nothing new to say.
+	// Outcomes is by key. It leaves out the requests about which the pass has nothing new to say.
 	Outcomes map[string]life.Outcome
 	Again    bool          // another pass at once would get further
 	Busy     bool          // the gate has runs under way
