@@ -21,6 +21,8 @@ import (
 )
 
 const (
+	// tries is how many passes in a row may fail on a request before the rest go on without it.
+	tries = 3
 	// lagPause is the time between looks for a push that has not shown yet.
 	lagPause = 2 * time.Second
 	// longestSetAside, in polls, bounds how long a request sits out.
@@ -91,7 +93,7 @@ func (r *repo) isNews(ctx context.Context, request life.Request, outcome life.Ou
 func (r *repo) settle(ctx context.Context, tx *store.Tx, l *lane, request life.Request, outcome life.Outcome) error {
 	if outcome.Err != nil {
 		request.Failures++
-		if request.Failures < land.Tries && !outcome.SetAside {
+		if request.Failures < tries && !outcome.SetAside {
 			return tx.SaveRequest(ctx, request)
 		}
 		outcome = life.Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}

@@ -91,7 +91,7 @@ func (r *repo) claim(ctx context.Context, policy *config.Repo, request life.Requ
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By,
 		Pull:    land.PullOf(pull),
 		Patient: now.Sub(request.Heard) < intake.Lag && request.State == life.New,
-		Queued:  request.State == life.Queued && !policy.Observe, Failures: request.Failures, Yielded: request.SetAside > 0,
+		Queued:  request.State == life.Queued && !policy.Observe, Overdue: request.Failures >= tries, Yielded: request.SetAside > 0,
 	}}
 	if claim.Rules, err = r.site.roles.Rules(ctx, policy, pull.Author); err != nil {
 		return placedClaim{}, err

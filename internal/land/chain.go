@@ -75,7 +75,7 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 			return nil, ctx.Err()
 		case err != nil:
 			outcome = life.Outcome{Err: err}
-			built.shaken = built.shaken || l.Gate != nil && request.Queued && request.Failures < Tries
+			built.shaken = built.shaken || l.Gate != nil && request.Queued && !request.Overdue
 		case outcome.Verdict == checks.Pass:
 			position++
 			outcome.Position = position

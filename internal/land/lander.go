@@ -18,9 +18,6 @@ import (
 	"landbot/internal/life"
 )
 
-// Tries is how many passes in a row may fail on a request before the rest go on without it.
-const Tries = 3
-
 // Lander lands on one branch. It is not safe for concurrent use.
 type Lander struct {
 	Repo   string
@@ -40,11 +37,6 @@ type Lander struct {
 	alone int
 	// lostAt is the tip from which a swap last lost. Losing there twice is no race, but a stuck lock.
 	lostAt object.ID
-}
-
-// Ledger is the branch's history as the mirror has it.
-func (l *Lander) Ledger(ctx context.Context) (*ledger.Ledger, error) {
-	return &l.ledger, l.ledger.Advance(ctx, l.Mirror.Git(), l.Mirror.Tip(l.Branch))
 }
 
 // Pass judges the requests against the freshly fetched mirror, and takes one step towards landing

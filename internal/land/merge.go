@@ -61,19 +61,6 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 	})
 }
 
-func (l *Lander) mergeRestoring(ctx context.Context, base, baseTree, sha, revert object.ID) (git.Merged, error) {
-	if revert != "" {
-		restored, err := l.Mirror.Git().Undo(ctx, baseTree, revert)
-		if err != nil || len(restored.Conflicts) > 0 {
-			return restored, err
-		}
-		if base, err = l.scratch(ctx, restored.Tree, "Restore reverted work", base); err != nil {
-			return git.Merged{}, err
-		}
-	}
-	return l.mergeTrees(ctx, base, sha)
-}
-
 // mergeTrees settles conflicts in append-only files by keeping both sides, and in generated
 // files by keeping ours, since those are about to be rebuilt.
 func (l *Lander) mergeTrees(ctx context.Context, ours, theirs object.ID) (git.Merged, error) {

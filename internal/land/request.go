@@ -10,9 +10,7 @@ import (
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
-	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/queue"
 	"landbot/internal/record"
 )
 
@@ -31,7 +29,10 @@ type Request struct {
 	Patient  bool // said so lately that its push may still be on the way
 	Queued   bool // it passed every check in an earlier pass
 	Yielded  bool // it has been set aside before
-	Failures int  // passes in a row that could not check it
+	// Unknown is why a fact about it could not be read. It is then not judged.
+	Unknown error
+	// Overdue is set when it has gone without a verdict for too long to keep others waiting.
+	Overdue bool
 }
 
 // Pull is a request's pull request. On the command line it may be no more than a branch.
@@ -82,16 +83,4 @@ type Forge interface {
 	Protection(ctx context.Context, branch string) (approvals int, required []ci.Required, err error)
 	// Reviews fills in all but Required.
 	Reviews(ctx context.Context, pull int, sha object.ID) (checks.Reviews, error)
-}
-
-// Result is what a pass did.
-type Result struct {
-	// Outcomes is by key. It leaves out the requests about which the pass has nothing new to say.
-	Outcomes map[string]life.Outcome
-	Again    bool          // another pass at once would get further
-	Busy     bool          // the gate has runs under way
-	Chain    []string      // the keys of the merges that wait for the gate, in order
-	Trials   []queue.Trial // of main, then of each prefix of Chain
-	MainRed  *gate.Run
-	Finished []gate.Run
 }

@@ -106,3 +106,21 @@ func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request,
 	work = slices.DeleteFunc(work, func(c object.Change) bool { return Layout(l.Policy).IsEvidence(c.Path, landing.Epic) })
 	return len(work) > 0 && !slices.ContainsFunc(work, func(c object.Change) bool { return !absent[c.Path] }), err
 }
+
+func (l *Lander) mergeRestoring(ctx context.Context, base, baseTree, sha, revert object.ID) (git.Merged, error) {
+	if revert != "" {
+		restored, err := l.Mirror.Git().Undo(ctx, baseTree, revert)
+		if err != nil || len(restored.Conflicts) > 0 {
+			return restored, err
+		}
+		if base, err = l.scratch(ctx, restored.Tree, "Restore reverted work", base); err != nil {
+			return git.Merged{}, err
+		}
+	}
+	return l.mergeTrees(ctx, base, sha)
+}
+
+// Ledger is the branch's history as the mirror has it.
+func (l *Lander) Ledger(ctx context.Context) (*ledger.Ledger, error) {
+	return &l.ledger, l.ledger.Advance(ctx, l.Mirror.Git(), l.Mirror.Tip(l.Branch))
+}

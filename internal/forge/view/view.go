@@ -164,6 +164,15 @@ func (v *View) Checks(ctx context.Context, commit object.ID, required []ci.Requi
 	return ci.Evaluate(required, reported), err
 }
 
+// Recheck is Checks for a landing that is about to rest on the answer: it reads again, unless it just has.
+func (v *View) Recheck(ctx context.Context, commit object.ID, required []ci.Required) ([]ci.Result, error) {
+	if known := v.checks[commit]; known.read.After(v.began) && time.Since(known.read) < justRead {
+		return ci.Evaluate(required, known.value), nil
+	}
+	reported, err := v.readChecks(ctx, commit)
+	return ci.Evaluate(required, reported), err
+}
+
 func (v *View) readChecks(ctx context.Context, commit object.ID) ([]ci.Check, error) {
 	reported, err := v.repo.Checks(ctx, commit)
 	if errors.Is(err, forge.ErrNotFound) {

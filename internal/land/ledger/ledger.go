@@ -27,10 +27,11 @@ type Landing struct {
 
 // Ledger follows one branch. Its zero value is empty.
 type Ledger struct {
-	tip     object.ID
-	byMerge map[object.ID]*Landing
-	byEpic  map[string][]*Landing
-	undone  map[object.ID]*Landing // by revert
+	tip        object.ID
+	byMerge    map[object.ID]*Landing
+	byEpic     map[string][]*Landing
+	undone     map[object.ID]*Landing // by revert
+	lastRevert object.ID
 }
 
 const revertText = "This reverts commit "
@@ -134,9 +135,12 @@ func overlap(ctx context.Context, repo *git.Repo, a, b object.ID) (bool, error) 
 
 func (l *Ledger) revert(merge, by object.ID) {
 	if landing := l.byMerge[merge]; landing != nil && landing.Revert == "" {
-		landing.Revert, l.undone[by] = by, landing
+		landing.Revert, l.undone[by], l.lastRevert = by, landing, by
 	}
 }
+
+// LastRevert is the newest commit that undid a landing, or empty.
+func (l *Ledger) LastRevert() object.ID { return l.lastRevert }
 
 // Reverted lists the commits that a message by `git revert` says it undoes.
 func Reverted(message string) []object.ID {

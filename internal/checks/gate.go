@@ -1,0 +1,37 @@
+package checks
+
+import "fmt"
+
+// GateRun is what a failed or undecided run of the gate left behind.
+type GateRun struct {
+	What   string // such as "The check ci/test failed"
+	URL    string
+	Output string
+}
+
+// GateFailed returns the epic whose merge turned a green tree red.
+func GateFailed(base string, run GateRun) Finding {
+	return Finding{
+		Check: Gate, URL: run.URL, Output: run.Output,
+		Message: fmt.Sprintf("%s on the merge with %s, which passes without this epic.", run.What, base),
+		Fix:     fmt.Sprintf("Run `git fetch origin && git merge origin/%s` and fix the failure. %s", base, recordAnew),
+	}
+}
+
+// GateUndecided holds an epic on which the gate keeps giving no verdict.
+func GateUndecided(run GateRun) Finding {
+	return Finding{
+		Check: Gate, Waiting: true, URL: run.URL, Output: run.Output,
+		Message: run.What + ", so the gate has no verdict. That does not count against this epic.",
+		Fix:     "Nothing, unless this work makes the tests hang; it can be tried again as it is.",
+	}
+}
+
+// BaseIsRed holds an epic while the branch fails its gate by itself.
+func BaseIsRed(base string, run GateRun) Finding {
+	return Finding{
+		Check: Gate, Waiting: true, URL: run.URL, Output: run.Output,
+		Message: fmt.Sprintf("%s on %s itself. That does not count against this epic.", run.What, base),
+		Fix:     fmt.Sprintf("Nothing: this can land once %s is fixed, or together with the fix.", base),
+	}
+}
