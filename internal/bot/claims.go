@@ -153,11 +153,11 @@ func (r *repo) hasPriority(ctx context.Context, policy *config.Repo, pull forge.
 	}
 	known, found := r.labelers[pull.Number]
 	if !found || !known.updated.Equal(pull.Updated) {
-		login, err := r.api.Labeler(ctx, pull.Number, pull.Labels[at])
+		account, err := r.api.Labeler(ctx, pull.Number, pull.Labels[at])
 		if err != nil {
 			return false, err
 		}
-		known = labeler{login, pull.Updated}
+		known = labeler{account.Login, pull.Updated}
 		r.labelers[pull.Number] = known
 	}
 	speaker, err := r.site.roles.Speaker(ctx, policy, known.login)

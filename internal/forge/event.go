@@ -23,7 +23,9 @@ type Event struct {
 	Kind     EventKind `json:"kind"`
 	Delivery string    `json:"delivery"`
 	Repo     string    `json:"repo"` // owner/name
+	RepoID   int64     `json:"repo_id,omitempty"`
 	Sender   string    `json:"sender"`
+	SenderID int64     `json:"sender_id,omitempty"`
 	Number   int       `json:"number,omitempty"` // of the issue or pull request
 	Ref      string    `json:"ref,omitempty"`    // of a push, in full
 	Commit   object.ID `json:"commit,omitempty"` // of a push or a check

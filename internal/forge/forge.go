@@ -17,6 +17,9 @@ import (
 type Forge interface {
 	// Self is the login that landbot's own comments carry.
 	Self(ctx context.Context) (string, error)
+	// Account is the account that a login names now. It returns ErrNotFound if there is none, or
+	// if it is hidden from landbot. Where the forge redirects a former name, Login is the new one.
+	Account(ctx context.Context, login string) (Account, error)
 	// Repositories lists what landbot's credentials can reach, archived repositories aside.
 	Repositories(ctx context.Context) ([]Repository, error)
 	// Repo addresses owner/name, without I/O.
@@ -41,6 +44,8 @@ type Repo interface {
 
 // Reader reads a repository's pull requests, texts and checks.
 type Reader interface {
+	// Repository is what this name means now: after a rename, the old id with the new name.
+	Repository(ctx context.Context) (Repository, error)
 	// OpenPulls lists the open pull requests.
 	OpenPulls(ctx context.Context) ([]Pull, error)
 	// PullsSince lists the pull requests, open or not, updated at or after since. When few
@@ -55,14 +60,17 @@ type Reader interface {
 	Comments(ctx context.Context, number int) ([]Text, error)
 	// Issues lists issues, never pull requests.
 	Issues(ctx context.Context, filter IssueFilter) ([]Issue, error)
+	// Issue reads one issue. It returns ErrNotFound if that was deleted or moved to another
+	// repository, and for a pull request.
+	Issue(ctx context.Context, number int) (Issue, error)
 	// Reviews lists the submitted reviews of a pull request, oldest first.
 	Reviews(ctx context.Context, number int) ([]Review, error)
 	// Checks lists the latest result on a commit for each producer and name.
 	Checks(ctx context.Context, commit object.ID) ([]Check, error)
 	// Protection reads what the forge's own rules ask of a pull request into the branch.
 	Protection(ctx context.Context, branch string) (Protection, error)
-	// Labeler is the login that last added the label to an issue or pull request, or "".
-	Labeler(ctx context.Context, number int, label string) (string, error)
+	// Labeler is who last added the label to an issue or pull request, or the zero Account.
+	Labeler(ctx context.Context, number int, label string) (Account, error)
 }
 
 // Writer speaks for landbot in a repository. It never repeats a write by itself: after an error

@@ -32,6 +32,18 @@ type Host interface {
 	// Team makes a team that landbot can read, and returns org/team. The name may get a suffix
 	// that makes it unique. Membership gives no access to a repository.
 	Team(tb testing.TB, name string, members ...string) string
+
+	// FreshUser makes an account with Stranger's rights, and returns its login: the name with a
+	// suffix. Only such an account may be renamed or deleted, since tests share the others.
+	FreshUser(tb testing.TB, name string) (login string)
+	// RenameUser frees the login. The account keeps its id, its access and its texts.
+	RenameUser(tb testing.TB, login, newLogin string)
+	// DeleteUser frees the login. The account's texts and reviews stay, as a ghost's.
+	DeleteUser(tb testing.TB, login string)
+	// Register makes a new account, with Stranger's rights, under a login that was freed.
+	Register(tb testing.TB, login string)
+	// AccountID is the id of the account that has the login now.
+	AccountID(tb testing.TB, login string) int64
 }
 
 // RepoOptions describes a new repository.
@@ -63,6 +75,19 @@ type HostedRepo interface {
 	Protect(tb testing.TB, branch string, approvals int, checks ...string)
 	// Rename takes the new name without its owner. Name, GitDir and CloneURL follow.
 	Rename(tb testing.TB, newName string)
+	// ID is the forge's id of the repository.
+	ID(tb testing.TB) int64
+	// AddWriter lets a user write.
+	AddWriter(tb testing.TB, user string)
+	// Recreate deletes the repository and makes an empty one under its name, with a new id. The
+	// writers and the webhook's URL carry over; the rules of Protect do not.
+	Recreate(tb testing.TB)
+	// Hide makes the API and git answer 404 to landbot, or undoes that. Writers keep their access.
+	Hide(tb testing.TB, hidden bool)
+	// DropWebhooks loses every later event, or ends that. What was lost is never sent.
+	DropWebhooks(tb testing.TB, dropped bool)
+	// DeleteIssue deletes an issue with its comments.
+	DeleteIssue(tb testing.TB, number int)
 
 	Actor
 	Observer

@@ -58,7 +58,7 @@ func pulls(s *scene) {
 	testkit.Must(s, s.repo.Close(s.ctx, one))
 	equal(s, "open after closing one", pullNumbers(must(s.repo.OpenPulls(s.ctx))(s)), []int{two})
 	equal(s, "updated at or after", pullNumbers(must(s.repo.PullsSince(s.ctx, s.hosted.Pull(s, two).Updated))(s)), []int{one, two})
-	equal(s, "who labelled", must(s.repo.Labeler(s.ctx, one, "urgent"))(s), Carol)
+	equal(s, "who labelled", must(s.repo.Labeler(s.ctx, one, "urgent"))(s).Login, Carol)
 }
 
 func forks(s *scene) {

@@ -86,15 +86,15 @@ func issues(s *scene) {
 	equal(s, "landbot's issues", list(forge.IssueFilter{Author: s.self}), all[:2])
 
 	since := NextSecond()
-	equal(s, "who added a missing label", must(s.repo.Labeler(s.ctx, card.Number, "answered"))(s), "")
+	equal(s, "who added a missing label", must(s.repo.Labeler(s.ctx, card.Number, "answered"))(s), forge.Account{})
 	s.hosted.AddLabel(s, Dave, card.Number, "answered")
 	for range 2 {
 		testkit.Must(s, s.repo.AddLabel(s.ctx, card.Number, "done"))
 		testkit.Must(s, s.repo.Close(s.ctx, card.Number))
 	}
 	s.hosted.EditBody(s, Bob, all[2], "wider scope")
-	equal(s, "who answered", must(s.repo.Labeler(s.ctx, card.Number, "answered"))(s), Dave)
-	equal(s, "who finished", must(s.repo.Labeler(s.ctx, card.Number, "done"))(s), s.self)
+	equal(s, "who answered", must(s.repo.Labeler(s.ctx, card.Number, "answered"))(s).Login, Dave)
+	equal(s, "who finished", must(s.repo.Labeler(s.ctx, card.Number, "done"))(s).Login, s.self)
 	equal(s, "labels at the end", slices.Sorted(slices.Values(s.hosted.Issues(s)[0].Labels)), []string{"answered", "decision", "done", "needs owner"})
 	equal(s, "changed issues", list(forge.IssueFilter{Since: since}), []int{card.Number, all[2]})
 	equal(s, "landbot's open issues", list(forge.IssueFilter{Author: s.self, OpenOnly: true}), []int{second.Number})

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 
 	"landbot/internal/config"
@@ -17,6 +16,9 @@ import (
 )
 
 const webhookSecret = "giteatest-webhook-secret"
+
+// botTeam gives Bot its access one repository at a time, so that one can be taken away.
+const botTeam = "bots"
 
 var _ forgetest.Host = (*Server)(nil)
 
@@ -76,19 +78,12 @@ func (s *Server) NewToken(user string, scopes ...string) (string, error) {
 	return token.SHA1, err
 }
 
-// NewUser makes an account that has no access and no token.
-func (s *Server) NewUser(login string) error {
-	return s.Try(Admin, "POST", "/admin/users", JSON{
-		"username": login, "email": login + "@example.invalid", "password": s.password, "must_change_password": false,
-	}, nil)
-}
-
 // Unique gives a name a suffix that no other has on this server.
 func (s *Server) Unique(name string) string { return fmt.Sprintf("%s-%d", name, s.serial.Add(1)) }
 
 func (s *Server) populate() error {
-	writers := []string{Bot, forgetest.Alice, forgetest.Bob, forgetest.Carol, forgetest.Dave}
-	for _, login := range slices.Concat([]string{Admin, forgetest.Stranger}, writers) {
+	writers := []string{forgetest.Alice, forgetest.Bob, forgetest.Carol, forgetest.Dave}
+	for _, login := range slices.Concat([]string{Admin, Bot, forgetest.Stranger}, writers) {
 		if login != Admin {
 			if err := s.NewUser(login); err != nil {
 				return err
@@ -103,7 +98,12 @@ func (s *Server) populate() error {
 			return err
 		}
 	}
-	if err := s.Try(Admin, "POST", "/orgs", JSON{"username": forgetest.Org}, nil); err != nil {
+	err := s.Try(Admin, "POST", "/orgs", JSON{"username": forgetest.Org}, nil)
+	if err != nil {
+		return err
+	}
+	err = s.NewTeam(forgetest.Org, JSON{"name": botTeam, "permission": "write"}, Bot)
+	if err != nil {
 		return err
 	}
 	return s.NewTeam(forgetest.Org, JSON{"name": "writers", "permission": "write", "includes_all_repositories": true}, writers...)
@@ -141,7 +141,7 @@ func (s *Server) Team(tb testing.TB, name string, members ...string) string {
 func (s *Server) NewRepo(tb testing.TB, options forgetest.RepoOptions) forgetest.HostedRepo {
 	tb.Helper()
 	repo := s.NewPlainRepo(tb, forgetest.Org, options)
-	repo.Call(tb, Admin, "PATCH", "", JSON{"has_pull_requests": true, "allow_manual_merge": true}, nil)
+	repo.allowManualMerge(tb)
 	return repo
 }
 
@@ -153,12 +153,8 @@ func (s *Server) NewPlainRepo(tb testing.TB, org string, options forgetest.RepoO
 		format = "sha256"
 	}
 	name := s.Unique("repo")
-	err := s.Try(Admin, "POST", "/orgs/"+org+"/repos", JSON{"name": name, "default_branch": "main", "object_format_name": format}, nil)
-	if err != nil && strings.Contains(err.Error(), "invalid object format") {
-		testkit.Missing(tb, "git 2.42, for SHA-256 in Gitea,", "install Gitea from conda-forge, which brings a new git")
-	}
-	testkit.Must(tb, err)
-	repo := &Repo{server: s, owner: org, forkName: name}
+	repo := &Repo{server: s, owner: org, forkName: name, format: format}
 	repo.name.Store(&name)
+	repo.create(tb)
 	return repo
 }

@@ -19,7 +19,7 @@ func (r *Repo) Comments(tb testing.TB, number int) []forge.Text {
 	var texts []forge.Text
 	for _, c := range comments {
 		texts = append(texts, forge.Text{Kind: forge.TextComment, ID: c.ID, Number: number, OnPull: c.PRURL != "",
-			Author: c.Poster.UserName, Body: c.Body, URL: c.HTMLURL, Created: c.Created.UTC(), Updated: c.Updated.UTC()})
+			Author: c.Poster.UserName, AuthorID: c.Poster.ID, Body: c.Body, URL: c.HTMLURL, Created: c.Created.UTC(), Updated: c.Updated.UTC()})
 	}
 	return texts
 }
@@ -30,8 +30,8 @@ func (r *Repo) Pull(tb testing.TB, number int) forge.Pull {
 	var p sdk.PullRequest
 	r.Call(tb, Admin, "GET", fmt.Sprint("/pulls/", number), nil, &p)
 	return forge.Pull{
-		Number: number, URL: p.HTMLURL, Title: p.Title, Author: p.Poster.UserName,
-		Body: forge.Text{Kind: forge.TextBody, ID: p.Index, Number: number, OnPull: true, Author: p.Poster.UserName,
+		RepoID: p.Base.RepoID, Number: number, URL: p.HTMLURL, Title: p.Title, Author: p.Poster.UserName, AuthorID: p.Poster.ID,
+		Body: forge.Text{Kind: forge.TextBody, ID: p.Index, Number: number, OnPull: true, Author: p.Poster.UserName, AuthorID: p.Poster.ID,
 			Body: p.Body, URL: p.HTMLURL, Created: p.Created.UTC(), Updated: p.Updated.UTC()},
 		Open: p.State == sdk.StateOpen, Draft: p.Draft, Merged: p.HasMerged, Base: p.Base.Ref, Branch: p.Head.Name,
 		Fork: p.Head.RepoID != p.Base.RepoID, Head: object.ID(p.Head.Sha), Labels: labelNames(p.Labels), Updated: p.Updated.UTC(),
@@ -45,7 +45,7 @@ func (r *Repo) Issues(tb testing.TB) []forge.Issue {
 	for _, i := range everyPage[sdk.Issue](tb, r, "/issues?type=issues&state=all") {
 		issues = append(issues, forge.Issue{
 			Number: int(i.Index), URL: i.HTMLURL, Title: i.Title, Open: i.State == sdk.StateOpen, Labels: labelNames(i.Labels),
-			Body: forge.Text{Kind: forge.TextBody, ID: i.Index, Number: int(i.Index), Author: i.Poster.UserName,
+			Body: forge.Text{Kind: forge.TextBody, ID: i.Index, Number: int(i.Index), Author: i.Poster.UserName, AuthorID: i.Poster.ID,
 				Body: i.Body, URL: i.HTMLURL, Created: i.Created.UTC(), Updated: i.Updated.UTC()},
 		})
 	}

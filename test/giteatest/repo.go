@@ -26,6 +26,8 @@ type Repo struct {
 	owner    string
 	name     atomic.Pointer[string]
 	forkName string
+	format   string      // of its object ids
+	dropping atomic.Bool // its webhooks
 }
 
 // Call is Server.Call with a path that follows the repository's.
@@ -67,16 +69,6 @@ func (r *Repo) CloneURL(user string) string { return r.server.cloneURL(user, r.N
 
 func (s *Server) cloneURL(user, repo string) string {
 	return fmt.Sprintf("http://%s:%s@%s/%s.git", user, cmp.Or(s.tokens[user], s.password), strings.TrimPrefix(s.URL, "http://"), repo)
-}
-
-// SendWebhooks implements forgetest.HostedRepo.
-func (r *Repo) SendWebhooks(tb testing.TB, url string) {
-	tb.Helper()
-	r.Call(tb, Admin, "POST", "/hooks", JSON{
-		"type": "gitea", "active": true,
-		"events": []string{"push", "delete", "status", "issues", "pull_request", "repository"},
-		"config": JSON{"url": url, "content_type": "json", "secret": webhookSecret},
-	}, nil)
 }
 
 // Protect implements forgetest.HostedRepo.

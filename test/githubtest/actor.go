@@ -159,6 +159,19 @@ func (r *Repo) DeleteComment(tb testing.TB, user string, id int64) {
 	r.commentChanged(c, user, "deleted", nil)
 }
 
+// DeleteIssue leaves its number unused.
+func (r *Repo) DeleteIssue(tb testing.TB, number int) {
+	tb.Helper()
+	defer r.server.lock()()
+	i := r.mustItem(tb, number)
+	if i.pull != nil {
+		tb.Fatalf("GitHub cannot delete pull request %s#%d", r.name, number)
+	}
+	r.announceItem(i, Admin, "deleted", nil)
+	i.deleted = true
+	r.comments = where(r.comments, func(c *comment) bool { return c.on != i })
+}
+
 var reviewStates = map[forge.Verdict]string{forge.Approved: "APPROVED", forge.ChangesRequested: "CHANGES_REQUESTED", forge.Commented: "COMMENTED"}
 
 // Review reviews the present head, or has Admin dismiss the user's latest verdict.
@@ -197,8 +210,9 @@ func (r *Repo) PressMerge(tb testing.TB, user string, number int) error {
 	p := r.Pull(tb, number)
 	unlock := r.server.lock()
 	restricted := slices.ContainsFunc(r.rulesOn(p.Base), func(rule fields) bool { return rule["type"] == "update" })
+	mayWrite := r.isWriter(user)
 	unlock()
-	if !isWriter(user) || !p.Open || p.Draft || restricted {
+	if !mayWrite || !p.Open || p.Draft || restricted {
 		return errors.New("merging is blocked")
 	}
 	base := branchRef(p.Base)

@@ -64,6 +64,8 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET /orgs/{org}/installation", needsJWT, findInstallation},
 		{"GET " + repo + "/installation", needsJWT, findInstallation},
 		{"GET /apps/{app_slug}", "metadata:read", getOtherApp},
+		{"GET /users/{username}", "metadata:read", getUser},
+		{"GET " + repo, "metadata:read", getRepo},
 		{"GET /installation/repositories", "metadata:read", listRepositories},
 		{"GET /orgs/{org}/teams/{team_slug}", "members:read", getTeam},
 		{"GET /orgs/{org}/teams/{team_slug}/members", "members:read", listMembers},
@@ -75,6 +77,7 @@ func (s *Server) routes() *http.ServeMux {
 		{"POST " + repo + "/issues", "issues:write", createIssue},
 		{"GET " + repo + "/issues/comments", "issues:read", listRepoComments},
 		{"PATCH " + repo + "/issues/comments/{comment_id}", "issues:write", editComment},
+		{"GET " + issue, "issues:read", onItem(getIssue)},
 		{"PATCH " + issue, "issues:write", onItem(editIssue)},
 		{"GET " + issue + "/comments", "issues:read", onItem(listComments)},
 		{"POST " + issue + "/comments", "issues:write", onItem(createComment)},
@@ -104,7 +107,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		id, rest, _ := strings.Cut(rest, "/")
 		unlock := s.lock()
 		if repo := s.reposByID[number(id)]; repo != nil {
-			path = "/repos/" + repo.name + "/" + rest
+			path = strings.TrimSuffix("/repos/"+repo.name+"/"+rest, "/")
 		}
 		unlock()
 	}

@@ -18,6 +18,9 @@ func onItem(handle func(*call, *item) reply) func(*call) reply {
 		if i == nil || (pullNumber != "" && i.pull == nil) {
 			return notFound()
 		}
+		if i.deleted {
+			return refuse(http.StatusGone, "This issue was deleted")
+		}
 		return handle(c, i)
 	}
 }
@@ -34,7 +37,7 @@ func (c *call) since() time.Time {
 func (c *call) selected(keep func(*item) bool) []*item {
 	state, creator, since := cmp.Or(c.query("state"), "open"), c.query("creator"), c.since()
 	items := where(c.repo.items, func(i *item) bool {
-		return keep(i) && (state == "all" || state == i.state()) && i.updated.After(since) &&
+		return keep(i) && !i.deleted && (state == "all" || state == i.state()) && i.updated.After(since) &&
 			(creator == "" || strings.EqualFold(creator, i.author))
 	})
 	if c.query("sort") == "updated" {
@@ -54,6 +57,8 @@ func listIssues(c *call) reply {
 	return ok(paged(c, c.selected(func(*item) bool { return true }), c.repo.issueJSON))
 }
 
+func getIssue(c *call, i *item) reply { return ok(c.repo.issueJSON(i)) }
+
 func getPull(c *call, i *item) reply { return ok(c.repo.pullJSON(i)) }
 
 func listReviews(c *call, i *item) reply { return ok(paged(c, i.pull.reviews, c.repo.reviewJSON)) }
@@ -69,7 +74,7 @@ func listRepoComments(c *call) reply {
 
 func listEvents(c *call, i *item) reply {
 	return ok(paged(c, i.labellings, func(l labelling) fields {
-		return fields{"event": "labeled", "actor": c.server.userJSON(l.by), "label": fields{"name": l.label, "color": "ededed"}}
+		return fields{"event": "labeled", "actor": c.server.nullableUserJSON(l.by), "label": fields{"name": l.label, "color": "ededed"}}
 	}))
 }
 

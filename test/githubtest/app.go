@@ -222,7 +222,7 @@ func getPermission(c *call) reply {
 	switch user := c.PathValue("username"); {
 	case user == Admin:
 		return ok(fields{"permission": "admin", "role_name": "admin", "user": nil})
-	case isWriter(user):
+	case c.repo.isWriter(user):
 		return ok(fields{"permission": "write", "role_name": "maintain", "user": nil})
 	case strings.HasSuffix(user, "[bot]"):
 		return refuse(http.StatusNotFound, user+" is not a user")

@@ -22,6 +22,7 @@ type item struct {
 	number     int
 	title      string
 	closed     time.Time
+	deleted    bool
 	labellings []labelling
 	pull       *pull
 }
@@ -86,6 +87,7 @@ func (r *Repo) comment(id int64) *comment {
 }
 
 func (r *Repo) newText(author, body string) text {
+	r.server.enrol(author)
 	at := now()
 	return text{id: r.server.nextID(), author: author, body: body, created: at, updated: at}
 }

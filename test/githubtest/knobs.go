@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 	"time"
 )
 
@@ -94,4 +95,10 @@ type Delivery struct {
 func (r *Repo) Deliver(delivery Delivery) {
 	defer r.server.lock()()
 	r.mail.Delivery = delivery
+}
+
+// DropWebhooks sets Delivery.Dropped alone.
+func (r *Repo) DropWebhooks(_ testing.TB, dropped bool) {
+	defer r.server.lock()()
+	r.mail.Dropped = dropped
 }

@@ -61,7 +61,7 @@ func (s *Server) userJSON(login string) fields {
 	if strings.HasSuffix(login, "[bot]") {
 		kind = "Bot"
 	}
-	return node(idOf(login), s.URL).with(fields{"login": login, "type": kind, "site_admin": false, "gravatar_id": ""}).
+	return node(s.userID(login), s.URL).with(fields{"login": login, "type": kind, "site_admin": false, "gravatar_id": ""}).
 		links(s.URL, "avatar events followers following gists organizations received_events repos starred subscriptions")
 }
 
@@ -135,7 +135,8 @@ func (r *Repo) itemJSON(i *item) fields {
 }
 
 func (r *Repo) issueJSON(i *item) fields {
-	issue := r.itemJSON(i).with(fields{"comments": len(r.commentsOn(i))}).links(r.url(), "events labels repository")
+	issue := r.itemJSON(i).with(fields{"comments": len(r.commentsOn(i))}).links(r.url(), "events labels")
+	issue["repository_url"] = r.server.URL + apiPrefix + "/repos/" + r.name
 	if i.pull != nil {
 		issue["pull_request"] = fields{"url": r.itemURL(i)}.links(r.itemURL(i), "html diff patch")
 	}
@@ -179,7 +180,7 @@ func (r *Repo) commentJSON(c *comment) fields {
 func (r *Repo) reviewJSON(v *review) fields {
 	url := fmt.Sprintf("%s#pullrequestreview-%d", r.itemURL(v.on), v.id)
 	return node(v.id, url).with(fields{
-		"user": r.server.userJSON(v.author), "body": v.body, "state": v.state, "commit_id": v.commit, "submitted_at": v.created,
+		"user": r.server.nullableUserJSON(v.author), "body": v.body, "state": v.state, "commit_id": v.commit, "submitted_at": v.created,
 		"pull_request_url": url, "author_association": "NONE", "_links": fields{}.fill(fields{"href": url}, "html pull_request"),
 	})
 }

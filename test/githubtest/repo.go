@@ -2,8 +2,9 @@ package githubtest
 
 import (
 	"fmt"
+	"maps"
+	"os"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -22,6 +23,8 @@ type Repo struct {
 	moving *sync.Mutex // held while refs move, here or in a fork; taken before the server's lock
 
 	name                        string
+	sha256                      bool
+	writers                     []string // beside castWriters
 	archived, excluded, deleted bool
 	refs                        map[string]object.ID // branches and tags
 	forks                       map[string]*Repo     // by owner
@@ -49,7 +52,8 @@ func (s *Server) NewRepoOf(tb testing.TB, account string, options forgetest.Repo
 	tb.Helper()
 	defer s.lock()()
 	r := s.addRepo(fmt.Sprintf("%s/repo-%d", account, len(s.reposByID)+1))
-	testkit.Must(tb, r.initGit(options.SHA256))
+	r.sha256 = options.SHA256
+	testkit.Must(tb, r.initGit(r.sha256))
 	tb.Cleanup(func() { s.reportViolations(tb) })
 	r.announceCoverage("added")
 	return r
@@ -70,10 +74,6 @@ func (r *Repo) installation() *installation {
 		return nil
 	}
 	return r.server.installationOn(path.Dir(r.name))
-}
-
-func isWriter(user string) bool {
-	return slices.Contains([]string{Admin, forgetest.Alice, forgetest.Bob, forgetest.Carol, forgetest.Dave}, strings.ToLower(user))
 }
 
 // Name is owner/name.
@@ -127,4 +127,37 @@ func (r *Repo) Exclude(excluded bool) {
 	defer r.server.lock()()
 	r.excluded = excluded
 	r.announceCoverage(map[bool]string{true: "removed", false: "added"}[excluded])
+}
+
+// Hide excludes the repository, which is private, from the App's installation.
+func (r *Repo) Hide(_ testing.TB, hidden bool) { r.Exclude(hidden) }
+
+// ID changes only with Recreate.
+func (r *Repo) ID(testing.TB) int64 {
+	defer r.server.lock()()
+	return r.id
+}
+
+// Recreate deletes the repository with its forks and its former names, and makes an empty one.
+func (r *Repo) Recreate(tb testing.TB) {
+	tb.Helper()
+	r.moving.Lock()
+	defer r.moving.Unlock()
+	s := r.server
+	defer s.lock()()
+	r.emit("repository", Admin, func() fields { return fields{"action": "deleted"} })
+	maps.DeleteFunc(s.repos, func(_ string, other *Repo) bool { return other == r || other.parent == r })
+	delete(s.reposByID, r.id)
+	r.id, r.archived = s.nextID(), false
+	s.repos[strings.ToLower(r.name)], s.reposByID[r.id] = r, r
+	r.refs, r.forks, r.classic = map[string]object.ID{}, map[string]*Repo{}, map[string]protection{}
+	r.items, r.comments, r.labels, r.runs, r.statuses, r.rulesets = nil, nil, nil, nil, nil, nil
+	testkit.Must(tb, os.RemoveAll(r.dir))
+	testkit.Must(tb, r.initGit(r.sha256))
+	r.emit("repository", Admin, func() fields { return fields{"action": "created"} })
+	r.announceCoverage("added")
+}
+
+func getRepo(c *call) reply {
+	return ok(c.repo.json().with(fields{"has_discussions": false}).fill(0, "network_count subscribers_count"))
 }

@@ -67,6 +67,7 @@ type Server struct {
 	tokens        map[string]token
 	repos         map[string]*Repo // by name in lower case; an old name stays
 	reposByID     map[int64]*Repo
+	users         map[string]user // by login in lower case
 	teams         map[string]team
 	webhookURL    string
 	lastDelivery  int // the status with which it was answered; -1: none
@@ -85,8 +86,11 @@ func Start(dir string, options Options) (*Server, error) {
 	s := &Server{
 		options: options, lastID: 1 << 32, lastDelivery: -1, // GitHub's ids outgrew 32 bits
 		tokens: map[string]token{}, repos: map[string]*Repo{}, reposByID: map[int64]*Repo{},
-		teams: map[string]team{}, manifests: map[string]manifest{},
+		users: map[string]user{}, teams: map[string]team{}, manifests: map[string]manifest{},
 		courier: &http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{MaxConnsPerHost: 16, MaxIdleConnsPerHost: 16}},
+	}
+	for _, login := range append([]string{forgetest.Stranger, ghost}, castWriters...) {
+		s.enrol(login)
 	}
 	var err error
 	if s.dir, err = filepath.Abs(dir); err != nil {

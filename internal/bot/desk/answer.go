@@ -23,12 +23,12 @@ func (r *round) hearAnswer(ctx context.Context, c *card, epic life.Epic, policy 
 	if err != nil {
 		return err
 	}
-	byOwner, err := r.Roles.Among(ctx, labeler, policy.Owners...)
+	byOwner, err := r.Roles.Among(ctx, labeler.Login, policy.Owners...)
 	if err != nil {
 		return err
 	}
 	if !byOwner {
-		return object(report.NotAnOwnersLabel(labeler), "labeler", strings.ToLower(labeler))
+		return object(report.NotAnOwnersLabel(labeler.Login), "labeler", strings.ToLower(labeler.Login))
 	}
 	comments, err := r.ownersComments(ctx, c.Number, policy)
 	if err != nil {

@@ -5,8 +5,10 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"hash/crc32"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 )
 
 const (
+	repoID       = 1
 	botLogin     = "landbot"
 	secretHeader = "X-Demo-Secret"
 )
@@ -38,8 +41,21 @@ var errNoIssues = errors.New("the demo's forge has no issues")
 
 func (f *toyForge) Self(context.Context) (string, error) { return botLogin, nil }
 
+func (f *toyForge) Account(_ context.Context, login string) (forge.Account, error) {
+	return forge.Account{Login: login, ID: accountID(login)}, nil
+}
+
+// accountID derives an id from the login: here every login is taken, and none changes hands.
+func accountID(login string) int64 {
+	return 1 + int64(crc32.ChecksumIEEE([]byte(strings.ToLower(login))))
+}
+
+func (f *toyForge) Repository(context.Context) (forge.Repository, error) {
+	return forge.Repository{ID: repoID, Name: repoName}, nil
+}
+
 func (f *toyForge) Repositories(context.Context) ([]forge.Repository, error) {
-	return []forge.Repository{{ID: 1, Name: repoName}}, nil
+	return []forge.Repository{{ID: repoID, Name: repoName}}, nil
 }
 
 func (f *toyForge) Repo(string) forge.Repo { return f }
@@ -92,6 +108,10 @@ func (f *toyForge) Comments(_ context.Context, number int) ([]forge.Text, error)
 
 func (f *toyForge) Issues(context.Context, forge.IssueFilter) ([]forge.Issue, error) { return nil, nil }
 
+func (f *toyForge) Issue(context.Context, int) (forge.Issue, error) {
+	return forge.Issue{}, forge.ErrNotFound
+}
+
 func (f *toyForge) Reviews(context.Context, int) ([]forge.Review, error) { return nil, nil }
 
 func (f *toyForge) Checks(context.Context, object.ID) ([]forge.Check, error) { return nil, nil }
@@ -100,7 +120,9 @@ func (f *toyForge) Protection(context.Context, string) (forge.Protection, error)
 	return forge.Protection{}, nil
 }
 
-func (f *toyForge) Labeler(context.Context, int, string) (string, error) { return "", nil }
+func (f *toyForge) Labeler(context.Context, int, string) (forge.Account, error) {
+	return forge.Account{}, nil
+}
 
 func (f *toyForge) Comment(_ context.Context, number int, body string) (int64, error) {
 	return f.addComment(number, botLogin, body).ID, nil

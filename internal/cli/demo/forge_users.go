@@ -21,10 +21,14 @@ func (f *toyForge) pullURL(number int) string {
 
 func (f *toyForge) openPull(ctx context.Context, author, title, branch string, head object.ID) (int, error) {
 	f.mu.Lock()
-	number, now := len(f.pulls)+1, time.Now()
+	number, id, now := len(f.pulls)+1, accountID(author), time.Now()
 	f.pulls = append(f.pulls, forge.Pull{
-		Number: number, URL: f.pullURL(number), Title: title, Author: author, Open: true, Base: "main", Branch: branch, Head: head, Updated: now,
-		Body: forge.Text{Kind: forge.TextBody, ID: int64(number), Number: number, OnPull: true, Author: author, Editor: author, Created: now, Updated: now},
+		RepoID: repoID, Number: number, URL: f.pullURL(number), Title: title, Author: author, AuthorID: id,
+		Open: true, Base: "main", Branch: branch, Head: head, Updated: now,
+		Body: forge.Text{
+			Kind: forge.TextBody, ID: int64(number), Number: number, OnPull: true,
+			Author: author, AuthorID: id, Editor: author, EditorID: id, Created: now, Updated: now,
+		},
 	})
 	f.mu.Unlock()
 	return number, f.deliver(ctx, forge.Event{Kind: forge.EventPull, Sender: author, Number: number})
@@ -45,9 +49,10 @@ func (f *toyForge) write(ctx context.Context, author string, number int, body st
 func (f *toyForge) addComment(number int, author, body string) forge.Text {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	now := time.Now()
+	id, now := accountID(author), time.Now()
 	text := forge.Text{
-		Kind: forge.TextComment, ID: int64(len(f.comments) + 1), Number: number, OnPull: true, Author: author, Editor: author,
+		Kind: forge.TextComment, ID: int64(len(f.comments) + 1), Number: number, OnPull: true,
+		Author: author, AuthorID: id, Editor: author, EditorID: id,
 		Body: body, URL: f.pullURL(number), Created: now, Updated: now,
 	}
 	f.comments = append(f.comments, text)
@@ -56,7 +61,7 @@ func (f *toyForge) addComment(number int, author, body string) forge.Text {
 
 // deliver sends a webhook to the service.
 func (f *toyForge) deliver(ctx context.Context, event forge.Event) error {
-	event.Repo = repoName
+	event.Repo, event.RepoID, event.SenderID = repoName, repoID, accountID(event.Sender)
 	body, err := json.Marshal(event)
 	if err != nil {
 		return err

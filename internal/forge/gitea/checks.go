@@ -30,7 +30,7 @@ func (r *repo) Checks(ctx context.Context, commit object.ID) ([]forge.Check, err
 		// Oldest first, despite its name. The default order is by the second, and arbitrary within one.
 		return getPage[sdk.Status](ctx, r, "/statuses/"+url.PathEscape(string(commit)), url.Values{"sort": {"highestindex"}}, at)
 	}, func(status *sdk.Status) (int64, forge.Check) {
-		return status.ID, forge.Check{Name: status.Context, From: login(status.Creator),
+		return status.ID, forge.Check{Name: status.Context, From: accountOf(status.Creator).Login,
 			State: cmp.Or(checkStates[status.State], forge.Pending), URL: r.forge.absolute(status.TargetURL)}
 	})
 	var latest []forge.Check

@@ -139,6 +139,17 @@ func (r *repo) api(ctx context.Context) *sdk.Client { return r.forge.api(ctx) }
 
 func (r *repo) path() string { return url.PathEscape(r.owner) + "/" + url.PathEscape(r.name) }
 
+func (r *repo) Repository(ctx context.Context) (forge.Repository, error) {
+	found, _, err := r.api(ctx).GetRepo(r.owner, r.name)
+	if err != nil {
+		return forge.Repository{}, err
+	}
+	if found.ID == 0 {
+		return forge.Repository{}, fmt.Errorf("the forge could not describe repository %s", r.path())
+	}
+	return forge.Repository{ID: found.ID, Name: found.FullName}, nil
+}
+
 // Remote uses the configured address: the one that Gitea announces may be out of landbot's reach.
 // Gitea ignores the user name beside a token.
 func (r *repo) Remote(context.Context) (git.Remote, error) {

@@ -97,11 +97,11 @@ func incomplete(p *sdk.PullRequest) bool {
 }
 
 func toPull(p *sdk.PullRequest) (int64, pull) {
-	number, author := int(p.Index), login(p.Poster)
+	number, author := int(p.Index), accountOf(p.Poster)
 	head, _ := object.ParseID(p.Head.Sha)
 	return p.ID, pull{id: p.ID, comments: p.Comments, Pull: forge.Pull{
-		Number: number, URL: p.HTMLURL, Title: p.Title, Author: author,
-		Body: asRead(forge.Text{Kind: forge.TextBody, ID: p.Index, Number: number, OnPull: true, Author: author,
+		RepoID: p.Base.RepoID, Number: number, URL: p.HTMLURL, Title: p.Title, Author: author.Login, AuthorID: author.ID,
+		Body: asRead(author, forge.Text{Kind: forge.TextBody, ID: p.Index, Number: number, OnPull: true,
 			Body: p.Body, URL: p.HTMLURL, Created: *p.Created, Updated: *p.Updated}),
 		Open: p.State == sdk.StateOpen, Draft: p.Draft, Merged: p.HasMerged, Base: p.Base.Name, Branch: p.Head.Name,
 		// An AGit push and a deleted branch have the pull ref for their head's ref.
@@ -132,7 +132,7 @@ func (r *repo) vouch(ctx context.Context, pulls ...pull) ([]forge.Pull, error) {
 			r.forge.opened.Add(p.id, opened)
 		}
 		if opened.Equal(p.Updated) {
-			vouched[i].Body.Editor = p.Author
+			vouched[i].Body.Editor, vouched[i].Body.EditorID = p.Author, p.AuthorID
 		}
 	}
 	return vouched, nil

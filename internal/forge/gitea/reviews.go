@@ -29,7 +29,7 @@ func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) 
 	mayWrite := r.unofficialWriters(ctx, number)
 	for i, review := range reviews {
 		if review.Verdict == forge.ChangesRequested && !review.Writer {
-			if reviews[i].Writer, err = mayWrite(review.Text.Author); err != nil {
+			if reviews[i].Writer, err = mayWrite(review.Text.AuthorID); err != nil {
 				return nil, err
 			}
 		}
@@ -43,9 +43,11 @@ func toReview(review *sdk.PullReview, number int) forge.Review {
 		verdict = forge.Dismissed
 	}
 	commit, _ := object.ParseID(review.CommitID)
+	author := accountOf(review.Reviewer)
+	writer := review.Official && author.ID != forge.Ghost // the mark outlives the account
 	// An edit changes only the review's copy in the timeline, so this body is always its author's.
-	return forge.Review{Verdict: verdict, Commit: commit, Writer: review.Official, Text: asRead(forge.Text{
-		Kind: forge.TextReview, ID: review.ID, Number: number, OnPull: true, Author: login(review.Reviewer),
+	return forge.Review{Verdict: verdict, Commit: commit, Writer: writer, Text: asRead(author, forge.Text{
+		Kind: forge.TextReview, ID: review.ID, Number: number, OnPull: true,
 		Body: review.Body, URL: review.HTMLURL, Created: review.Submitted, Updated: review.Submitted,
 	})}
 }
@@ -54,7 +56,7 @@ func toReview(review *sdk.PullReview, number int) forge.Review {
 // A writer lacks the mark when a branch rule lists other approvers, and loses it when anyone, the
 // worker included, asks them for a new review. Only then does the list of assignees decide: it
 // holds every writer, but also the members of read-only teams, who cannot be told apart.
-func (r *repo) unofficialWriters(ctx context.Context, number int) func(login string) (bool, error) {
+func (r *repo) unofficialWriters(ctx context.Context, number int) func(author int64) (bool, error) {
 	assignees := sync.OnceValues(func() ([]*sdk.User, error) {
 		users, _, err := r.api(ctx).GetAssignees(r.owner, r.name)
 		return users, err
@@ -68,9 +70,9 @@ func (r *repo) unofficialWriters(ctx context.Context, number int) func(login str
 		return err == nil && branch.Protected, err
 	})
 	timeline := sync.OnceValues(func() ([]*entry, error) { return r.timeline(ctx, number) })
-	return func(author string) (bool, error) {
+	return func(author int64) (bool, error) {
 		users, err := assignees()
-		if !slices.ContainsFunc(users, func(user *sdk.User) bool { return login(user) == author }) {
+		if !slices.ContainsFunc(users, func(user *sdk.User) bool { return accountOf(user).ID == author }) {
 			return false, err
 		}
 		if ruled, err := protected(); ruled || err != nil {
@@ -78,7 +80,7 @@ func (r *repo) unofficialWriters(ctx context.Context, number int) func(login str
 		}
 		entries, err := timeline()
 		return slices.ContainsFunc(entries, func(e *entry) bool {
-			return e.Type == "change_target_branch" || e.Type == "review_request" && login(e.Assignee) == author
+			return e.Type == "change_target_branch" || e.Type == "review_request" && accountOf(e.Assignee).ID == author
 		}), err
 	}
 }

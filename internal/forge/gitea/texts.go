@@ -19,13 +19,6 @@ import (
 // maxText is how many characters of a text are kept. Gitea itself sets no limit.
 const maxText = 1 << 20
 
-func login(user *sdk.User) string {
-	if user == nil {
-		return ""
-	}
-	return user.UserName
-}
-
 func labelNames(labels []*sdk.Label) []string {
 	var names []string
 	for _, label := range labels {
@@ -38,27 +31,20 @@ func labelNames(labels []*sdk.Label) []string {
 
 // asRead completes a text that came from the API. That names no editor, and any writer may edit
 // any text, so the author answers only for a text that shows no later change.
-func asRead(text forge.Text) forge.Text {
+func asRead(author forge.Account, text forge.Text) forge.Text {
+	text.Author, text.AuthorID = author.Login, author.ID
 	text.Body, text.Created, text.Updated = cut(text.Body, maxText), text.Created.UTC(), text.Updated.UTC()
 	if text.Updated.Equal(text.Created) {
-		text.Editor = text.Author
+		text.Editor, text.EditorID = author.Login, author.ID
 	}
 	return text
 }
 
 func commentText(c *sdk.Comment) (int64, forge.Text) {
 	number, _ := strconv.Atoi(path.Base(cmp.Or(c.PRURL, c.IssueURL)))
-	return c.ID, asRead(forge.Text{Kind: forge.TextComment, ID: c.ID, Number: number, OnPull: c.PRURL != "",
-		Author: cmp.Or(imported(c.OriginalAuthor), login(c.Poster)), Body: c.Body, URL: c.HTMLURL, Created: c.Created, Updated: c.Updated})
-}
-
-// imported names the author of a migrated text in a way that matches no login: Gitea shows such a
-// text as written by whoever ran the migration.
-func imported(originalAuthor string) string {
-	if originalAuthor == "" {
-		return ""
-	}
-	return originalAuthor + " (imported)"
+	author := authorOf(accountOf(c.Poster), c.OriginalAuthor)
+	return c.ID, asRead(author, forge.Text{Kind: forge.TextComment, ID: c.ID, Number: number, OnPull: c.PRURL != "",
+		Body: c.Body, URL: c.HTMLURL, Created: c.Created, Updated: c.Updated})
 }
 
 func (r *repo) CommentsSince(ctx context.Context, since time.Time) ([]forge.Text, time.Time, error) {
@@ -133,10 +119,22 @@ func (r *repo) Issues(ctx context.Context, filter forge.IssueFilter) ([]forge.Is
 	}, func(i *sdk.Issue) (int64, forge.Issue) { return i.Index, toIssue(i) })
 }
 
+func (r *repo) Issue(ctx context.Context, number int) (forge.Issue, error) {
+	issue, _, err := r.api(ctx).GetIssue(r.owner, r.name, int64(number))
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	if issue.PullRequest != nil {
+		return forge.Issue{}, fmt.Errorf("#%d is a pull request, and the issue is %w", number, forge.ErrNotFound)
+	}
+	return toIssue(issue), nil
+}
+
 func toIssue(i *sdk.Issue) forge.Issue {
+	author := authorOf(accountOf(i.Poster), i.OriginalAuthor)
 	return forge.Issue{
 		Number: int(i.Index), URL: i.HTMLURL, Title: i.Title, Open: i.State == sdk.StateOpen, Labels: labelNames(i.Labels),
-		Body: asRead(forge.Text{Kind: forge.TextBody, ID: i.Index, Number: int(i.Index), Author: cmp.Or(imported(i.OriginalAuthor), login(i.Poster)),
+		Body: asRead(author, forge.Text{Kind: forge.TextBody, ID: i.Index, Number: int(i.Index),
 			Body: i.Body, URL: i.HTMLURL, Created: i.Created, Updated: i.Updated}),
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
+
+	"landbot/internal/forge"
 )
 
 // entry is something that happened to an issue or pull request. The SDK's own type takes label
@@ -34,13 +36,13 @@ func (r *repo) timeline(ctx context.Context, number int) ([]*entry, error) {
 		})
 }
 
-func (r *repo) Labeler(ctx context.Context, number int, label string) (string, error) {
+func (r *repo) Labeler(ctx context.Context, number int, label string) (forge.Account, error) {
 	entries, err := r.timeline(ctx, number)
 	for _, e := range slices.Backward(entries) {
 		const added = "1" // a removal has no body
 		if e.Type == "label" && e.Body == added && e.Label != nil && strings.EqualFold(e.Label.Name, label) {
-			return login(e.Poster), nil
+			return accountOf(e.Poster), nil
 		}
 	}
-	return "", err
+	return forge.Account{}, err
 }

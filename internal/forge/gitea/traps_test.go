@@ -190,7 +190,7 @@ func TestLabelsAreNeverDuplicated(t *testing.T) {
 
 	p.AddLabel(t, dave, issue.Number, "a")
 	p.Call(t, bob, "DELETE", fmt.Sprintf("/issues/%d/labels/%d", issue.Number, labels[0].ID), nil, nil)
-	equal(t, "who added a label that another removed", must(p.client.Labeler(t.Context(), issue.Number, "a"))(t), dave)
+	equal(t, "who added a label that another removed", must(p.client.Labeler(t.Context(), issue.Number, "a"))(t).Login, dave)
 }
 
 func TestHugeCommentsHideNoOthers(t *testing.T) {

@@ -89,25 +89,19 @@ func decode[P any](as hooks.Event, body []byte, convert func(P) (forge.Event, er
 	return convert(payload.(P))
 }
 
-func hookLogin(user *hooks.User) string {
-	if user == nil {
-		return ""
-	}
-	return user.UserName
-}
-
 func newEvent(kind forge.EventKind, repo *hooks.Repository, sender *hooks.User, number int64) forge.Event {
-	event := forge.Event{Kind: kind, Sender: hookLogin(sender), Number: int(number)}
+	from := hookAccount(sender)
+	event := forge.Event{Kind: kind, Sender: from.Login, SenderID: from.ID, Number: int(number)}
 	if repo != nil {
-		event.Repo = repo.FullName
+		event.Repo, event.RepoID = repo.FullName, repo.ID
 	}
 	return event
 }
 
 // withText gives the event the text that its sender wrote.
-func withText(event forge.Event, text forge.Text) forge.Event {
-	text = asRead(text)
-	text.Number, text.Editor = event.Number, event.Sender
+func withText(event forge.Event, author forge.Account, text forge.Text) forge.Event {
+	text = asRead(author, text)
+	text.Number, text.Editor, text.EditorID = event.Number, event.Sender, event.SenderID
 	event.Text = &text
 	return event
 }
@@ -127,7 +121,7 @@ func pullEvent(p hooks.PullRequestPayload) (forge.Event, error) {
 	if p.Action != "opened" && !rewrote(p.Changes, pull.Body) {
 		return event, nil
 	}
-	return withText(event, forge.Text{Kind: forge.TextBody, ID: pull.Index, OnPull: true, Author: hookLogin(pull.Poster),
+	return withText(event, hookAccount(pull.Poster), forge.Text{Kind: forge.TextBody, ID: pull.Index, OnPull: true,
 		Body: pull.Body, URL: pull.HTMLURL, Created: *pull.Created, Updated: *pull.Updated}), nil
 }
 
@@ -148,7 +142,8 @@ func issueEvent(p hooks.IssuePayload) (forge.Event, error) {
 	if p.Action != "opened" && !rewrote(p.Changes, issue.Body) {
 		return event, nil
 	}
-	return withText(event, forge.Text{Kind: forge.TextBody, ID: issue.Index, Author: hookLogin(issue.Poster),
+	author := authorOf(hookAccount(issue.Poster), issue.OriginalAuthor)
+	return withText(event, author, forge.Text{Kind: forge.TextBody, ID: issue.Index,
 		Body: issue.Body, URL: issue.HTMLURL, Created: issue.Created, Updated: issue.Updated}), nil
 }
 
@@ -164,7 +159,8 @@ func commentEvent(p hooks.IssueCommentPayload) (forge.Event, error) {
 	case p.Action != "created" && !rewrote(p.Changes, comment.Body):
 		return event, nil
 	}
-	return withText(event, forge.Text{Kind: forge.TextComment, ID: comment.ID, OnPull: p.IsPull, Author: hookLogin(comment.Poster),
+	author := authorOf(hookAccount(comment.Poster), comment.OriginalAuthor)
+	return withText(event, author, forge.Text{Kind: forge.TextComment, ID: comment.ID, OnPull: p.IsPull,
 		Body: comment.Body, URL: comment.HTMLURL, Created: comment.Created, Updated: comment.Updated}), nil
 }
 

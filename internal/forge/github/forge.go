@@ -28,7 +28,7 @@ type Forge struct {
 	pages         *pageCache
 	app           client // speaks as the App itself, not as an installation
 	installations *installations
-	writers       *memo[bool]  // by repository and login
+	writers       *memo[bool]  // by repository and account
 	appIDs        *memo[int64] // by slug
 	self          atomic.Pointer[string]
 }
@@ -127,10 +127,14 @@ func liveRepositories(reply gh.ListRepositories) batch[forge.Repository] {
 	found := batch[forge.Repository]{Sent: len(reply.Repositories)}
 	for _, r := range reply.Repositories {
 		if !r.GetArchived() && !r.GetDisabled() {
-			found.Items = append(found.Items, forge.Repository{ID: r.GetID(), Name: r.GetFullName()})
+			found.Items = append(found.Items, repositoryOf(r))
 		}
 	}
 	return found
+}
+
+func repositoryOf(r *gh.Repository) forge.Repository {
+	return forge.Repository{ID: r.GetID(), Name: r.GetFullName()}
 }
 
 // InTeam reads the list of members, child teams included. Asking about one member would answer
@@ -175,6 +179,10 @@ func (f *Forge) repo(fullName string) *repo {
 	owner, name, _ := strings.Cut(fullName, "/")
 	path := repoPath(fullName)
 	return &repo{client: f.client("", located{f.installations, path}), forge: f, owner: owner, name: name, path: path}
+}
+
+func (r *repo) Repository(ctx context.Context) (forge.Repository, error) {
+	return get(ctx, r.client, r.path, repositoryOf)
 }
 
 func (r *repo) Remote(ctx context.Context) (git.Remote, error) {

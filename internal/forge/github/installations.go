@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
@@ -94,6 +95,16 @@ func (s *installations) lookUp(ctx context.Context, path string) (*installation,
 		return nil, fmt.Errorf("the App's installation on %s is suspended", found.Login)
 	}
 	return s.remember(path, found), nil
+}
+
+// oldest is nil while no installation is known.
+func (s *installations) oldest() *installation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.logins) == 0 {
+		return nil
+	}
+	return s.byID[slices.Min(slices.Collect(maps.Keys(s.logins)))]
 }
 
 func (s *installations) quota() map[string]int {

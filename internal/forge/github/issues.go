@@ -48,18 +48,51 @@ func (r *repo) Issues(ctx context.Context, filter forge.IssueFilter) ([]forge.Is
 	return distinct(issues, func(issue forge.Issue) int { return issue.Number }), err
 }
 
-func (r *repo) Labeler(ctx context.Context, number int, label string) (string, error) {
-	type labelling struct{ Label, Login string }
+func (r *repo) Issue(ctx context.Context, number int) (forge.Issue, error) {
+	type item struct {
+		Issue  forge.Issue
+		IsPull bool
+		Home   string // the API's URL of its repository
+	}
+	found, err := get(ctx, r.client, r.issuePath(number), func(issue *gh.Issue) item {
+		return item{issueOf(issue), issue.IsPullRequest(), issue.GetRepositoryURL()}
+	})
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	if found.IsPull {
+		return forge.Issue{}, fmt.Errorf("#%d is a pull request, and the issue is %w", number, forge.ErrNotFound)
+	}
+	standsIn := func(path string) bool { return strings.HasSuffix(strings.ToLower(found.Home), strings.ToLower(path)) }
+	if standsIn(r.path) {
+		return found.Issue, nil
+	}
+	// GitHub redirects both when the repository was renamed and when the issue was moved.
+	current, err := r.Repository(ctx)
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	if !standsIn(repoPath(current.Name)) {
+		return forge.Issue{}, fmt.Errorf("#%d was moved to another repository, and is %w", number, forge.ErrNotFound)
+	}
+	return found.Issue, nil
+}
+
+func (r *repo) Labeler(ctx context.Context, number int, label string) (forge.Account, error) {
+	type labelling struct {
+		Label string
+		By    forge.Account
+	}
 	added := func(event *gh.IssueEvent) (labelling, bool) {
-		return labelling{event.GetLabel().GetName(), event.GetActor().GetLogin()}, event.GetEvent() == "labeled"
+		return labelling{event.GetLabel().GetName(), userOf(event.GetActor())}, event.GetEvent() == "labeled"
 	}
 	labellings, err := list(ctx, r.client, r.issuePath(number)+"/events", nil, some(added))
 	for _, labelled := range slices.Backward(labellings) {
 		if strings.EqualFold(labelled.Label, label) {
-			return labelled.Login, nil
+			return labelled.By, nil
 		}
 	}
-	return "", err
+	return forge.Account{}, err
 }
 
 func (r *repo) issuePath(number int) string { return fmt.Sprintf("%s/issues/%d", r.path, number) }
@@ -80,9 +113,9 @@ func issueOf(issue *gh.Issue) forge.Issue {
 	return forge.Issue{
 		Number: issue.GetNumber(), URL: issue.GetHTMLURL(), Title: issue.GetTitle(),
 		Open: issue.GetState() == "open", Labels: labelNames(issue.Labels),
-		Body: withEditor(forge.Text{
+		Body: asRead(userOf(issue.GetUser()), forge.Text{
 			Kind: forge.TextBody, ID: int64(issue.GetNumber()), Number: issue.GetNumber(),
-			Author: issue.GetUser().GetLogin(), Body: issue.GetBody(), URL: issue.GetHTMLURL(),
+			Body: issue.GetBody(), URL: issue.GetHTMLURL(),
 			Created: issue.GetCreatedAt().UTC(), Updated: issue.GetUpdatedAt().UTC(),
 		}),
 	}
@@ -91,19 +124,20 @@ func issueOf(issue *gh.Issue) forge.Issue {
 // commentOf learns from a comment's links where it stands: a list says so nowhere else.
 func commentOf(comment *gh.IssueComment) forge.Text {
 	number, _ := strconv.Atoi(path.Base(comment.GetIssueURL()))
-	return withEditor(forge.Text{
+	return asRead(userOf(comment.GetUser()), forge.Text{
 		Kind: forge.TextComment, ID: comment.GetID(), Number: number,
 		OnPull: path.Base(path.Dir(comment.GetHTMLURL())) == "pull",
-		Author: comment.GetUser().GetLogin(), Body: comment.GetBody(), URL: comment.GetHTMLURL(),
+		Body:   comment.GetBody(), URL: comment.GetHTMLURL(),
 		Created: comment.GetCreatedAt().UTC(), Updated: comment.GetUpdatedAt().UTC(),
 	})
 }
 
-// withEditor credits the author only with a text that never changed: any writer can edit it, and
+// asRead credits the author only with a text that never changed: any writer can edit it, and
 // the REST API does not say who did.
-func withEditor(text forge.Text) forge.Text {
+func asRead(author forge.Account, text forge.Text) forge.Text {
+	text.Author, text.AuthorID = author.Login, author.ID
 	if text.Created.Equal(text.Updated) {
-		text.Editor = text.Author
+		text.Editor, text.EditorID = author.Login, author.ID
 	}
 	return text
 }

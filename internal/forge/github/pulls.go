@@ -62,11 +62,13 @@ func pullNumber(p forge.Pull) int { return p.Number }
 
 func pullOf(p *gh.PullRequest) forge.Pull {
 	head, _ := object.ParseID(p.GetHead().GetSHA())
+	author := userOf(p.GetUser())
 	return forge.Pull{
-		Number: p.GetNumber(), URL: p.GetHTMLURL(), Title: p.GetTitle(), Author: p.GetUser().GetLogin(),
-		Body: withEditor(forge.Text{
+		RepoID: p.GetBase().GetRepo().GetID(), Number: p.GetNumber(), URL: p.GetHTMLURL(), Title: p.GetTitle(),
+		Author: author.Login, AuthorID: author.ID,
+		Body: asRead(author, forge.Text{
 			Kind: forge.TextBody, ID: int64(p.GetNumber()), Number: p.GetNumber(), OnPull: true,
-			Author: p.GetUser().GetLogin(), Body: p.GetBody(), URL: p.GetHTMLURL(),
+			Body: p.GetBody(), URL: p.GetHTMLURL(),
 			Created: p.GetCreatedAt().UTC(), Updated: p.GetUpdatedAt().UTC(),
 		}),
 		Open: p.GetState() == "open", Draft: p.GetDraft(),
@@ -95,10 +97,10 @@ func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) 
 	submitted := func(review *gh.PullRequestReview) (forge.Review, bool) {
 		verdict, known := verdicts[review.GetState()]
 		commit, _ := object.ParseID(review.GetCommitID())
-		at := review.GetSubmittedAt().UTC()
+		author, at := userOf(review.GetUser()), review.GetSubmittedAt().UTC()
 		return forge.Review{Verdict: verdict, Commit: commit, Text: forge.Text{
 			Kind: forge.TextReview, ID: review.GetID(), Number: number, OnPull: true,
-			Author: review.GetUser().GetLogin(), Body: review.GetBody(), URL: review.GetHTMLURL(), Created: at, Updated: at,
+			Author: author.Login, AuthorID: author.ID, Body: review.GetBody(), URL: review.GetHTMLURL(), Created: at, Updated: at,
 		}}, known
 	}
 	reviews, err := list(ctx, r.client, fmt.Sprintf("%s/pulls/%d/reviews", r.path, number), nil, some(submitted))
@@ -109,7 +111,7 @@ func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) 
 	sortByCreation(reviews, func(review forge.Review) forge.Text { return review.Text })
 	for i, review := range reviews {
 		if review.Verdict == forge.Approved || review.Verdict == forge.ChangesRequested {
-			if reviews[i].Writer, err = r.mayWrite(ctx, review.Text.Author); err != nil {
+			if reviews[i].Writer, err = r.mayWrite(ctx, forge.Account{Login: review.Text.Author, ID: review.Text.AuthorID}); err != nil {
 				return nil, err
 			}
 		}
@@ -118,12 +120,12 @@ func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) 
 }
 
 // mayWrite asks outright, because author_association shows a private member as a stranger.
-func (r *repo) mayWrite(ctx context.Context, login string) (bool, error) {
-	if login == "" { // a deleted account
+func (r *repo) mayWrite(ctx context.Context, user forge.Account) (bool, error) {
+	if user.ID == forge.Ghost {
 		return false, nil
 	}
-	path := r.path + "/collaborators/" + url.PathEscape(login) + "/permission"
-	return r.forge.writers.get(strings.ToLower(path), func() (bool, error) {
+	path := r.path + "/collaborators/" + url.PathEscape(user.Login) + "/permission"
+	return r.forge.writers.get(fmt.Sprint(strings.ToLower(path), " ", user.ID), func() (bool, error) {
 		// This field folds maintain and custom roles into the base role that they extend.
 		permission, err := get(ctx, r.client, path, (*gh.RepositoryPermissionLevel).GetPermission)
 		if errors.Is(err, forge.ErrNotFound) && statusOf(err) != 0 { // of the user, not of the installation

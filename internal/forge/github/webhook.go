@@ -34,9 +34,10 @@ var reachActions = []string{"created", "deleted", "renamed", "transferred", "arc
 type envelope struct {
 	Action     string
 	Repository struct {
+		ID       int64
 		FullName string `json:"full_name"`
 	}
-	Sender       struct{ Login string }
+	Sender       forge.Account
 	Installation struct{ ID int64 }
 	Changes      struct{ Body *struct{} }
 	Issue        struct{ Number int }
@@ -82,7 +83,9 @@ func (f *Forge) ParseWebhook(header http.Header, body []byte) (forge.Event, erro
 	if ownCheck || (name == "repository" && !slices.Contains(reachActions, e.Action)) {
 		return ignored, nil
 	}
-	event := forge.Event{Kind: eventKinds[name], Delivery: ignored.Delivery, Repo: e.Repository.FullName, Sender: e.Sender.Login}
+	event := forge.Event{Kind: eventKinds[name], Delivery: ignored.Delivery, Repo: e.Repository.FullName, RepoID: e.Repository.ID}
+	sender := identify(e.Sender.Login, e.Sender.ID)
+	event.Sender, event.SenderID = sender.Login, sender.ID
 	complete := event.Repo != ""
 	switch event.Kind {
 	case forge.EventRepositories:
@@ -132,7 +135,9 @@ func (e envelope) writtenText(name string, payload []byte) *forge.Text {
 	if text.ID == 0 {
 		return nil
 	}
-	text.Editor, text.Created, text.Updated = e.Sender.Login, text.Created.UTC(), text.Updated.UTC()
+	author, editor := identify(text.Author, text.AuthorID), identify(e.Sender.Login, e.Sender.ID)
+	text.Author, text.AuthorID, text.Editor, text.EditorID = author.Login, author.ID, editor.Login, editor.ID
+	text.Created, text.Updated = text.Created.UTC(), text.Updated.UTC()
 	switch e.Action {
 	case "deleted":
 		text.Body = ""
@@ -148,25 +153,25 @@ func textOf(payload any) forge.Text {
 		c := p.Comment
 		return forge.Text{
 			Kind: forge.TextComment, ID: c.ID, Number: int(p.Issue.Number), OnPull: p.Issue.PullRequest != nil,
-			Author: c.User.Login, Body: c.Body, URL: c.HTMLURL, Created: c.CreatedAt, Updated: c.UpdatedAt,
+			Author: c.User.Login, AuthorID: c.User.ID, Body: c.Body, URL: c.HTMLURL, Created: c.CreatedAt, Updated: c.UpdatedAt,
 		}
 	case hooks.IssuesPayload:
 		i := p.Issue
 		return forge.Text{
 			Kind: forge.TextBody, ID: i.Number, Number: int(i.Number),
-			Author: i.User.Login, Body: i.Body, URL: i.HTMLURL, Created: i.CreatedAt, Updated: i.UpdatedAt,
+			Author: i.User.Login, AuthorID: i.User.ID, Body: i.Body, URL: i.HTMLURL, Created: i.CreatedAt, Updated: i.UpdatedAt,
 		}
 	case hooks.PullRequestPayload:
 		pull := p.PullRequest
 		return forge.Text{
 			Kind: forge.TextBody, ID: pull.Number, Number: int(pull.Number), OnPull: true,
-			Author: pull.User.Login, Body: pull.Body, URL: pull.HTMLURL, Created: pull.CreatedAt, Updated: pull.UpdatedAt,
+			Author: pull.User.Login, AuthorID: pull.User.ID, Body: pull.Body, URL: pull.HTMLURL, Created: pull.CreatedAt, Updated: pull.UpdatedAt,
 		}
 	case hooks.PullRequestReviewPayload:
 		r := p.Review
 		return forge.Text{
 			Kind: forge.TextReview, ID: r.ID, Number: int(p.PullRequest.Number), OnPull: true,
-			Author: r.User.Login, Body: r.Body, URL: r.HTMLURL,
+			Author: r.User.Login, AuthorID: r.User.ID, Body: r.Body, URL: r.HTMLURL,
 			Created: r.SubmittedAt, Updated: later(r.SubmittedAt, p.PullRequest.UpdatedAt), // a review has no time of edit
 		}
 	}
