@@ -67,6 +67,11 @@ func (s *scene) open(branch, body string) int {
 	return number
 }
 
+func (s *scene) id(login string) int64 {
+	s.Helper()
+	return s.host.AccountID(s, login)
+}
+
 // must(f())(t) is f's result, if it has no error.
 func must[T any](value T, err error) func(testing.TB) T {
 	return func(tb testing.TB) T {

@@ -22,10 +22,11 @@ func pulls(s *scene) {
 	two := s.open("two", "")
 	got := must(s.repo.Pull(s.ctx, one))(s)
 	equal(s, "body", undated(got.Body), forge.Text{Kind: forge.TextBody, ID: int64(one), Number: one, OnPull: true,
-		Author: Alice, Editor: got.Body.Editor, Body: "first", URL: link})
+		Author: Alice, AuthorID: s.id(Alice), Editor: got.Body.Editor, EditorID: got.Body.EditorID, Body: "first", URL: link})
+	equal(s, "an editor has an id", got.Body.EditorID == s.id(Alice), got.Body.Editor == Alice)
 	got.Body, got.Updated, got.Labels = forge.Text{}, time.Time{}, append([]string(nil), got.Labels...)
-	equal(s, "pull request", got, forge.Pull{Number: one, URL: link, Title: "One <b>", Author: Alice, Open: true,
-		Base: "main", Branch: "claude/one", Head: heads["claude/one"]})
+	equal(s, "pull request", got, forge.Pull{RepoID: s.hosted.ID(s), Number: one, URL: link, Title: "One <b>",
+		Author: Alice, AuthorID: s.id(Alice), Open: true, Base: "main", Branch: "claude/one", Head: heads["claude/one"]})
 	equal(s, "open", pullNumbers(must(s.repo.OpenPulls(s.ctx))(s)), []int{one, two})
 
 	// A poll must see each of these, and only on the pull request that it happened to.
@@ -58,7 +59,7 @@ func pulls(s *scene) {
 	testkit.Must(s, s.repo.Close(s.ctx, one))
 	equal(s, "open after closing one", pullNumbers(must(s.repo.OpenPulls(s.ctx))(s)), []int{two})
 	equal(s, "updated at or after", pullNumbers(must(s.repo.PullsSince(s.ctx, s.hosted.Pull(s, two).Updated))(s)), []int{one, two})
-	equal(s, "who labelled", must(s.repo.Labeler(s.ctx, one, "urgent"))(s).Login, Carol)
+	equal(s, "who labelled", must(s.repo.Labeler(s.ctx, one, "urgent"))(s), forge.Account{Login: Carol, ID: s.id(Carol)})
 }
 
 func forks(s *scene) {

@@ -33,7 +33,7 @@ func comments(s *scene) {
 	testkit.Must(s, err)
 	equal(s, "all comments", textIDs(all), slices.Concat([]int64{first, own}, onIssue))
 	want := forge.Text{Kind: forge.TextComment, ID: first, Number: pull, OnPull: true, Author: Alice, Editor: Alice,
-		Body: body, URL: s.hosted.Comments(s, pull)[0].URL}
+		AuthorID: s.id(Alice), EditorID: s.id(Alice), Body: body, URL: s.hosted.Comments(s, pull)[0].URL}
 	equal(s, "a comment in the repository's list", undated(all[0]), want)
 	equal(s, "a comment in its thread", undated(must(s.repo.Comments(s.ctx, pull))(s)[0]), want)
 	equal(s, "landbot's login", all[1].Author, s.self)
@@ -50,7 +50,7 @@ func comments(s *scene) {
 	if !slices.Equal(textIDs(changed), []int64{first, own}) {
 		s.Fatalf("edited comments: %+v", changed)
 	}
-	if edit := changed[0]; edit.Body != "changed" || edit.Author != Alice || edit.Editor == Alice || !edit.Updated.After(edit.Created) {
+	if edit := changed[0]; edit.Body != "changed" || edit.Author != Alice || edit.Editor == Alice || edit.EditorID != 0 || !edit.Updated.After(edit.Created) {
 		s.Errorf("another's edit must not pass for the author's: %+v", edit)
 	}
 	equal(s, "landbot's edit", s.hosted.Comments(s, pull)[1].Body, "landed")

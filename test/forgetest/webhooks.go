@@ -44,7 +44,10 @@ func (in *inbox) received() []delivery {
 func (in *inbox) await(what string, want forge.Event) {
 	s := in.scene
 	s.Helper()
-	want.Repo = s.hosted.Name()
+	want.Repo, want.RepoID = s.hosted.Name(), s.hosted.ID(s)
+	if want.Sender != "" {
+		want.SenderID = s.id(want.Sender)
+	}
 	Eventually(s, "the webhook for "+what, func() bool {
 		for _, d := range in.received()[len(in.events):] {
 			event := must(s.forge.ParseWebhook(d.header, d.body))(s)
@@ -66,7 +69,7 @@ func sameEvent(got, want forge.Event) bool {
 	case want.Kind == forge.EventReview: // has a text only where the payload has the review's id
 		got.Text = nil
 	case want.Kind == forge.EventCheck: // a check run's sender need not be its producer
-		got.Sender = ""
+		got.Sender, got.SenderID = "", 0
 	case got.Text != nil && want.Text != nil:
 		text := undated(*got.Text)
 		text.URL = ""
@@ -91,7 +94,8 @@ func webhooks(s *scene) {
 	pull, issue := s.open("work", "first"), s.hosted.OpenIssue(s, Alice, "Brief", "first")
 	wrote := func(event forge.EventKind, kind forge.TextKind, id int64, number int, editor, body string) forge.Event {
 		return forge.Event{Kind: event, Sender: editor, Number: number, Text: &forge.Text{
-			Kind: kind, ID: id, Number: number, OnPull: number == pull, Author: Alice, Editor: editor, Body: body}}
+			Kind: kind, ID: id, Number: number, OnPull: number == pull,
+			Author: Alice, AuthorID: s.id(Alice), Editor: editor, EditorID: s.id(editor), Body: body}}
 	}
 	for number, kind := range map[int]forge.EventKind{pull: forge.EventPull, issue: forge.EventIssue} {
 		s.hosted.EditBody(s, Bob, number, "second")
