@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"encoding/json"
@@ -14,6 +14,7 @@ import (
 	"landbot/internal/record/keys"
 	"landbot/test/recordtest"
 	"landbot/test/testkit"
+	"landbot/test/world"
 )
 
 // recordsStory is an admin with a lone landbot program, a config, a server and a clone.
@@ -76,10 +77,9 @@ func (s *recordsStory) land(repo string) object.ID {
 }
 
 func TestRecordCommands(t *testing.T) {
+	// With no pre-receive beside it, landbot has to be its own hook.
 	program := filepath.Join(t.TempDir(), "landbot")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	testkit.Must(t, os.Link(world.Landbot(t), program))
 	for name, story := range map[string]func(*recordsStory){
 		"landbot installs itself as the hook": (*recordsStory).installsItself,
 		"verify and log":                      (*recordsStory).verifiesAndLists,

@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"landbot/internal/config"
 	"landbot/test/forgetest"
 	"landbot/test/giteatest"
 	"landbot/test/testkit"
@@ -21,9 +20,9 @@ func TestSetupPreparesEveryGiteaRepository(t *testing.T) {
 	testkit.Must(t, err)
 	defer server.Stop()
 	one, two := server.NewPlainRepo(t, "acme", forgetest.RepoOptions{}), server.NewPlainRepo(t, "acme", forgetest.RepoOptions{})
-	file, token := &configFile{flag: filepath.Join(dir, "landbot.yaml")}, filepath.Join(dir, "token")
+	file, token := filepath.Join(dir, "landbot.yaml"), filepath.Join(dir, "token")
 	testkit.Must(t, os.WriteFile(token, []byte("\ufeff"+server.Token(giteatest.Admin)+"\r\n"), 0o600))
-	testkit.Must(t, os.WriteFile(file.flag, fmt.Appendf(nil, `listen: 127.0.0.1:9
+	testkit.Must(t, os.WriteFile(file, fmt.Appendf(nil, `listen: 127.0.0.1:9
 forges: {gitea: {kind: gitea, url: %q, token: %q, webhook_secret: a-secret-that-is-long-enough}}
 repos:
   - {name: acme/missing, forge: gitea, workers: [alice]}
@@ -33,11 +32,7 @@ repos:
 	setup := func(want string, args ...string) string {
 		t.Helper()
 		var out strings.Builder
-		cmd := newSetupCommand(file)
-		cmd.SilenceUsage, cmd.SilenceErrors = true, true
-		cmd.SetOut(&out)
-		cmd.SetArgs(append([]string{}, args...))
-		err := cmd.ExecuteContext(t.Context())
+		err := runIn(t, dir, &out, append([]string{"setup"}, args...)...)
 		if out.String() != want || !strings.Contains(fmt.Sprint(err), "acme/missing: not found") {
 			t.Fatalf("printed:\n%s\nwant:\n%s\nerror: %v", &out, want, err)
 		}
@@ -53,19 +48,4 @@ repos:
 	setup(both("added a webhook to http://127.0.0.1:9/webhooks/gitea; allowed manual merges"), "--token-file", token)
 	t.Setenv("LANDBOT_SETUP_TOKEN", server.Token(giteatest.Admin))
 	setup(both("already set up"))
-}
-
-func TestWebhookAddress(t *testing.T) {
-	for _, c := range []struct{ listen, public, flag, want string }{
-		{listen: ":8080", want: "http://127.0.0.1:8080/webhooks/g"},
-		{listen: "0.0.0.0:8080", public: "https://a.example/bot/", want: "https://a.example/bot/webhooks/g"},
-		{public: "https://a.example", flag: "https://b.example/webhooks/g", want: "https://b.example/webhooks/g"},
-		{flag: "b.example:8080"},
-		{flag: "https://user:password@b.example"},
-	} {
-		got, err := webhookAddress(&config.Config{Listen: c.listen, PublicURL: c.public}, c.flag, "g")
-		if got != c.want || (err == nil) != (c.want != "") {
-			t.Errorf("%+v: got %q, %v", c, got, err)
-		}
-	}
 }

@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"context"
@@ -23,32 +23,6 @@ import (
 	"landbot/test/testkit"
 	"landbot/test/world"
 )
-
-// operate runs a command in this process, under the world's config, and returns all that it printed.
-func operate(t *testing.T, w *world.World, code int, args ...string) string {
-	t.Helper()
-	var out strings.Builder
-	if got := operateInto(t.Context(), w, &out, args...); got != code {
-		t.Fatalf("landbot %s exited %d, want %d:\n%s", strings.Join(args, " "), got, code, &out)
-	}
-	return out.String()
-}
-
-func operateInto(ctx context.Context, w *world.World, out io.Writer, args ...string) int {
-	root := newRoot()
-	root.SetOut(out)
-	root.SetErr(out)
-	root.SetArgs(append([]string{args[0], "--config", w.ConfigPath()}, args[1:]...))
-	if args[0] == "__complete" {
-		root.SetArgs(append([]string{args[0], args[1], "--config", w.ConfigPath()}, args[2:]...))
-	}
-	err := root.ExecuteContext(ctx)
-	if code, ok := errors.AsType[exitStatus](err); ok || err == nil {
-		return int(code)
-	}
-	fmt.Fprintln(out, err)
-	return exitError
-}
 
 func contentOf(path string) string {
 	content, _ := os.ReadFile(path)
@@ -169,9 +143,10 @@ func TestFollowingEventsSurvivesARestart(t *testing.T) {
 	}
 	out, err := os.Create(filepath.Join(w.Dir, "followed"))
 	testkit.Must(t, err)
-	ctx, interrupt := context.WithCancel(t.Context())
-	ended := make(chan int, 1)
-	go func() { ended <- operateInto(ctx, w, out, "events", "--follow", "--last", "1") }()
+	follower := w.Command("events", "--follow", "--last", "1")
+	follower.Stdout, follower.Stderr = out, out
+	testkit.Must(t, follower.Start())
+	t.Cleanup(func() { _ = follower.Process.Kill() })
 	sees := func(words string) {
 		w.Until(words, func() bool { return strings.Contains(contentOf(out.Name()), words) })
 	}
@@ -183,9 +158,9 @@ func TestFollowingEventsSurvivesARestart(t *testing.T) {
 	w.Serve()
 	operate(t, w, exitOK, "resume")
 	sees("repo-resumed")
-	interrupt()
-	if code := <-ended; code != exitOK || strings.Count(contentOf(out.Name()), `"id"`) != 3 {
-		t.Errorf("exit %d after:\n%s", code, contentOf(out.Name()))
+	testkit.Must(t, follower.Process.Signal(os.Interrupt))
+	if err := follower.Wait(); err != nil || strings.Count(contentOf(out.Name()), `"id"`) != 3 {
+		t.Errorf("%v after:\n%s", err, contentOf(out.Name()))
 	}
 }
 
@@ -221,19 +196,4 @@ func TestAReloadTakesAGoodConfigAndLeavesABadOne(t *testing.T) {
 	w.Ready(epic)
 	w.WantLanded(epic)
 	w.Until("the new sink is told", func() bool { return strings.Contains(contentOf(filepath.Join(w.Dir, "told")), "wc-1 landed") })
-}
-
-func TestUntilTakesTimesAsPeopleTypeThem(t *testing.T) {
-	now := time.Date(2030, 1, 31, 12, 0, 0, 0, time.FixedZone("", 3600))
-	for text, want := range map[string]string{
-		"17:30": "2030-01-31T16:30:00Z", "9:00": "2030-02-01T08:00:00Z", "2030-02-02": "2030-02-01T23:00:00Z",
-		"2030-02-02 08:15": "2030-02-02T07:15:00Z", "2030-02-02T08:15:00Z": "2030-02-02T08:15:00Z",
-	} {
-		if got, err := parseUntil(text, now); err != nil || got.UTC().Format(time.RFC3339) != want {
-			t.Errorf("%s: %v, %v", text, got, err)
-		}
-	}
-	if _, err := parseUntil("2h", now); !strings.Contains(fmt.Sprint(err), "--for") {
-		t.Errorf("a duration: %v", err)
-	}
 }

@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"fmt"
@@ -49,15 +49,11 @@ func TestSetupTakesGitHubFromNoConfigToRulesets(t *testing.T) {
 	server := githubtest.New(t, githubtest.Options{})
 	repos := server.NewRepos(t, 2)
 	enforced, observed := repos[0], repos[1]
-	file := &configFile{flag: filepath.Join(t.TempDir(), "landbot.yaml")}
+	file := filepath.Join(t.TempDir(), "landbot.yaml")
 	setup := func(want string, args ...string) string {
 		t.Helper()
 		out := &appOwner{t: t}
-		cmd := newSetupCommand(file)
-		cmd.SilenceUsage, cmd.SilenceErrors = true, true
-		cmd.SetOut(out)
-		cmd.SetArgs(append([]string{}, args...))
-		err := cmd.ExecuteContext(t.Context())
+		err := runIn(t, t.TempDir(), out, append([]string{"setup", "--config", file}, args...)...)
 		said := fmt.Sprint(out.String(), "error: ", err)
 		if !strings.Contains(said, want) || strings.Contains(said, "PRIVATE KEY") || strings.Contains(said, string(server.Config().WebhookSecret)) {
 			t.Fatalf("setup %v should say %q, and no secret:\n%s", args, want, said)
@@ -70,7 +66,7 @@ func TestSetupTakesGitHubFromNoConfigToRulesets(t *testing.T) {
 	register = append(register, "--url", "https://landbot.example.invalid")
 	snippet := regexp.MustCompile(`forges:\n(  .*\n)+`).FindString(setup("Install the App", register...))
 	setup("overwrites nothing", register...)
-	testkit.Must(t, os.WriteFile(file.flag, fmt.Appendf(nil, `%srepos:
+	testkit.Must(t, os.WriteFile(file, fmt.Appendf(nil, `%srepos:
   - {name: %s, forge: github, workers: [alice], mode: observe}
   - {name: "acme/*", forge: github, workers: [alice]}
   - {name: globex/app, forge: github, workers: [alice]}

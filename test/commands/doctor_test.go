@@ -1,15 +1,13 @@
-package main
+package commands
 
 import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"landbot/internal/record/hook"
 	"landbot/internal/record/keys"
 	"landbot/internal/store"
 	"landbot/test/githubtest"
@@ -50,24 +48,14 @@ func TestDoctorMakesNothingAndNamesEachFaultOfTheHost(t *testing.T) {
 func TestDoctorComparesTheHookWithTheConfig(t *testing.T) {
 	t.Parallel()
 	w := world.New(t, world.Options{})
-	binary := filepath.Join(t.TempDir(), "pre-receive")
-	if out, err := exec.Command("go", "build", "-o", binary, "../pre-receive").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	install := func(warn bool) {
-		settings, err := (&protectionFlags{}).settings(w.Config(), w.Name, ensuredSigningKey)
-		testkit.Must(t, err)
-		settings.Warn = warn
-		testkit.Must(t, hook.Install(t.Context(), w.Server.Dir, binary, settings))
-	}
 	fails := func(words ...string) {
 		t.Helper()
 		w.WantWords(operate(t, w, exitRefused, "doctor", w.Server.Dir), words...)
 	}
 	fails("not installed", "landbot hook install "+w.Server.Dir+" --repo acme/toy")
-	install(true)
+	operate(t, w, exitOK, "hook", "install", w.Server.Dir, "--warn")
 	fails("only warns")
-	install(false)
+	w.InstallHook()
 	w.WantWords(operate(t, w, exitOK, "doctor", "--git-dir", w.Server.Dir), "trusts this key")
 
 	w.Configure(world.YAML{"branches": `[main, "release/*"]`, "protected_tags": `["v*"]`})
