@@ -3,16 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/config"
-	"landbot/internal/logging"
-	"landbot/internal/store/backup"
+	"landbot/internal/cli/archive"
 )
 
 func backupCommand(file *configFile) *cobra.Command {
@@ -28,24 +22,7 @@ func backupCommand(file *configFile) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			cfg, err := file.load()
-			if err != nil {
-				return err
-			}
-			now := time.Now()
-			if info, err := os.Stat(path); path == "" || strings.HasSuffix(path, "/") || err == nil && info.IsDir() {
-				path = filepath.Join(path, backup.DatedName(now))
-			}
-			manifest, err := backup.Write(cmd.Context(), stateOf(cfg), path, now)
-			if err != nil {
-				return withoutConfigSecrets(cfg, err)
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), path)
-			fmt.Fprintf(cmd.ErrOrStderr(), "Backed up and read back: %s.\n", manifest)
-			if cfg.SigningKeyFile != "" {
-				fmt.Fprintf(cmd.ErrOrStderr(), "Keep a copy of %s too: the archive holds no signing_key_file.\n", cfg.SigningKeyFile)
-			}
-			return nil
+			return archive.Write(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), file, path)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
@@ -64,14 +41,4 @@ func archivePath(args []string, path, flag string) (string, error) {
 		return "", errors.New("the archive must be a file, not a pipe, since it is read more than once")
 	}
 	return path, nil
-}
-
-func stateOf(cfg *config.Config) backup.Location {
-	return backup.Location{PostgresURL: string(cfg.Database), DataDir: cfg.DataDir}
-}
-
-func withoutConfigSecrets(cfg *config.Config, err error) error {
-	var redactor logging.Redactor
-	redactor.Hide(cfg.Secrets())
-	return errors.New(redactor.Redact(err.Error()))
 }

@@ -1,21 +1,40 @@
 package main
 
 import (
-	"encoding/json"
-	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"landbot/internal/checks"
+	"landbot/internal/cli/job"
 	"landbot/internal/cli/oneshot"
+	"landbot/internal/cli/verdicts"
 	"landbot/internal/report"
 )
 
 const verdictExits = `
 Exit codes: 0 passes or landed, 1 refused, 2 usage or could not check, 3 already landed, 4 waiting.
 With several lines: the first of 2, 1, 4, 3, 0 that occurred.`
+
+// jobFlags are the flags that check and land share.
+type jobFlags struct {
+	job.Flags
+	json bool
+}
+
+func (f *jobFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Remote, "remote", "", "the repository's `URL` or path (default: this checkout's origin, else the forge's)")
+	flags.StringVar(&f.Repo, "repo", "", "the repository's `NAME` in the config (default: the only entry)")
+	flags.StringArrayVar(&f.Heads, "head", nil, "the `BRANCH` that holds the work, once or for each line (default: the brief's, else the handoff's)")
+	flags.StringVar(&f.Base, "base", "", "land on this `BRANCH` (default: the first of branches)")
+	flags.StringVar(&f.User, "user", "", "the author's `LOGIN`, for rules that name a user (default: the pull request's, on a forge)")
+	flags.StringArrayVar(&f.Briefs, "brief", nil, "take the scope from the brief and grants in `FILE` (repeatable)")
+	flags.StringArrayVar(&f.Approvals, "approval", nil, "read an owner's APPROVE line from `FILE` (repeatable)")
+	flags.StringArrayVar(&f.Scope, "scope", nil, "allow the paths that match `PATTERN`, in place of the config's rules (repeatable)")
+	flags.StringArrayVar(&f.Fence, "fence", nil, "also fence the paths that match `PATTERN` (repeatable)")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object for each line")
+}
 
 func checkCommand(file *configFile) *cobra.Command {
 	var flags jobFlags
@@ -26,11 +45,11 @@ func checkCommand(file *configFile) *cobra.Command {
 		Example: `  landbot check --scope src/ "EPIC wc-3 READY $(git rev-parse HEAD) pending"`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, lines []string) error {
-			job, err := flags.job(cmd, file, lines)
+			checking, err := flags.ToCheck(cmd.Context(), cmd.ErrOrStderr(), file, lines)
 			if err != nil {
 				return err
 			}
-			return printResults(cmd, oneshot.Run(cmd.Context(), job), flags.json)
+			return printResults(cmd, oneshot.Run(cmd.Context(), checking), flags.json)
 		},
 	}
 	flags.register(cmd)
@@ -39,16 +58,14 @@ func checkCommand(file *configFile) *cobra.Command {
 
 // printResults prints a verdict for each line, and returns the exit status that they come to.
 func printResults(cmd *cobra.Command, results []oneshot.Result, asJSON bool) error {
-	var codes []int
+	if err := verdicts.Print(cmd.OutOrStdout(), cmd.ErrOrStderr(), results, asJSON); err != nil {
+		return err
+	}
+	codes := make([]int, len(results))
 	for i, result := range results {
-		verdict := report.VerdictOf(result.Answer)
-		codes = append(codes, verdictCodes[verdict.Verdict])
+		codes[i] = verdictCodes[report.VerdictOf(result.Answer).Verdict]
 		if result.Err != nil {
-			verdict.Error, codes[i] = result.Err.Error(), exitError
-			fmt.Fprintf(cmd.ErrOrStderr(), "landbot: %s: %v\n", result.Epic, result.Err)
-		}
-		if err := printResult(cmd.OutOrStdout(), result, verdict, asJSON, i > 0); err != nil {
-			return err
+			codes[i] = exitError
 		}
 	}
 	for _, code := range []int{exitError, exitRefused, exitWaiting, exitAlreadyLanded} {
@@ -60,18 +77,3 @@ func printResults(cmd *cobra.Command, results []oneshot.Result, asJSON bool) err
 }
 
 var verdictCodes = map[checks.Verdict]int{checks.Refused: exitRefused, checks.Waiting: exitWaiting, checks.AlreadyLanded: exitAlreadyLanded}
-
-func printResult(out io.Writer, result oneshot.Result, verdict report.Verdict, asJSON, follows bool) error {
-	switch {
-	case asJSON:
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(verdict)
-	case verdict.Error != "":
-		return nil
-	case follows:
-		fmt.Fprintln(out)
-	}
-	_, err := io.WriteString(out, report.Plain(result.Answer))
-	return err
-}

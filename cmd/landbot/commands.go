@@ -1,6 +1,13 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"landbot/internal/cli/configfile"
+)
+
+// configFile is the --config flag that every command takes.
+type configFile = configfile.File
 
 var commands = []func(*configFile) *cobra.Command{
 	demoCommand,

@@ -20,7 +20,7 @@ func newConfigCommand(file *configFile) *cobra.Command {
 			"Exits 0 if the config is valid, even with warnings, and 2 if it is not.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := file.load()
+			cfg, err := file.Load()
 			if err != nil {
 				fmt.Fprintln(cmd.ErrOrStderr(), err)
 				return exitStatus(exitError)
@@ -28,7 +28,7 @@ func newConfigCommand(file *configFile) *cobra.Command {
 			for _, warning := range cfg.Warnings() {
 				fmt.Fprintln(cmd.OutOrStdout(), "warning:", warning)
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid.\n", file.path())
+			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid.\n", file.Path())
 			return nil
 		},
 	})

@@ -1,20 +1,12 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"landbot/internal/cli/doctor"
-	"landbot/internal/protocol/quote"
-	"landbot/internal/report"
+	"landbot/internal/cli/reponame"
 )
 
 func doctorCommand(file *configFile) *cobra.Command {
@@ -36,9 +28,9 @@ func doctorCommand(file *configFile) *cobra.Command {
 				}
 				options.GitDir = args[0]
 			}
-			results, err := examine(cmd.Context(), file, options, publicURL)
+			results, err := doctor.Run(cmd.Context(), file, options, publicURL)
 			if err == nil {
-				err = printDiagnosis(cmd.OutOrStdout(), results, asJSON)
+				err = doctor.Print(cmd.OutOrStdout(), results, asJSON)
 			}
 			if err == nil && !doctor.Healthy(results) {
 				return exitStatus(exitRefused)
@@ -51,47 +43,7 @@ func doctorCommand(file *configFile) *cobra.Command {
 	cmd.Flags().StringVar(&publicURL, "url", "", "`URL` at which the forge reaches landbot (default public_url, or http://<listen>)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	_ = cmd.RegisterFlagCompletionFunc("repo", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return configuredRepos(file), cobra.ShellCompDirectiveNoFileComp
+		return reponame.Configured(file), cobra.ShellCompDirectiveNoFileComp
 	})
 	return cmd
-}
-
-func examine(ctx context.Context, file *configFile, options doctor.Options, publicURL string) ([]doctor.Result, error) {
-	cfg, err := file.load()
-	if err != nil {
-		return doctor.Unloadable(ctx, err), nil
-	}
-	if options.Repo != "" && len(entriesNaming(cfg, options.Repo)) == 0 {
-		return nil, fmt.Errorf("%s has no entry for %q; give --repo OWNER/NAME", cfg.Path, options.Repo)
-	}
-	options.HookRepo = cmp.Or(options.Repo, soleRepoName(cfg))
-	if absolute, _ := filepath.Abs(options.GitDir); options.HookRepo == "" && len(entriesNaming(cfg, repoNameAt(absolute))) > 0 {
-		options.HookRepo = repoNameAt(absolute)
-	}
-	options.WebhookURL = func(forge string) (string, error) { return webhookAddress(cfg, publicURL, forge) }
-	return doctor.Examine(ctx, cfg, options), nil
-}
-
-func printDiagnosis(out io.Writer, results []doctor.Result, asJSON bool) error {
-	if asJSON {
-		return json.NewEncoder(out).Encode(struct {
-			OK     bool            `json:"ok"`
-			Checks []doctor.Result `json:"checks"`
-		}{doctor.Healthy(results), results})
-	}
-	counts := map[doctor.Status]int{}
-	for _, result := range results {
-		counts[result.Status]++
-		label := string(result.Status)
-		if result.Status == doctor.Fail {
-			label = "FAIL"
-		}
-		fmt.Fprintf(out, "%-8s %s\n", label, quote.OneLine(strings.TrimSpace(result.Subject+" "+result.Check)+": "+result.Detail))
-		if result.Fix != "" {
-			fmt.Fprintf(out, "%-8s fix: %s\n", "", quote.OneLine(result.Fix))
-		}
-	}
-	_, err := fmt.Fprintf(out, "\n%d ok, %s, %d unknown, %s.\n",
-		counts[doctor.OK], report.Count(counts[doctor.Warning], "warning"), counts[doctor.Unknown], report.Count(counts[doctor.Fail], "fault"))
-	return err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func eventsCommand(file *configFile) *cobra.Command {
-	o := &operator{file: file}
+	o := newOperator(file)
 	var (
 		query  admin.EventQuery
 		follow bool

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"landbot/internal/cli/oneshot"
-	"landbot/internal/record/keys"
 )
 
 func landCommand(file *configFile) *cobra.Command {
@@ -22,24 +17,11 @@ func landCommand(file *configFile) *cobra.Command {
 		Long:  "Run every check and the gate on each READY line, and push the merges. Holding the key is the authority.\n" + verdictExits,
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, lines []string) error {
-			job, err := flags.job(cmd, file, lines)
+			landing, err := flags.ToLand(cmd.Context(), cmd.ErrOrStderr(), file, lines, keyFile)
 			if err != nil {
 				return err
 			}
-			if job.Policy.Observe {
-				return errors.New("this repository is in mode: observe, where nothing is pushed; use landbot check")
-			}
-			keyDir := job.Config.DataDir
-			if job.Config.Path == "" && keyFile == "" {
-				if keyDir, err = userKeyDir(); err != nil {
-					return fmt.Errorf("give --key FILE: %w", err)
-				}
-				fmt.Fprintln(cmd.ErrOrStderr(), "signing with", keys.DefaultPath(keyDir))
-			}
-			if job.Signer, err = keys.Signing(cmp.Or(keyFile, job.Config.SigningKeyFile), keyDir); err != nil {
-				return err
-			}
-			return printResults(cmd, oneshot.Run(cmd.Context(), job), flags.json)
+			return printResults(cmd, oneshot.Run(cmd.Context(), landing), flags.json)
 		},
 	}
 	flags.register(cmd)

@@ -61,7 +61,7 @@ func newRoot() *cobra.Command {
 	}
 	root.InitDefaultVersionFlag()
 	file := &configFile{}
-	file.register(root)
+	root.PersistentFlags().StringVar(&file.Flag, "config", "", "config `FILE` (default $LANDBOT_CONFIG, or landbot.yaml)")
 	for _, command := range commands {
 		root.AddCommand(command(file))
 	}

@@ -1,182 +1,42 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/crypto/ssh"
 
+	"landbot/internal/cli/override"
 	"landbot/internal/git"
-	"landbot/internal/git/object"
-	"landbot/internal/git/refname"
-	"landbot/internal/record"
-	"landbot/internal/record/audit"
-	"landbot/internal/record/hook"
-	"landbot/internal/record/keys"
 )
 
-type overrideFlags struct{ keyFile, reason, repo, remote, base string }
-
 func overrideCommand(file *configFile) *cobra.Command {
-	var o overrideFlags
+	var o override.Options
 	cmd := &cobra.Command{
 		Use:   "override --key FILE --reason TEXT SHA",
 		Short: "Land a commit from this checkout without the bot or its checks",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			err := o.run(cmd.Context(), file, args[0], cmd.OutOrStdout())
+			err := override.Run(cmd.Context(), cmd.OutOrStdout(), file, args[0], o)
 			if rejected, ok := errors.AsType[*git.RejectedError](err); ok {
-				err = overrideStop{exitRefused, rejected.Error()}
+				err = override.Stop{Why: rejected.Error()}
 			}
-			if stop, ok := errors.AsType[overrideStop](err); ok {
-				fmt.Fprintln(cmd.ErrOrStderr(), "landbot:", stop)
-				return stop.status
+			stop, stopped := errors.AsType[override.Stop](err)
+			if !stopped {
+				return err
 			}
-			return err
+			fmt.Fprintln(cmd.ErrOrStderr(), "landbot:", stop)
+			if stop.AlreadyLanded {
+				return exitStatus(exitAlreadyLanded)
+			}
+			return exitStatus(exitRefused)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.keyFile, "key", "", "sign with the override key in `FILE`; for a public or locked key, through ssh-agent")
-	flags.StringVar(&o.reason, "reason", "", "why the checks are passed over, as `TEXT` for the record")
-	flags.StringVar(&o.repo, "repo", "", "the repository's `NAME` (default: from the newest record, else the remote)")
-	flags.StringVar(&o.remote, "remote", "origin", "push to this `REMOTE`: a name, URL or path")
-	flags.StringVar(&o.base, "base", "", "land on this `BRANCH`, creating it if need be (default: the remote's default branch)")
+	flags.StringVar(&o.KeyFile, "key", "", "sign with the override key in `FILE`; for a public or locked key, through ssh-agent")
+	flags.StringVar(&o.Reason, "reason", "", "why the checks are passed over, as `TEXT` for the record")
+	flags.StringVar(&o.Repo, "repo", "", "the repository's `NAME` (default: from the newest record, else the remote)")
+	flags.StringVar(&o.Remote, "remote", "origin", "push to this `REMOTE`: a name, URL or path")
+	flags.StringVar(&o.Base, "base", "", "land on this `BRANCH`, creating it if need be (default: the remote's default branch)")
 	return cmd
-}
-
-// overrideStop is an override that cannot land, with the exit code that land would give.
-type overrideStop struct {
-	status exitStatus
-	why    string
-}
-
-func (s overrideStop) Error() string { return s.why }
-
-func (o *overrideFlags) run(ctx context.Context, file *configFile, revision string, out io.Writer) error {
-	if o.keyFile == "" || strings.TrimSpace(o.reason) == "" {
-		return errors.New("an override needs --key FILE, one of override_keys, and --reason TEXT")
-	}
-	signer, err := keys.Load(o.keyFile)
-	if err != nil {
-		return err
-	}
-	checkout, remote := git.Open("."), git.ParseRemote(o.remote)
-	sha, err := checkout.CommitNamed(ctx, revision)
-	if err != nil {
-		return err
-	}
-	if sha == "" {
-		return fmt.Errorf("this checkout has no commit %q; fetch its branch first", revision)
-	}
-	tips, head, err := checkout.RemoteBranches(ctx, remote)
-	if err != nil {
-		return err
-	}
-	if tips[head] == "" {
-		head = refname.Branch("main")
-	}
-	branch := refname.Branch(cmp.Or(o.base, head))
-	onto, err := overrideBase(ctx, checkout, remote, tips, branch, head, sha)
-	if err != nil {
-		return err
-	}
-	tree, err := overrideTree(ctx, checkout, onto, sha, branch, tips[branch] != "")
-	if err != nil {
-		return err
-	}
-	repo, err := o.repoName(ctx, file, checkout, remote, onto)
-	if err != nil {
-		return err
-	}
-	r := record.Record{
-		Kind: record.Override, Repo: repo, Branch: branch, Ready: sha,
-		By: ssh.FingerprintSHA256(signer.PublicKey()), Tested: record.Tested{By: "none"}, Reason: o.reason,
-	}
-	message := r.Message(fmt.Sprintf("Merge %s by override: %s", sha.Short(), o.reason))
-	raw, err := record.Sign(object.Commit{Tree: tree, Parents: []object.ID{onto, sha}, Time: time.Now(), Message: message}, signer)
-	if err != nil {
-		return err
-	}
-	merge, err := checkout.WriteCommit(ctx, raw)
-	if err != nil {
-		return err
-	}
-	if err := checkout.Swap(ctx, remote, branch, tips[branch], merge); errors.Is(err, git.ErrMoved) {
-		return fmt.Errorf("%s moved meanwhile, and nothing landed; run the command again", refname.Short(branch))
-	} else if err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "Landed %s on %s of %s by override, as %s\n", sha.Short(), refname.Short(branch), repo, merge)
-	return nil
-}
-
-// overrideBase fetches the merge's first parent: the branch's tip, or for a new branch the place
-// where sha left the default branch, so that no unrecorded commit joins the first-parent chain.
-func overrideBase(ctx context.Context, checkout *git.Repo, remote git.Remote, tips map[string]object.ID, branch, head string, sha object.ID) (object.ID, error) {
-	if tip := tips[branch]; tip != "" {
-		return tip, checkout.Fetch(ctx, remote, []string{branch}, nil)
-	}
-	if tips[head] == "" {
-		parent, err := checkout.CommitNamed(ctx, string(sha)+"^")
-		if err == nil && parent == "" {
-			err = overrideStop{exitRefused, "a root commit cannot be merged; push it as the repository's first push"}
-		}
-		return parent, err
-	}
-	if err := checkout.Fetch(ctx, remote, []string{head}, nil); err != nil {
-		return "", err
-	}
-	fork, err := checkout.ForkPoint(ctx, tips[head], sha)
-	if err == nil && fork == "" {
-		err = overrideStop{exitRefused, fmt.Sprintf("%s does not start from %s", sha.Short(), refname.Short(head))}
-	}
-	return fork, err
-}
-
-func overrideTree(ctx context.Context, checkout *git.Repo, onto, sha object.ID, branch string, exists bool) (object.ID, error) {
-	name := refname.Short(branch)
-	contained, err := checkout.IsAncestor(ctx, sha, onto)
-	switch {
-	case err != nil:
-		return "", err
-	case contained && exists:
-		return "", overrideStop{exitAlreadyLanded, fmt.Sprintf("%s is already on %s", sha.Short(), name)}
-	case contained:
-		return "", overrideStop{exitRefused, fmt.Sprintf("%s needs no override to start at %s; push it there", name, sha.Short())}
-	}
-	merged, err := checkout.Merge(ctx, onto, sha, nil)
-	switch {
-	case errors.Is(err, git.ErrUnrelated):
-		return "", overrideStop{exitRefused, fmt.Sprintf("%s shares no history with %s", sha.Short(), name)}
-	case err == nil && len(merged.Conflicts) > 0:
-		return "", overrideStop{exitRefused, fmt.Sprintf("%s conflicts with %s in %q; merge %[2]s into it, and override with the result", sha.Short(), name, merged.Conflicts)}
-	}
-	return merged.Tree, err
-}
-
-// repoName asks, in turn: the flag, the hook of a remote on this machine, the newest record, a
-// config that happens to be at hand, and the remote's URL.
-func (o *overrideFlags) repoName(ctx context.Context, file *configFile, checkout *git.Repo, remote git.Remote, tip object.ID) (string, error) {
-	if o.repo != "" {
-		return o.repo, checkRepoFlag(o.repo)
-	}
-	location, err := checkout.RemoteLocation(ctx, remote)
-	if err != nil {
-		return "", err
-	}
-	if state, err := hook.Inspect(ctx, strings.TrimPrefix(location.URL, "file://")); err == nil && state.Repo != "" {
-		return state.Repo, nil
-	}
-	if name, err := audit.ClaimedRepo(ctx, checkout, tip); name != "" || err != nil {
-		return name, err
-	}
-	cfg, _ := file.load() // in an emergency, a missing or broken config must not stand in the way
-	name := cmp.Or(soleRepoName(cfg), repoNameAt(location.URL))
-	return name, checkRepoFlag(name)
 }

@@ -2,12 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"landbot/internal/store/backup"
+	"landbot/internal/cli/archive"
 )
 
 func restoreCommand(file *configFile) *cobra.Command {
@@ -29,19 +27,7 @@ func restoreCommand(file *configFile) *cobra.Command {
 			if path == "" {
 				return errors.New("name the archive: landbot restore FILE")
 			}
-			cfg, err := file.load()
-			if err != nil {
-				return err
-			}
-			restored, err := backup.Restore(cmd.Context(), path, stateOf(cfg), force)
-			if err != nil {
-				return withoutConfigSecrets(cfg, err)
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Restored the backup of %s: %s.\n", restored.Created.Format(time.RFC3339), restored.Manifest)
-			for _, aside := range restored.SetAside {
-				fmt.Fprintf(cmd.OutOrStdout(), "Kept the file that it replaced as %s.\n", aside)
-			}
-			return nil
+			return archive.Restore(cmd.Context(), cmd.OutOrStdout(), file, path, force)
 		},
 	}
 	cmd.Flags().StringVarP(&input, "input", "i", "", "read from `FILE`")

@@ -17,7 +17,7 @@ func serveCommand(file *configFile) *cobra.Command {
 		Long:  "Run the bot until SIGINT or SIGTERM. SIGHUP reloads the config; a bad one leaves the old in force.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := file.load()
+			cfg, err := file.Load()
 			if err != nil {
 				return err
 			}

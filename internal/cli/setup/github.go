@@ -1,64 +1,51 @@
-package main
+package setup
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
+	"landbot/internal/cli/configfile"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/github"
 )
 
-func addGitHubSetupFlags(cmd *cobra.Command) {
-	cmd.Flags().Bool("github", false, "register a GitHub App in the browser; needs no config")
-	cmd.Flags().String("github-url", "https://github.com", "with --github: the `URL` of GitHub")
-	cmd.Flags().String("org", "", "with --github: the `ORGANISATION` that will own the App (default your own account)")
-	cmd.Flags().String("break-glass", "", "on GitHub: an `ORG/TEAM` that may push beside the App")
-}
-
-func flagText(cmd *cobra.Command, name string) string { return cmd.Flag(name).Value.String() }
-
-// registersApp reports whether setup was asked for the one job that needs no config.
-func registersApp(cmd *cobra.Command) bool {
-	return flagText(cmd, "github") == "true" || cmd.Flag("org").Changed || cmd.Flag("github-url").Changed
-}
-
 // setupGitHub registers an App, or else sees to the rulesets of every configured one.
-func setupGitHub(cmd *cobra.Command, file *configFile, options setupOptions) error {
-	if registersApp(cmd) {
-		return registerApp(cmd, file, options)
+func setupGitHub(ctx context.Context, out io.Writer, file *configfile.File, options Options) error {
+	if options.RegisterApp {
+		return registerApp(ctx, out, file, options)
 	}
-	cfg, err := file.load()
+	cfg, err := file.Load()
 	if err != nil {
 		return err
 	}
 	var outcomes []error
 	for _, name := range slices.Sorted(maps.Keys(cfg.Forges)) {
-		if server := cfg.Forges[name]; server.Kind == config.GitHub && cmp.Or(options.forge, name) == name {
-			outcomes = append(outcomes, setupRulesets(cmd, cfg, server, options))
+		if server := cfg.Forges[name]; server.Kind == config.GitHub && cmp.Or(options.Forge, name) == name {
+			outcomes = append(outcomes, setupRulesets(ctx, out, cfg, server, options))
 		}
 	}
-	if len(outcomes) == 0 && cmd.Flag("break-glass").Changed {
+	if len(outcomes) == 0 && options.BreakGlassGiven {
 		return errors.New("--break-glass is for a forge of kind github")
 	}
 	return errors.Join(outcomes...)
 }
 
-func registerApp(cmd *cobra.Command, file *configFile, options setupOptions) error {
-	if cmd.Flag("break-glass").Changed || options.tokenFile != "" {
+func registerApp(ctx context.Context, out io.Writer, file *configfile.File, options Options) error {
+	if options.BreakGlassGiven || options.TokenFile != "" {
 		return errors.New("--break-glass and --token-file are for the rulesets: register and install the App first, then run setup without --github")
 	}
-	name, public := cmp.Or(options.forge, "github"), options.url
+	name, public := cmp.Or(options.Forge, "github"), options.URL
 	// A config that awaits this very App does not load yet, and that is no fault here.
-	if cfg, err := file.load(); err == nil {
+	if cfg, err := file.Load(); err == nil {
 		if _, taken := cfg.Forges[name]; taken {
 			return fmt.Errorf("the config has a forge named %s already: run setup without --github to prepare it, or name a new one with --forge", name)
 		}
@@ -67,22 +54,22 @@ func registerApp(cmd *cobra.Command, file *configFile, options setupOptions) err
 	if public == "" {
 		return errors.New("say with --url where GitHub reaches landbot, such as https://landbot.example.com")
 	}
-	address, err := webhookAddress(&config.Config{}, public, name)
+	address, err := WebhookAddress(&config.Config{}, public, name)
 	if err != nil {
 		return err
 	}
-	folder, key, secret := filepath.Dir(file.path()), name+"-app.pem", name+"-webhook-secret"
+	folder, key, secret := filepath.Dir(file.Path()), name+"-app.pem", name+"-webhook-secret"
 	request := github.NewApp{
-		URL: strings.TrimRight(flagText(cmd, "github-url"), "/"), Org: flagText(cmd, "org"), WebhookURL: address,
+		URL: strings.TrimRight(options.GitHubURL, "/"), Org: options.Org, WebhookURL: address,
 		KeyFile: filepath.Join(folder, key), SecretFile: filepath.Join(folder, secret),
 	}
-	app, err := github.Register(cmd.Context(), request, func(page string) {
-		fmt.Fprintf(cmd.OutOrStdout(), "Open this page in a browser that is signed in to GitHub (from another machine, forward its port with ssh -L):\n\n  %s\n\n", page)
+	app, err := github.Register(ctx, request, func(page string) {
+		fmt.Fprintf(out, "Open this page in a browser that is signed in to GitHub (from another machine, forward its port with ssh -L):\n\n  %s\n\n", page)
 	})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), `Registered %s. Its key and webhook secret are in %s and %s.
+	fmt.Fprintf(out, `Registered %s. Its key and webhook secret are in %s and %s.
 
 1. Put this in %s:
 
@@ -96,16 +83,16 @@ forges:
 
 2. Install the App: %s
 3. Run landbot setup again, without --github, for the rulesets.
-`, app.Slug, request.KeyFile, request.SecretFile, file.path(), name, request.URL, app.ID, key, secret, app.InstallURL)
+`, app.Slug, request.KeyFile, request.SecretFile, file.Path(), name, request.URL, app.ID, key, secret, app.InstallURL)
 	return nil
 }
 
-func setupRulesets(cmd *cobra.Command, cfg *config.Config, server config.Forge, options setupOptions) error {
+func setupRulesets(ctx context.Context, out io.Writer, cfg *config.Config, server config.Forge, options Options) error {
 	token, err := options.adminToken()
 	if err != nil {
 		return err
 	}
-	if token != "" && len(cfg.Forges) > 1 && options.forge == "" {
+	if token != "" && len(cfg.Forges) > 1 && options.Forge == "" {
 		return errors.New("the config has several forges: say with --forge which one the admin's token is for")
 	}
 	app, err := github.New(server, nil)
@@ -113,12 +100,12 @@ func setupRulesets(cmd *cobra.Command, cfg *config.Config, server config.Forge, 
 		return err
 	}
 	var breakGlass int64
-	if team := flagText(cmd, "break-glass"); team != "" {
-		if breakGlass, err = app.TeamID(cmd.Context(), team); err != nil {
+	if team := options.BreakGlass; team != "" {
+		if breakGlass, err = app.TeamID(ctx, team); err != nil {
 			return fmt.Errorf("--break-glass takes ORG/TEAM: %w", err)
 		}
 	}
-	installed, err := app.Repositories(cmd.Context())
+	installed, err := app.Repositories(ctx)
 	if err != nil {
 		return err
 	}
@@ -131,17 +118,17 @@ func setupRulesets(cmd *cobra.Command, cfg *config.Config, server config.Forge, 
 			continue
 		}
 		if rulesets := app.Rulesets(branches, breakGlass); token != "" {
-			failures = append(failures, applyRulesets(cmd, admin, repo.Name, rulesets))
+			failures = append(failures, applyRulesets(ctx, out, admin, repo.Name, rulesets))
 		} else {
 			text := rulesetsJSON(rulesets)
 			alike[text] = append(alike[text], repo.Name)
 		}
 	}
 	for _, text := range slices.Sorted(maps.Keys(alike)) {
-		fmt.Fprintf(cmd.OutOrStdout(), "Rulesets for %s:\n\n%s", strings.Join(alike[text], ", "), text)
+		fmt.Fprintf(out, "Rulesets for %s:\n\n%s", strings.Join(alike[text], ", "), text)
 	}
 	if len(alike) > 0 {
-		fmt.Fprintln(cmd.OutOrStdout(), "Nothing was changed. Import each under Settings > Rules > Rulesets, or apply them with an admin's token in $LANDBOT_SETUP_TOKEN.")
+		fmt.Fprintln(out, "Nothing was changed. Import each under Settings > Rules > Rulesets, or apply them with an admin's token in $LANDBOT_SETUP_TOKEN.")
 	}
 	return errors.Join(failures...)
 }
@@ -181,9 +168,9 @@ func rulesetsJSON(rulesets []github.Ruleset) string {
 	return text.String()
 }
 
-func applyRulesets(cmd *cobra.Command, admin github.Admin, repo string, rulesets []github.Ruleset) error {
+func applyRulesets(ctx context.Context, out io.Writer, admin github.Admin, repo string, rulesets []github.Ruleset) error {
 	for _, ruleset := range rulesets {
-		changed, err := admin.Apply(cmd.Context(), repo, ruleset)
+		changed, err := admin.Apply(ctx, repo, ruleset)
 		if err != nil {
 			return fmt.Errorf("%s: set a ruleset, which takes a token with Administration (write): %w", repo, err)
 		}
@@ -191,7 +178,7 @@ func applyRulesets(cmd *cobra.Command, admin github.Admin, repo string, rulesets
 		if changed {
 			outcome = "set"
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s the ruleset %q\n", repo, outcome, ruleset.Name)
+		fmt.Fprintf(out, "%s: %s the ruleset %q\n", repo, outcome, ruleset.Name)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package history
 
 import (
 	"context"
@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
+	"landbot/internal/cli/configfile"
 	"landbot/internal/git/object"
 	"landbot/internal/record/audit"
 )
@@ -30,44 +29,33 @@ type verifyProblem struct {
 	Problem string    `json:"problem"`
 }
 
-func verifyCommand(file *configFile) *cobra.Command {
-	var flags auditFlags
-	cmd := &cobra.Command{
-		Use:   "verify [BRANCH]",
-		Short: "Check, offline, that every commit on the protected branches has a valid record",
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			clone, err := flags.open(cmd.Context(), file, args)
-			if err != nil {
-				return err
-			}
-			if len(clone.settings.Keys) == 0 {
-				return errors.New("no key to trust; give --key FILE with what landbot key prints on the server, or its --config")
-			}
-			found, err := clone.verify(cmd.Context(), len(args) == 0 && flags.since == "")
-			if err != nil {
-				return err
-			}
-			var status error
-			for _, v := range found {
-				v.OK = len(v.Problems) == 0
-				if !v.OK {
-					status = exitStatus(exitRefused)
-				}
-				if !flags.json {
-					v.print(cmd.OutOrStdout())
-				} else if err := json.NewEncoder(cmd.OutOrStdout()).Encode(v); err != nil {
-					return err
-				}
-			}
-			return status
-		},
+// Verify prints a finding for each branch, and reports whether all of them hold.
+func Verify(ctx context.Context, out io.Writer, file *configfile.File, o Options) (ok bool, err error) {
+	c, err := o.open(ctx, file)
+	if err != nil {
+		return false, err
 	}
-	flags.register(cmd)
-	return cmd
+	if len(c.settings.Keys) == 0 {
+		return false, errors.New("no key to trust; give --key FILE with what landbot key prints on the server, or its --config")
+	}
+	found, err := c.verify(ctx, !o.Named && o.Since == "")
+	if err != nil {
+		return false, err
+	}
+	ok = true
+	for _, v := range found {
+		v.OK = len(v.Problems) == 0
+		ok = ok && v.OK
+		if !o.JSON {
+			v.print(out)
+		} else if err := json.NewEncoder(out).Encode(v); err != nil {
+			return false, err
+		}
+	}
+	return ok, nil
 }
 
-func (c *auditedClone) verify(ctx context.Context, withTags bool) ([]verification, error) {
+func (c *clone) verify(ctx context.Context, withTags bool) ([]verification, error) {
 	var found []verification
 	for _, branch := range c.branches {
 		v := verification{Repo: c.settings.Repo, Branch: branch.name, Tip: branch.tip, Problems: []verifyProblem{}}

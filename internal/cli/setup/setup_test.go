@@ -1,4 +1,4 @@
-package main
+package setup
 
 import (
 	"testing"
@@ -14,7 +14,7 @@ func TestWebhookAddress(t *testing.T) {
 		{flag: "b.example:8080"},
 		{flag: "https://user:password@b.example"},
 	} {
-		got, err := webhookAddress(&config.Config{Listen: c.listen, PublicURL: c.public}, c.flag, "g")
+		got, err := WebhookAddress(&config.Config{Listen: c.listen, PublicURL: c.public}, c.flag, "g")
 		if got != c.want || (err == nil) != (c.want != "") {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}

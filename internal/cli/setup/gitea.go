@@ -1,16 +1,15 @@
-package main
+package setup
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/spf13/cobra"
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
@@ -18,18 +17,18 @@ import (
 )
 
 // setupGitea prepares every configured repository on a Gitea. One that fails does not stop the rest.
-func setupGitea(cmd *cobra.Command, cfg *config.Config, options setupOptions) error {
+func setupGitea(ctx context.Context, out io.Writer, cfg *config.Config, options Options) error {
 	var failures []error
 	for _, name := range slices.Sorted(maps.Keys(cfg.Forges)) {
 		if server := cfg.Forges[name]; server.Kind == config.Gitea {
-			failures = append(failures, setupGiteaServer(cmd, cfg, server, options))
+			failures = append(failures, setupGiteaServer(ctx, out, cfg, server, options))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func setupGiteaServer(cmd *cobra.Command, cfg *config.Config, server config.Forge, options setupOptions) error {
-	address, err := webhookAddress(cfg, options.url, server.Name)
+func setupGiteaServer(ctx context.Context, out io.Writer, cfg *config.Config, server config.Forge, options Options) error {
+	address, err := WebhookAddress(cfg, options.URL, server.Name)
 	if err != nil {
 		return err
 	}
@@ -37,16 +36,16 @@ func setupGiteaServer(cmd *cobra.Command, cfg *config.Config, server config.Forg
 	if err != nil {
 		return err
 	}
-	repos, err := giteaRepos(cmd.Context(), cfg, server.Name, bot)
+	repos, err := giteaRepos(ctx, cfg, server.Name, bot)
 	failures := []error{err}
 	// The lent token goes to a server only where landbot's own is not enough.
 	admin := sync.OnceValues(func() (*gitea.Forge, error) { return giteaAdmin(cfg, server, options) })
 	for _, repo := range repos {
-		changes, err := bot.Prepare(cmd.Context(), repo, address)
+		changes, err := bot.Prepare(ctx, repo, address)
 		if errors.Is(err, gitea.ErrNotAdmin) {
 			var lent *gitea.Forge
 			if lent, err = admin(); err == nil {
-				changes, err = lent.Prepare(cmd.Context(), repo, address)
+				changes, err = lent.Prepare(ctx, repo, address)
 			}
 		}
 		if errors.Is(err, forge.ErrNotFound) {
@@ -56,14 +55,14 @@ func setupGiteaServer(cmd *cobra.Command, cfg *config.Config, server config.Forg
 			failures = append(failures, fmt.Errorf("%s: %w", repo, err))
 		}
 		if err == nil || len(changes) > 0 {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", repo, cmp.Or(strings.Join(changes, "; "), "already set up"))
+			_, err = fmt.Fprintf(out, "%s: %s\n", repo, cmp.Or(strings.Join(changes, "; "), "already set up"))
 			failures = append(failures, err)
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func giteaAdmin(cfg *config.Config, server config.Forge, options setupOptions) (*gitea.Forge, error) {
+func giteaAdmin(cfg *config.Config, server config.Forge, options Options) (*gitea.Forge, error) {
 	token, err := options.adminToken()
 	if err != nil {
 		return nil, err

@@ -1,0 +1,101 @@
+package starter
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"landbot/internal/config"
+	"landbot/internal/git"
+)
+
+// completeStarter fills in what the flags left out.
+func completeStarter(ctx context.Context, s *config.Starter) error {
+	if err := readControlRoom(s); err != nil {
+		return err
+	}
+	var origin string
+	if remote, err := git.FromEnvironment().RemoteLocation(ctx, git.ParseRemote("origin")); err == nil {
+		origin = remote.URL // outside a checkout there is just nothing to guess from
+	}
+	server, repo := splitOrigin(origin)
+	s.Kind = config.ForgeKind(strings.ToLower(string(s.Kind)))
+	if s.Kind == "" {
+		s.Kind = config.Gitea
+		if s.AppID != 0 || strings.Contains(strings.ToLower(cmp.Or(s.URL, server)), "github") {
+			s.Kind = config.GitHub
+		}
+	}
+	s.URL, s.Repo = cmp.Or(s.URL, server), cmp.Or(s.Repo, repo)
+	s.Hosted = len(s.Workers) > 0 && (s.Kind == config.Gitea || s.AppID != 0)
+	switch {
+	case s.Kind == config.GitHub:
+		s.URL = cmp.Or(s.URL, "https://github.com")
+	case s.Kind != config.Gitea:
+		return errors.New("--forge must be gitea or github")
+	case s.AppID != 0:
+		return errors.New("--app-id is for --forge github only")
+	}
+	if s.Hosted && (s.URL == "" || s.Repo == "") {
+		return errors.New("no origin here names the forge and repository; give --url and --repo")
+	}
+	s.URL, s.Repo, s.Branch = cmp.Or(s.URL, "https://git.example.com"), cmp.Or(s.Repo, "owner/repo"), cmp.Or(s.Branch, "main")
+	return nil
+}
+
+// readControlRoom takes the two keys that the protocol's own scripts read, from this folder or
+// the top of its checkout.
+func readControlRoom(s *config.Starter) error {
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
+			dir = at
+			break
+		}
+	}
+	data, err := os.ReadFile("control-room.json")
+	if errors.Is(err, fs.ErrNotExist) {
+		data, err = os.ReadFile(filepath.Join(dir, "control-room.json"))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	settings := struct {
+		Branch string `json:"integration_branch"`
+		Prefix string `json:"branch_prefix"`
+	}{Prefix: "claude/"} // the protocol's default
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &settings); err != nil {
+		return fmt.Errorf("control-room.json: %w", err)
+	}
+	s.Branch, s.BranchPrefix = cmp.Or(s.Branch, settings.Branch), settings.Prefix
+	return nil
+}
+
+var (
+	webOrigin = regexp.MustCompile(`^(https?://)(?:[^/]*@)?(.+)/([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
+	sshOrigin = regexp.MustCompile(`^(?:ssh://)?(?:[^/@]+@)?([\w.-]+)(?::[0-9]+/|:|/)([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
+)
+
+// splitOrigin guesses a forge's URL and a repository's name from a remote's address.
+func splitOrigin(origin string) (server, repo string) {
+	if parts := webOrigin.FindStringSubmatch(origin); parts != nil {
+		return parts[1] + parts[2], parts[3]
+	}
+	if parts := sshOrigin.FindStringSubmatch(origin); parts != nil && strings.Contains(origin, ":") {
+		return "https://" + parts[1], parts[2]
+	}
+	return "", ""
+}

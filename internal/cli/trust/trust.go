@@ -1,0 +1,92 @@
+// Package trust works out, from the config and the flags, which keys a command trusts and which
+// refs they protect.
+package trust
+
+import (
+	"fmt"
+	"slices"
+
+	"golang.org/x/crypto/ssh"
+
+	"landbot/internal/cli/configfile"
+	"landbot/internal/cli/reponame"
+	"landbot/internal/config"
+	"landbot/internal/record"
+	"landbot/internal/record/hook"
+	"landbot/internal/record/keys"
+)
+
+// Flags stand in for the config in hook install, verify and log.
+type Flags struct{ KeyFiles, OverrideKeyFiles, Branches, Tags []string }
+
+// Config is nil when there is none to read. With --key, only a config that was asked for counts.
+func (f Flags) Config(file *configfile.File) (*config.Config, error) {
+	if !file.Present() || len(f.KeyFiles) > 0 && file.Named() == "" {
+		return nil, nil
+	}
+	return file.Load()
+}
+
+// Settings gathers every entry of cfg, which may be nil, that matches the repository. A flag
+// replaces what the config says. signingKey is the config's own key, if there is one.
+func (f Flags) Settings(cfg *config.Config, repo string, signingKey func(*config.Config) ([]ssh.PublicKey, error)) (hook.Settings, error) {
+	s := hook.Settings{Repo: repo}
+	for _, entry := range reponame.Entries(cfg, repo) {
+		s.Branches, s.Tags = WithNames(s.Branches, entry.Branches), WithNames(s.Tags, entry.ProtectedTags)
+		s.OverrideKeys = WithKeys(s.OverrideKeys, entry.OverrideKeys)
+	}
+	if cfg != nil && len(s.Branches) == 0 && len(f.KeyFiles) == 0 {
+		return s, fmt.Errorf("%s has no entry for %q; name the repository with --repo OWNER/NAME", cfg.Path, repo)
+	}
+	if len(f.Branches) > 0 {
+		s.Branches = f.Branches
+	}
+	if len(f.Tags) > 0 {
+		s.Tags = f.Tags
+	}
+	var err error
+	if len(f.OverrideKeyFiles) > 0 {
+		if s.OverrideKeys, err = publicKeysIn(f.OverrideKeyFiles); err != nil {
+			return s, err
+		}
+	}
+	if len(f.KeyFiles) > 0 || cfg == nil {
+		s.Keys, err = publicKeysIn(f.KeyFiles)
+		return s, err
+	}
+	own, err := signingKey(cfg)
+	s.Keys = WithKeys(own, cfg.TrustedKeys)
+	return s, err
+}
+
+func publicKeysIn(files []string) ([]ssh.PublicKey, error) {
+	var all []ssh.PublicKey
+	for _, file := range files {
+		found, err := keys.Public(file)
+		if err != nil {
+			return nil, err
+		}
+		all = WithKeys(all, found)
+	}
+	return all, nil
+}
+
+// WithKeys appends the keys that are not there yet.
+func WithKeys(have, more []ssh.PublicKey) []ssh.PublicKey {
+	for _, key := range more {
+		if !record.HasKey(have, key) {
+			have = append(have, key)
+		}
+	}
+	return have
+}
+
+// WithNames appends the names that are not there yet.
+func WithNames(have, more []string) []string {
+	for _, name := range more {
+		if !slices.Contains(have, name) {
+			have = append(have, name)
+		}
+	}
+	return have
+}
