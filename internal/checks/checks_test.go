@@ -3,7 +3,6 @@ package checks
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"landbot/internal/checks/ci"
@@ -11,68 +10,94 @@ import (
 	"landbot/internal/protocol/scope"
 )
 
-func added(path string) object.Change {
-	return object.Change{Path: path, OldMode: object.ModeAbsent, NewMode: object.ModeFile}
+func TestAWorkerHearsEveryFaultAtOnceAndInOrder(t *testing.T) {
+	f := passingWithEvidence()
+	f.Pull.Draft = true
+	f.Work.Handoff.Content.Status, f.Work.Runs, f.Work.LaneReached = "working", nil, false
+	f.Policy.Fence = scope.MustSet("ci/")
+	changes(&f, edited("ci/run"))
+	f.Work.Leaks = []Leak{{Commit: readySHA, Path: "src/env", Rule: "github-pat"}}
+	f.Merge.Conflicts = []string{"src/count"}
+	f.CI = []ci.Result{{Name: "unit", State: ci.Failure}}
+	f.Reviews.Required = 1
+	findings{
+		refuses(Head, ""), refuses(Handoff, handoffFile), refuses(Run, handoffFile), refuses(Lane, handoffFile),
+		refuses(Scope, "ci/run"), waits(Fence, "ci/run"), refuses(Secrets, "src/env"), refuses(Merge, "src/count"),
+		refuses(CI, ""), waits(Review, ""),
+	}.match(t, Judge(f))
 }
 
-// passing is a READY that needs no evidence, and adds these paths with src/ for its scope.
-func passing(changes ...object.Change) Facts {
-	sha := object.ID(strings.Repeat("a", 40))
-	return Facts{
-		Epic: "wc-3", SHA: sha, Base: "main", Pull: Pull{Base: "main", Branch: "work"}, Head: HeadFacts{Known: true, Live: sha},
-		Policy: Policy{Layout: Layout{"handoff", "runs"}, Rule: &scope.Scope{Paths: scope.MustSet("src/")}},
-		Work:   Work{Changes: changes}, Merge: MergeFacts{Changes: changes},
+func TestEachChecksFindingsAreCappedAndCounted(t *testing.T) {
+	for _, extra := range []int{0, 1, 50} {
+		f := passing()
+		f.Policy.Fence = scope.MustSet("vault/")
+		var all []object.Change
+		var outside, fenced findings
+		for i := range MaxFindings + extra {
+			path := fmt.Sprintf("vault/%03d", i)
+			all, outside, fenced = append(all, added(path)), append(outside, refuses(Scope, path)), append(fenced, waits(Fence, path))
+		}
+		changes(&f, all...)
+		if extra > 0 {
+			rest := fmt.Sprintf("%d more findings", extra)
+			outside = append(outside[:MaxFindings], refuses(Scope, "", rest))
+			fenced = append(fenced[:MaxFindings], waits(Fence, "", rest))
+		}
+		got := Judge(f)
+		slices.Concat(outside, fenced).match(t, got)
+		if last := got[len(got)-1].Message; extra > 0 && last != fmt.Sprintf("%d more findings of this kind are not listed.", extra) {
+			t.Errorf("%d over the cap are counted as: %s", extra, last)
+		}
 	}
 }
 
-func TestOnlyNewRegularRunFilesAreAlwaysAllowed(t *testing.T) {
-	for change, want := range map[object.Change]Verdict{
-		added("runs/run-1.json"):     Pass,
-		added("runs/sub/run-1.json"): Refused,
-		{Path: "runs/run-1.json", OldMode: object.ModeFile, NewMode: object.ModeFile}:   Refused,
-		{Path: "runs/run-1.json", OldMode: object.ModeFile, NewMode: object.ModeAbsent}: Refused,
-		{Path: "runs/run-1.json", OldMode: object.ModeAbsent, NewMode: "120000"}:        Refused,
+func TestOneRefusalOutweighsAllWaiting(t *testing.T) {
+	atFence, onCI := Finding{Check: Fence, Waiting: true}, Finding{Check: CI, Waiting: true}
+	outside, stale := Finding{Check: Scope}, Finding{Check: Lane}
+	for name, row := range map[string]struct {
+		found    []Finding
+		verdict  Verdict
+		deciding []ID
+	}{
+		"nothing found": {nil, Pass, nil},
+		"only waiting":  {[]Finding{atFence, atFence, onCI}, Waiting, []ID{Fence, CI}},
+		"only refusals": {[]Finding{stale, outside, outside}, Refused, []ID{Lane, Scope}},
+		"both":          {[]Finding{atFence, outside, onCI}, Refused, []ID{Scope}},
 	} {
-		if got := VerdictOf(Judge(passing(change))); got != want {
-			t.Errorf("%+v: %s, want %s", change, got, want)
+		if verdict, deciding := VerdictOf(row.found), Deciding(row.found); verdict != row.verdict || !slices.Equal(deciding, row.deciding) {
+			t.Errorf("%s: %s by %v, want %s by %v", name, verdict, deciding, row.verdict, row.deciding)
 		}
 	}
 }
 
-func TestPathThatNoCloneCanHoldIsRefused(t *testing.T) {
-	for _, path := range []string{"src/.GIT/config", "src/../ci/run"} {
-		if got := Deciding(Judge(passing(added(path)))); !slices.Contains(got, Merge) {
-			t.Errorf("%s is refused by %v", path, got)
-		}
+func TestNobodyIsRefusedForAnEpicThatHasNotLanded(t *testing.T) {
+	finding := func(check ID, path string, waiting bool) Finding {
+		return Finding{Check: check, Path: path, Waiting: waiting, Message: "It clashes.", Fix: "Mend it."}
 	}
-}
-
-func TestOnlyAFailedCheckRefuses(t *testing.T) {
-	for state, want := range map[ci.State]Verdict{
-		ci.Success: Pass, ci.Failure: Refused, ci.Missing: Waiting, ci.Pending: Waiting, ci.Skipped: Waiting, ci.Errored: Waiting,
+	conflict := finding(Merge, "src/a", false)
+	stands := refuses(Merge, "src/a", "It clashes. Mend it.")
+	excuse := waits(Merge, "src/a", "It clashes. That is so only behind an epic that has not landed yet. Nothing yet")
+	for name, row := range map[string]struct {
+		inChain, alone []Finding
+		want           findings
+		excused        bool
+	}{
+		"a refusal met only in the chain waits": {[]Finding{conflict}, nil, findings{excuse}, true},
+		"one met alone too stands":              {[]Finding{conflict}, []Finding{conflict}, findings{stands}, false},
+		"another path's is not the same":        {[]Finding{conflict}, []Finding{finding(Merge, "src/b", false)}, findings{excuse}, true},
+		"another check's is not the same":       {[]Finding{conflict}, []Finding{finding(Scope, "src/a", false)}, findings{excuse}, true},
+		"waiting alone is no refusal":           {[]Finding{conflict}, []Finding{finding(Merge, "src/a", true)}, findings{excuse}, true},
+		"what waits needs no excuse":            {[]Finding{finding(CI, "", true)}, nil, findings{waits(CI, "", "It clashes. Mend it.")}, false},
+		"each is weighed by itself": {
+			[]Finding{finding(Merge, "src/b", false), conflict}, []Finding{conflict}, findings{waits(Merge, "src/b"), stands}, true,
+		},
 	} {
-		facts := passing(added("src/a"))
-		facts.CI = []ci.Result{{Name: "test", State: state}}
-		if got := VerdictOf(Judge(facts)); got != want {
-			t.Errorf("%s: %s, want %s", state, got, want)
-		}
-	}
-}
-
-func TestFixQuotesAPathForTheShell(t *testing.T) {
-	finding := Judge(passing(added("it's $(here)")))[0]
-	if !strings.Contains(finding.Fix, `git rm -- 'it'\''s $(here)'`) {
-		t.Errorf("the fix is %s", finding.Fix)
-	}
-}
-
-func TestFindingsAreCappedAndCounted(t *testing.T) {
-	var changes []object.Change
-	for i := range MaxFindings + 50 {
-		changes = append(changes, added(fmt.Sprint("vault/", i)))
-	}
-	findings := Judge(passing(changes...))
-	if len(findings) != MaxFindings+1 || !strings.HasPrefix(findings[MaxFindings].Message, "50 more") {
-		t.Errorf("%d findings, ending in %+v", len(findings), findings[len(findings)-1])
+		t.Run(name, func(t *testing.T) {
+			got, excused := ExcusePredecessors(row.inChain, row.alone)
+			row.want.match(t, got)
+			if excused != row.excused {
+				t.Errorf("excused is %t", excused)
+			}
+		})
 	}
 }

@@ -1,0 +1,73 @@
+package checks
+
+import "testing"
+
+func TestPullRequestMustStillAskForThisSHA(t *testing.T) {
+	table{
+		"an open pull request at the sha passes": {func(*Facts) {}, nil},
+		"a closed one is refused": {
+			func(f *Facts) { f.Pull.Closed = true },
+			findings{refuses(Head, "", "is closed", "Reopen it")},
+		},
+		"a closed one is not also told to retarget": {
+			func(f *Facts) { f.Pull.Closed, f.Pull.Base = true, "scratch" },
+			findings{refuses(Head, "", "is closed")},
+		},
+		"a draft is refused": {
+			func(f *Facts) { f.Pull.Draft = true },
+			findings{refuses(Head, "", "is a draft", "Mark it ready for review")},
+		},
+		"another target is refused": {
+			func(f *Facts) { f.Pull.Base = "scratch" },
+			findings{refuses(Head, "", "targets scratch, not main", "Retarget it to main")},
+		},
+		"a head that moved is refused": {
+			func(f *Facts) { f.Head.Live = otherSHA },
+			findings{refuses(Head, "", "The head is ccccccc, not aaaaaaa")},
+		},
+		"a head that only merged main passes": {func(f *Facts) { f.Head.Live, f.Head.OnlyMergedBase = otherSHA, true }, nil},
+		"a branch that is gone is refused": {
+			func(f *Facts) { f.Head.Live = "" },
+			findings{refuses(Head, "", "The branch claude/wc-3 does not exist")},
+		},
+		"work on no known branch is refused": {
+			func(f *Facts) { f.Pull.Branch, f.Head.Live = "", "" },
+			findings{refuses(Head, "", "Nothing says which branch", "--head")},
+		},
+		"a live head needs no branch name": {func(f *Facts) { f.Pull.Branch = "" }, nil},
+		"of an unknown sha nothing else is said": {
+			func(f *Facts) {
+				f.Head, f.Policy.BranchPrefix = HeadFacts{}, "agent/"
+				changes(f, added("vault/key"))
+			},
+			findings{refuses(Head, "", string(readySHA)+" is no commit", "Push the branch")},
+		},
+	}.judge(t, passing)
+}
+
+func TestBranchMustStartWithThePrefix(t *testing.T) {
+	table{
+		"a branch under it passes": {func(f *Facts) { f.Policy.BranchPrefix = "claude/" }, nil},
+		"any other is refused": {
+			func(f *Facts) { f.Policy.BranchPrefix = "agent/" },
+			findings{refuses(Head, "", "claude/wc-3 does not start with agent/", "a branch under agent/")},
+		},
+		"holding it further on is not enough": {
+			func(f *Facts) { f.Policy.BranchPrefix = "wc-" },
+			findings{refuses(Head, "", "does not start with wc-")},
+		},
+	}.judge(t, passing)
+}
+
+func TestStackedWorkWaits(t *testing.T) {
+	table{
+		"for each pull request that it contains": {
+			func(f *Facts) { f.Head.Stacked = []int{4, 7} },
+			findings{waits(Head, "", "contains pull request #4", "rebase onto main"), waits(Head, "", "contains pull request #7")},
+		},
+		"for an epic that has no pull request": {
+			func(f *Facts) { f.Head.Stacked = []int{0} },
+			findings{waits(Head, "", "contains another epic")},
+		},
+	}.judge(t, passing)
+}
