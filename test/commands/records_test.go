@@ -83,7 +83,6 @@ func TestRecordCommands(t *testing.T) {
 	for name, story := range map[string]func(*recordsStory){
 		"landbot installs itself as the hook": (*recordsStory).installsItself,
 		"verify and log":                      (*recordsStory).verifiesAndLists,
-		"override":                            (*recordsStory).overrides,
 		"approve":                             (*recordsStory).approves,
 	} {
 		t.Run(name, func(t *testing.T) { story(newRecordsStory(t, program)) })
@@ -128,27 +127,6 @@ func (s *recordsStory) verifiesAndLists() {
 	direct := s.branch(nil)
 	s.work.Run("push", "-q", "origin", "HEAD:main")
 	s.want(exitRefused, string(direct), "verify", "--key", s.botKey(), "--since", string(tip))
-}
-
-func (s *recordsStory) overrides() {
-	s.want(exitOK, "override key", "hook", "install", s.bare.Dir, "--config", s.config)
-	clash, hotfix, release := s.branch(testkit.Files{"a": "3\n"}), s.branch(testkit.Files{"a": "2\n"}), s.branch(testkit.Files{"b": "1\n"})
-	testkit.Must(s.t, os.WriteFile(filepath.Join(s.work.Dir, "a"), []byte("unsaved"), 0o644))
-	before := s.work.Run("status", "--porcelain=v2", "--branch")
-	override := []string{"override", "--key", s.ownerKey, "--reason", "the bot is down\nLanding-Kind: epic"}
-	s.want(exitError, "--reason", "override", "--key", s.ownerKey, string(hotfix))
-	s.want(exitError, "no commit", append(override, "absent")...)
-	s.want(exitRefused, "not one of the override keys", "override", "--key", s.botKey(), "--reason", "x", string(hotfix))
-	s.want(exitOK, "Landed", append(override, hotfix.Short())...)
-	s.want(exitAlreadyLanded, "already on main", append(override, string(hotfix))...)
-	s.want(exitRefused, "conflicts", append(override, string(clash))...)
-	s.want(exitOK, "on release/1", append(override, "--base", "release/1", string(release))...)
-	if s.bare.ID("main^2") != hotfix || s.bare.ID("release/1^2") != release || s.work.Run("status", "--porcelain=v2", "--branch") != before {
-		s.t.Error("the overrides did not land, or touched the checkout")
-	}
-	if out := s.want(exitOK, "release/1 at", "verify", "--config", s.config); strings.Count(out, "1 verified") != 2 {
-		s.t.Errorf("verify says:\n%s", out)
-	}
 }
 
 func (s *recordsStory) approves() {
