@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"landbot/internal/cli/reponame"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/connect"
@@ -82,32 +82,16 @@ func examineForge(ctx context.Context, settings config.Forge, entries []config.R
 
 // reposOf spells owner/* out, and reports an entry that matches nothing.
 func reposOf(ctx context.Context, client forge.Forge, entries []config.Repo) (names []string, results []Result) {
-	reachable := sync.OnceValues(func() ([]forge.Repository, error) { return client.Repositories(ctx) })
-	for _, entry := range entries {
-		if !strings.Contains(entry.Name, "*") {
-			names = append(names, entry.Name)
-			continue
+	const fix = "Give landbot's account write access to them, or install its App on them."
+	names, unmatched := reponame.Expand(ctx, entries, client.Repositories)
+	for _, entry := range unmatched {
+		detail := "none that landbot can reach matches"
+		if entry.Err != nil {
+			detail = "cannot be listed: " + entry.Err.Error()
 		}
-		all, err := reachable()
-		before := len(names)
-		for _, repo := range all {
-			if entry.Governs(repo.Name) {
-				names = append(names, repo.Name)
-			}
-		}
-		const fix = "Give landbot's account write access to them, or install its App on them."
-		if err != nil {
-			results = append(results, about(entry.Name, failed("repositories", "cannot be listed: "+err.Error(), fix)))
-		} else if len(names) == before {
-			results = append(results, about(entry.Name, failed("repositories", "none that landbot can reach matches", fix)))
-		}
+		results = append(results, about(entry.Pattern, failed("repositories", detail, fix)))
 	}
-	return distinct(names), results
-}
-
-func distinct(names []string) []string {
-	slices.SortFunc(names, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
-	return slices.CompactFunc(names, strings.EqualFold)
+	return names, results
 }
 
 func diagnose(ctx context.Context, diagnoser forge.Diagnoser, repo string, entries []config.Repo, webhookURL string) []Result {
@@ -141,7 +125,7 @@ func teamsOf(entries []config.Repo) []string {
 			names = append(names, rule.User)
 		}
 	}
-	return distinct(slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, "/") }))
+	return reponame.Distinct(slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, "/") }))
 }
 
 func examineTeam(ctx context.Context, client forge.Forge, team, self string) Result {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"landbot/internal/cli/reponame"
 	"landbot/internal/config"
 	"landbot/internal/git/refname"
 	"landbot/internal/record"
@@ -27,7 +28,7 @@ func inspectHook(ctx context.Context, cfg *config.Config, key ssh.PublicKey, opt
 		return []Result{failed(hookCheck, err.Error(), "Name the server's bare repository, and run doctor as the user that owns it.")}
 	}
 	repo := cmp.Or(options.HookRepo, state.Repo)
-	entries := slices.DeleteFunc(slices.Clone(cfg.Repos), func(entry config.Repo) bool { return !entry.Governs(repo) })
+	entries := reponame.Entries(cfg, repo)
 	install := "landbot hook install " + options.GitDir + " --repo "
 	switch {
 	case len(entries) == 0:

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"landbot/internal/cli/reponame"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/gitea"
@@ -72,7 +73,7 @@ func giteaAdmin(cfg *config.Config, server config.Forge, options Options) (*gite
 			"put a repository admin's token (scope write:repository) in $LANDBOT_SETUP_TOKEN, or name its file with --token-file")
 	}
 	if len(cfg.Forges) > 1 {
-		return nil, errors.New("the config has several forges: say with --forge which one the admin's token is for")
+		return nil, errWhichForge
 	}
 	server.Token = token
 	return gitea.New(server, nil)
@@ -81,29 +82,12 @@ func giteaAdmin(cfg *config.Config, server config.Forge, options Options) (*gite
 // giteaRepos names the configured repositories on a server, with owner/* spelled out. Beside an
 // error it returns those that it could name.
 func giteaRepos(ctx context.Context, cfg *config.Config, server string, bot *gitea.Forge) ([]string, error) {
-	reachable := sync.OnceValues(func() ([]forge.Repository, error) { return bot.Repositories(ctx) })
-	var names []string
+	entries := slices.DeleteFunc(slices.Clone(cfg.Repos), func(entry config.Repo) bool { return entry.Forge != server })
+	names, unmatched := reponame.Expand(ctx, entries, bot.Repositories)
 	var failures []error
-	for _, entry := range cfg.Repos {
-		if entry.Forge != server {
-			continue
-		}
-		if !strings.HasSuffix(entry.Name, "*") {
-			names = append(names, entry.Name)
-			continue
-		}
-		all, err := reachable()
-		before := len(names)
-		for _, repo := range all {
-			if entry.Governs(repo.Name) {
-				names = append(names, repo.Name)
-			}
-		}
-		if len(names) == before {
-			failures = append(failures, fmt.Errorf("%s: %w", entry.Name,
-				cmp.Or(err, errors.New("matches no repository that landbot's account has been added to"))))
-		}
+	for _, entry := range unmatched {
+		why := cmp.Or(entry.Err, errors.New("matches no repository that landbot's account has been added to"))
+		failures = append(failures, fmt.Errorf("%s: %w", entry.Pattern, why))
 	}
-	slices.SortFunc(names, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
-	return slices.CompactFunc(names, strings.EqualFold), errors.Join(failures...)
+	return names, errors.Join(failures...)
 }

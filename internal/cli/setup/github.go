@@ -1,35 +1,25 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"landbot/internal/cli/configfile"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/github"
 )
 
-// setupGitHub registers an App, or else sees to the rulesets of every configured one.
-func setupGitHub(ctx context.Context, out io.Writer, file *configfile.File, options Options) error {
-	if options.RegisterApp {
-		return registerApp(ctx, out, file, options)
-	}
-	cfg, err := file.Load()
-	if err != nil {
-		return err
-	}
+// setupGitHub sees to the rulesets of every configured App.
+func setupGitHub(ctx context.Context, out io.Writer, cfg *config.Config, options Options) error {
 	var outcomes []error
 	for _, name := range slices.Sorted(maps.Keys(cfg.Forges)) {
-		if server := cfg.Forges[name]; server.Kind == config.GitHub && cmp.Or(options.Forge, name) == name {
+		if server := cfg.Forges[name]; server.Kind == config.GitHub {
 			outcomes = append(outcomes, setupRulesets(ctx, out, cfg, server, options))
 		}
 	}
@@ -39,61 +29,13 @@ func setupGitHub(ctx context.Context, out io.Writer, file *configfile.File, opti
 	return errors.Join(outcomes...)
 }
 
-func registerApp(ctx context.Context, out io.Writer, file *configfile.File, options Options) error {
-	if options.BreakGlassGiven || options.TokenFile != "" {
-		return errors.New("--break-glass and --token-file are for the rulesets: register and install the App first, then run setup without --github")
-	}
-	name, public := cmp.Or(options.Forge, "github"), options.URL
-	// A config that awaits this very App does not load yet, and that is no fault here.
-	if cfg, err := file.Load(); err == nil {
-		if _, taken := cfg.Forges[name]; taken {
-			return fmt.Errorf("the config has a forge named %s already: run setup without --github to prepare it, or name a new one with --forge", name)
-		}
-		public = cmp.Or(public, cfg.PublicURL)
-	}
-	if public == "" {
-		return errors.New("say with --url where GitHub reaches landbot, such as https://landbot.example.com")
-	}
-	address, err := WebhookAddress(&config.Config{}, public, name)
-	if err != nil {
-		return err
-	}
-	folder, key, secret := filepath.Dir(file.Path()), name+"-app.pem", name+"-webhook-secret"
-	request := github.NewApp{
-		URL: strings.TrimRight(options.GitHubURL, "/"), Org: options.Org, WebhookURL: address,
-		KeyFile: filepath.Join(folder, key), SecretFile: filepath.Join(folder, secret),
-	}
-	app, err := github.Register(ctx, request, func(page string) {
-		fmt.Fprintf(out, "Open this page in a browser that is signed in to GitHub (from another machine, forward its port with ssh -L):\n\n  %s\n\n", page)
-	})
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(out, `Registered %s. Its key and webhook secret are in %s and %s.
-
-1. Put this in %s:
-
-forges:
-  %s:
-    kind: github
-    url: %s
-    app_id: %d
-    private_key_file: %s
-    webhook_secret_file: %s
-
-2. Install the App: %s
-3. Run landbot setup again, without --github, for the rulesets.
-`, app.Slug, request.KeyFile, request.SecretFile, file.Path(), name, request.URL, app.ID, key, secret, app.InstallURL)
-	return nil
-}
-
 func setupRulesets(ctx context.Context, out io.Writer, cfg *config.Config, server config.Forge, options Options) error {
 	token, err := options.adminToken()
 	if err != nil {
 		return err
 	}
-	if token != "" && len(cfg.Forges) > 1 && options.Forge == "" {
-		return errors.New("the config has several forges: say with --forge which one the admin's token is for")
+	if token != "" && len(cfg.Forges) > 1 {
+		return errWhichForge
 	}
 	app, err := github.New(server, nil)
 	if err != nil {

@@ -31,7 +31,7 @@ type Options struct {
 // Run registers a GitHub App, or else prepares every configured forge.
 func Run(ctx context.Context, out io.Writer, file *configfile.File, options Options) error {
 	if options.RegisterApp {
-		return setupGitHub(ctx, out, file, options)
+		return registerApp(ctx, out, file, options)
 	}
 	cfg, err := file.Load()
 	if err != nil {
@@ -47,8 +47,11 @@ func Run(ctx context.Context, out io.Writer, file *configfile.File, options Opti
 	if len(cfg.Forges) == 0 {
 		return errors.New("the config has no forges, so there is nothing to set up")
 	}
-	return errors.Join(setupGitea(ctx, out, cfg, options), setupGitHub(ctx, out, file, options))
+	return errors.Join(setupGitea(ctx, out, cfg, options), setupGitHub(ctx, out, cfg, options))
 }
+
+// errWhichForge keeps one forge's token from going to another.
+var errWhichForge = errors.New("the config has several forges: say with --forge which one the admin's token is for")
 
 // adminToken is the token that setup was lent, or "". It is never stored.
 func (o Options) adminToken() (config.Secret, error) {
