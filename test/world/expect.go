@@ -2,6 +2,7 @@ package world
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,25 @@ func (w *World) Replies(number int) []string {
 }
 
 // Told waits for a comment by landbot that holds the words, and returns it.
-func (w *World) Told(number int, words string) (reply string) {
+func (w *World) Told(number int, words string) string {
+	w.tb.Helper()
+	return w.awaitReply(number, words, func(reply string) bool { return strings.Contains(reply, words) })
+}
+
+// Hears waits for a reply whose whole last line has this state and these check ids, in this order,
+// and returns it. After LANDED and REVERTED the line ends with a commit's full sha.
+func (w *World) Hears(epic *Epic, state string, checks ...string) string {
+	w.tb.Helper()
+	line := strings.Join(append([]string{"EPIC", epic.ID, state, string(epic.SHA)}, checks...), " ")
+	commit := ""
+	if state == "LANDED" || state == "REVERTED" {
+		commit = fmt.Sprintf(" [0-9a-f]{%d}", len(epic.SHA))
+	}
+	lastLine := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(line) + commit + `\n?\z`)
+	return w.awaitReply(epic.Number, line+commit, lastLine.MatchString)
+}
+
+func (w *World) awaitReply(number int, wanted string, fits func(reply string) bool) (reply string) {
 	w.tb.Helper()
 	var replies []string
 	defer func() {
@@ -30,21 +49,15 @@ func (w *World) Told(number int, words string) (reply string) {
 			w.tb.Logf("landbot's comments on #%d: %q", number, replies)
 		}
 	}()
-	w.Until(fmt.Sprintf("%q on #%d", words, number), func() bool {
+	w.Until(fmt.Sprintf("%q on #%d", wanted, number), func() bool {
 		replies = w.Replies(number)
-		at := slices.IndexFunc(replies, func(r string) bool { return strings.Contains(r, words) })
+		at := slices.IndexFunc(replies, fits)
 		if at >= 0 {
 			reply = replies[at]
 		}
 		return at >= 0
 	})
 	return reply
-}
-
-// Hears waits for a reply whose last line has this state and these check ids, and returns it.
-func (w *World) Hears(epic *Epic, state string, checks ...string) string {
-	w.tb.Helper()
-	return w.Told(epic.Number, strings.TrimSpace(fmt.Sprintf("EPIC %s %s %s %s", epic.ID, state, epic.SHA, strings.Join(checks, " "))))
 }
 
 // WantRefused waits for a refusal by these checks, and makes sure that the sha is not on main.
