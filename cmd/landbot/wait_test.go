@@ -42,14 +42,3 @@ func TestWaitPrintsAndExitsAsCheckDoes(t *testing.T) {
 	w.Ready(good)
 	w.WantWords(wait(exitAlreadyLanded, good.URL, "--bot", githubtest.AppSlug), "already")
 }
-
-func TestAWorkersTokenGoesOnlyToItsKindOfForge(t *testing.T) {
-	for name, value := range map[string]string{"LANDBOT_TOKEN": "", "GITEA_TOKEN": "", "GITHUB_TOKEN": "", "GH_TOKEN": "gh\n"} {
-		t.Setenv(name, value)
-	}
-	gitea, _ := waitFlags{}.token("gitea")
-	github, _ := waitFlags{}.token("github")
-	if gitea != "" || github != "gh" {
-		t.Errorf("Gitea gets %q, and GitHub %q", string(gitea), string(github))
-	}
-}

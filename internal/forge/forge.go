@@ -100,6 +100,7 @@ type Writer interface {
 var (
 	ErrNotFound  = errors.New("not found on the forge")
 	ErrSignature = errors.New("wrong or missing webhook signature")
+	ErrRedirect  = errors.New("a redirect was not followed")
 	ErrNotMerged = errors.New("the forge does not show the pull request as merged yet")
 	ErrClosed    = errors.New("the pull request was closed without being marked merged")
 )
@@ -109,4 +110,19 @@ type RateLimitError struct{ Until time.Time }
 
 func (e *RateLimitError) Error() string {
 	return fmt.Sprintf("rate limited by the forge until %s", e.Until.UTC().Format(time.RFC3339))
+}
+
+// StatusError is a reply with an HTTP status of 400 or above, other than a rate limit.
+type StatusError struct {
+	Code int
+	Err  error // in the adapter's words
+}
+
+func (e *StatusError) Error() string { return e.Err.Error() }
+
+func (e *StatusError) Unwrap() error { return e.Err }
+
+// Is takes a 404 for ErrNotFound.
+func (e *StatusError) Is(target error) bool {
+	return target == ErrNotFound && e.Code == http.StatusNotFound
 }

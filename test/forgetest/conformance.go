@@ -24,6 +24,8 @@ func Conformance(t *testing.T, host Host, newForge func(config.Forge) (forge.For
 	for name, story := range map[string]func(*scene){
 		"Account": account, "Empty": empty, "Pulls": pulls, "Forks": forks, "Merging": merging,
 		"Comments": comments, "Issues": issues, "Reviews": reviews, "Checks": checks, "Webhooks": webhooks,
+		"RenamedUser": renamedUser, "DeletedUser": deletedUser, "OneIssue": oneIssue,
+		"RecreatedRepository": recreatedRepository, "HiddenRepository": hiddenRepository,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

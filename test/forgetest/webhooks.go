@@ -24,6 +24,14 @@ type inbox struct {
 	events     []forge.Event // of the deliveries read so far
 }
 
+func (s *scene) listen() *inbox {
+	in := &inbox{scene: s}
+	server := httptest.NewServer(in)
+	s.Cleanup(server.Close)
+	s.hosted.SendWebhooks(s, server.URL)
+	return in
+}
+
 func (in *inbox) ServeHTTP(_ http.ResponseWriter, request *http.Request) {
 	body, err := io.ReadAll(request.Body)
 	if err != nil {
@@ -86,10 +94,7 @@ func sameEvent(got, want forge.Event) bool {
 
 func webhooks(s *scene) {
 	heads := s.push("work")
-	in := &inbox{scene: s}
-	server := httptest.NewServer(in)
-	defer server.Close()
-	s.hosted.SendWebhooks(s, server.URL)
+	in := s.listen()
 
 	pull, issue := s.open("work", "first"), s.hosted.OpenIssue(s, Alice, "Brief", "first")
 	wrote := func(event forge.EventKind, kind forge.TextKind, id int64, number int, editor, body string) forge.Event {

@@ -42,7 +42,11 @@ type Waiter struct {
 // Wait returns the outcome or, when ctx ends first, how the READY last stood: its state is New if
 // it had no reply, and empty if there was none. An error means that the forge could not be read.
 func (w Waiter) Wait(ctx context.Context) (life.Answer, error) {
-	r := newReader(w.Pull, w.Token)
+	api, err := w.Pull.visit(w.Token, nil)
+	if err != nil {
+		return life.Answer{}, err
+	}
+	r := &reader{Pull: w.Pull, api: api}
 	var (
 		last                        life.Answer
 		reached                     bool

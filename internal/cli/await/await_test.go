@@ -125,6 +125,14 @@ func TestAReadyThatAReviewImpliesIsAwaitedToo(t *testing.T) {
 	})
 }
 
+// recorder notes a request's URL, and sends nothing.
+type recorder struct{ url string }
+
+func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
+	r.url = request.URL.String()
+	return nil, errors.ErrUnsupported
+}
+
 func TestTheURLNamesTheAPI(t *testing.T) {
 	for url, want := range map[string]string{
 		"https://git.example.com/sub/acme/toy/pulls/7/files": "{gitea https://git.example.com/sub/api/v1/repos/acme/toy 7}",
@@ -133,8 +141,16 @@ func TestTheURLNamesTheAPI(t *testing.T) {
 		"https://git.example.com/acme/toy/issues/7":          "{  0}",
 		"https://git.example.com/toy/pulls/7":                "{  0}",
 	} {
-		if pull, _ := ParseURL(url); fmt.Sprint(pull) != want {
-			t.Errorf("%s: %v", url, pull)
+		pull, err := ParseURL(url)
+		var asked recorder
+		if err == nil {
+			api, err := pull.visit("", &asked)
+			testkit.Must(t, err)
+			_, _ = api.Pull(t.Context(), pull.number)
+		}
+		got := fmt.Sprintf("{%s %s %d}", pull.Kind, strings.TrimSuffix(asked.url, "/pulls/7"), pull.number)
+		if got != want {
+			t.Errorf("%s: %s", url, got)
 		}
 	}
 }
@@ -152,5 +168,16 @@ func TestTheTokenFollowsNoRedirectAndAnAbsentForgeIsAnError(t *testing.T) {
 	moved.Close()
 	if _, err := waiter.Wait(t.Context()); !strings.Contains(fmt.Sprint(err), "refused") {
 		t.Errorf("with no forge: %v", err)
+	}
+}
+
+func TestAWorkersTokenGoesOnlyToItsKindOfForge(t *testing.T) {
+	for name, value := range map[string]string{"LANDBOT_TOKEN": "", "GITEA_TOKEN": "", "GITHUB_TOKEN": "", "GH_TOKEN": "gh\n"} {
+		t.Setenv(name, value)
+	}
+	gitea, _ := Options{}.token("gitea")
+	github, _ := Options{}.token("github")
+	if gitea != "" || github != "gh" {
+		t.Errorf("Gitea gets %q, and GitHub %q", string(gitea), string(github))
 	}
 }

@@ -17,3 +17,11 @@ func New(settings config.Forge, transport http.RoundTripper) (forge.Forge, error
 	}
 	return gitea.New(settings, transport)
 }
+
+// Visit addresses owner/name on the forge at webURL with a user's own token, which may be empty.
+func Visit(kind config.ForgeKind, webURL, name string, token config.Secret, transport http.RoundTripper) (forge.Visitor, error) {
+	if kind == config.GitHub {
+		return github.Visit(webURL, name, token, transport)
+	}
+	return gitea.Visit(webURL, name, token, transport)
+}

@@ -36,13 +36,18 @@ var (
 
 // New does no I/O. A nil transport is the default one.
 func New(cfg config.Forge, transport http.RoundTripper) (*Forge, error) {
+	f, err := newForge(cfg, transport)
+	if err == nil && cfg.Token == "" {
+		return nil, fmt.Errorf("forge %s has no token", cfg.Name)
+	}
+	return f, err
+}
+
+func newForge(cfg config.Forge, transport http.RoundTripper) (*Forge, error) {
 	cfg.URL = strings.TrimRight(cfg.URL, "/")
 	location, err := url.Parse(cfg.URL)
 	if err != nil || location.Host == "" || location.User != nil || location.Scheme != "http" && location.Scheme != "https" {
 		return nil, fmt.Errorf("forge %s: url must be like https://git.example.com, without credentials", cfg.Name)
-	}
-	if cfg.Token == "" {
-		return nil, fmt.Errorf("forge %s has no token", cfg.Name)
 	}
 	opened, err := lru.New[int64, time.Time](10_000)
 	if err != nil {

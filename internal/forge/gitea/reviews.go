@@ -18,14 +18,10 @@ var verdicts = map[sdk.ReviewStateType]forge.Verdict{
 // Reviews takes Writer from Gitea's "official" mark, since only an admin may ask what a user can
 // do. An approval that is not official does not count, as in Gitea itself.
 func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) {
-	all, err := collect(func(at sdk.ListOptions) (page[sdk.PullReview], error) {
-		return counted(r.api(ctx).ListPullReviews(r.owner, r.name, int64(number), sdk.ListPullReviewsOptions{ListOptions: at}))
-	}, func(review *sdk.PullReview) (int64, forge.Review) { return review.ID, toReview(review, number) })
+	reviews, err := r.submittedReviews(ctx, number)
 	if err != nil {
 		return nil, err
 	}
-	// Pending reviews and requests for a review are in the same list.
-	reviews := slices.DeleteFunc(all, func(review forge.Review) bool { return review.Verdict == "" })
 	mayWrite := r.unofficialWriters(ctx, number)
 	for i, review := range reviews {
 		if review.Verdict == forge.ChangesRequested && !review.Writer {
@@ -35,6 +31,14 @@ func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) 
 		}
 	}
 	return reviews, nil
+}
+
+func (r *repo) submittedReviews(ctx context.Context, number int) ([]forge.Review, error) {
+	all, err := collect(func(at sdk.ListOptions) (page[sdk.PullReview], error) {
+		return counted(r.api(ctx).ListPullReviews(r.owner, r.name, int64(number), sdk.ListPullReviewsOptions{ListOptions: at}))
+	}, func(review *sdk.PullReview) (int64, forge.Review) { return review.ID, toReview(review, number) })
+	// Pending reviews and requests for a review are in the same list.
+	return slices.DeleteFunc(all, func(review forge.Review) bool { return review.Verdict == "" }), err
 }
 
 func toReview(review *sdk.PullReview, number int) forge.Review {

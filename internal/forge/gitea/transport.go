@@ -24,23 +24,9 @@ const (
 
 var errTooLarge = fmt.Errorf("the reply is larger than %d MiB", maxReply>>20)
 
-// statusError is a reply of 400 or above.
-type statusError struct {
-	code    int
-	message string
-}
-
-func (e *statusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("%d %s: %s", e.code, http.StatusText(e.code), e.message), ": ")
-}
-
-func (e *statusError) Is(target error) bool {
-	return target == forge.ErrNotFound && e.code == http.StatusNotFound
-}
-
 func hasStatus(err error, code int) bool {
-	status, ok := errors.AsType[*statusError](err)
-	return ok && status.code == code
+	status, ok := errors.AsType[*forge.StatusError](err)
+	return ok && status.Code == code
 }
 
 // refused reports whether Gitea withheld something, which it does with 403 or with 404.
@@ -62,10 +48,11 @@ func newHTTPClient(next http.RoundTripper, token string) *http.Client {
 func followRename(next *http.Request, via []*http.Request) (err error) {
 	first := via[0]
 	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || !strings.Contains(next.URL.Path, "/api/v1/") {
-		return fmt.Errorf("redirected away from the API, to %s://%s: check the forge's url in the config", next.URL.Scheme, next.URL.Host)
+		return fmt.Errorf("%w: redirected away from the API, to %s://%s: check the forge's url in the config",
+			forge.ErrRedirect, next.URL.Scheme, next.URL.Host)
 	}
 	if len(via) > maxRedirects {
-		return errors.New("too many redirects")
+		return fmt.Errorf("%w: too many redirects", forge.ErrRedirect)
 	}
 	next.Method, next.Header = first.Method, first.Header
 	if first.GetBody != nil {
@@ -88,7 +75,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, &forge.RateLimitError{Until: until}
 	}
 	request = request.Clone(request.Context())
-	request.Header.Set("Authorization", "token "+t.token)
+	if t.token != "" {
+		request.Header.Set("Authorization", "token "+t.token)
+	}
 	request.Header.Set("User-Agent", "landbot")
 	response, err := t.next.RoundTrip(request)
 	if err != nil {
@@ -101,18 +90,26 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	case len(body) > maxReply:
 		return nil, errTooLarge
-	case response.StatusCode == http.StatusTooManyRequests:
+	case response.StatusCode == http.StatusTooManyRequests,
+		response.StatusCode == http.StatusForbidden && response.Header.Get("Retry-After") != "":
 		until := retryAt(response.Header.Get("Retry-After"), time.Now())
 		t.limitedUntil.Store(until.UnixMilli())
 		return nil, &forge.RateLimitError{Until: until}
 	case response.StatusCode >= http.StatusBadRequest:
-		var refusal struct{ Message string }
-		_ = json.Unmarshal(body, &refusal) // a proxy's error page has no message worth keeping
-		// Gitea repeats a token that it does not know.
-		return nil, &statusError{response.StatusCode, cut(strings.ReplaceAll(refusal.Message, t.token, "[token]"), maxMessage)}
+		return nil, t.refusal(response.StatusCode, body)
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
+}
+
+func (t transport) refusal(code int, body []byte) error {
+	var reply struct{ Message string }
+	_ = json.Unmarshal(body, &reply) // a proxy's error page has no message worth keeping
+	if t.token != "" {               // Gitea repeats a token that it does not know
+		reply.Message = strings.ReplaceAll(reply.Message, t.token, "[token]")
+	}
+	text := fmt.Sprintf("%d %s: %s", code, http.StatusText(code), cut(reply.Message, maxMessage))
+	return &forge.StatusError{Code: code, Err: errors.New(strings.TrimSuffix(text, ": "))}
 }
 
 // retryAt reads the Retry-After of a proxy in front of Gitea.

@@ -31,7 +31,7 @@ var checkStates = map[string]forge.CheckState{
 }
 
 func (r *repo) Checks(ctx context.Context, commit object.ID) ([]forge.Check, error) {
-	path := r.path + "/commits/" + url.PathEscape(string(commit))
+	path := r.commitPath(commit)
 	// The default filter goes by time of completion, and so hides a rerun that is still queued.
 	runs, err := list(ctx, r.client, path+"/check-runs", url.Values{"filter": {"all"}}, runReports)
 	if statusOf(err) == http.StatusUnprocessableEntity { // how this endpoint says "no such commit"
@@ -53,6 +53,10 @@ func (r *repo) Checks(ctx context.Context, commit object.ID) ([]forge.Check, err
 		checks = append(checks, status)
 	}
 	return checks, nil
+}
+
+func (r *repo) commitPath(commit object.ID) string {
+	return r.path + "/commits/" + url.PathEscape(string(commit))
 }
 
 func runReports(reply gh.ListCheckRunsResults) batch[report] {

@@ -92,8 +92,23 @@ var verdicts = map[string]forge.Verdict{
 	"COMMENTED": forge.Commented, "DISMISSED": forge.Dismissed,
 }
 
-// Reviews leaves each Editor empty, since GitHub does not tell whether a review was edited.
 func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) {
+	reviews, err := r.submittedReviews(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	for i, review := range reviews {
+		if review.Verdict == forge.Approved || review.Verdict == forge.ChangesRequested {
+			if reviews[i].Writer, err = r.mayWrite(ctx, forge.Account{Login: review.Text.Author, ID: review.Text.AuthorID}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return reviews, nil
+}
+
+// submittedReviews leaves each Editor empty, since GitHub does not tell whether a review was edited.
+func (r *repo) submittedReviews(ctx context.Context, number int) ([]forge.Review, error) {
 	submitted := func(review *gh.PullRequestReview) (forge.Review, bool) {
 		verdict, known := verdicts[review.GetState()]
 		commit, _ := object.ParseID(review.GetCommitID())
@@ -109,13 +124,6 @@ func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) 
 	}
 	// A review is numbered when it is begun, which may be long before it is submitted.
 	sortByCreation(reviews, func(review forge.Review) forge.Text { return review.Text })
-	for i, review := range reviews {
-		if review.Verdict == forge.Approved || review.Verdict == forge.ChangesRequested {
-			if reviews[i].Writer, err = r.mayWrite(ctx, forge.Account{Login: review.Text.Author, ID: review.Text.AuthorID}); err != nil {
-				return nil, err
-			}
-		}
-	}
 	return reviews, nil
 }
 

@@ -191,8 +191,12 @@ func translate(err error) error {
 	if limit, ok := errors.AsType[*forge.RateLimitError](err); ok {
 		return limit
 	}
-	if status := statusOf(err); status == http.StatusNotFound || status == http.StatusGone {
-		return fmt.Errorf("%w: %w", forge.ErrNotFound, err)
+	status := statusOf(err)
+	if status == http.StatusNotFound || status == http.StatusGone {
+		err = fmt.Errorf("%w: %w", forge.ErrNotFound, err)
+	}
+	if status >= http.StatusBadRequest {
+		return &forge.StatusError{Code: status, Err: err}
 	}
 	return err
 }

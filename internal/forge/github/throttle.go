@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"landbot/internal/forge"
 )
 
 const (
@@ -97,14 +99,15 @@ func (t *throttle) follow(request *http.Request) (*http.Response, error) {
 		_ = reply.Body.Close()
 		target, err := request.URL.Parse(reply.Header.Get("Location"))
 		if err != nil || target.Scheme != request.URL.Scheme || target.Host != request.URL.Host {
-			return nil, fmt.Errorf("%s redirects to another server, which must not see landbot's token; check the forge's url and api_url", request.URL.Host)
+			return nil, fmt.Errorf("%w: %s redirects to another server, which must not see landbot's token; check the forge's url and api_url",
+				forge.ErrRedirect, request.URL.Host)
 		}
 		if request, err = replay(request); err != nil {
 			return nil, err
 		}
 		request.URL = target
 	}
-	return nil, fmt.Errorf("more than %d redirects", maxRedirects)
+	return nil, fmt.Errorf("%w: more than %d redirects", forge.ErrRedirect, maxRedirects)
 }
 
 // replay copies a request, with its body at the start.

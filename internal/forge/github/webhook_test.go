@@ -49,6 +49,10 @@ func TestEveryPublishedPayloadIsRead(t *testing.T) {
 		if text := event.Text; text != nil && (text.Editor != event.Sender || text.Author == "" || text.Number != event.Number || text.URL == "") {
 			t.Errorf("%s: %+v", file, text)
 		}
+		lacksID := event.Text != nil && (event.Text.AuthorID <= 0 || event.Text.EditorID != event.SenderID)
+		if lacksID || event.Repo != "" && (event.RepoID <= 0 || event.SenderID <= 0) {
+			t.Errorf("%s lacks an id: %+v, %+v", file, event, event.Text)
+		}
 	}
 }
 
@@ -64,7 +68,7 @@ func TestSignatureComesBeforeAllElse(t *testing.T) {
 	wantError(t, failure(must(github.New(cfg, nil))(t).ParseWebhook(header, nil)), forge.ErrSignature)
 }
 
-const about = `"repository": {"full_name": "acme/app"}, "sender": {"login": "bob"}`
+const about = `"repository": {"full_name": "acme/app", "id": 5}, "sender": {"login": "bob", "id": 7}`
 
 func TestSignedEventOfNoUseIsIgnored(t *testing.T) {
 	s := newScene(t, githubtest.Options{})
@@ -102,7 +106,7 @@ func TestPayloadThatTheLibraryRejectsIsNotLost(t *testing.T) {
 	}
 	equal(t, "text beside a field of another type", comment(`"locked": "no"`).Text.Body, "hello")
 	event := comment(`"created_at": 1557933565`)
-	equal(t, "event beside an odd time", event, forge.Event{Kind: forge.EventComment, Delivery: event.Delivery, Repo: "acme/app", Sender: bob, Number: 4})
+	equal(t, "event beside an odd time", event, forge.Event{Kind: forge.EventComment, Delivery: event.Delivery, Repo: "acme/app", RepoID: 5, Sender: bob, SenderID: 7, Number: 4})
 }
 
 // listen parses the App's webhooks as they come, and returns the way to take the next.
