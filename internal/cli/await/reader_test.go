@@ -1,6 +1,7 @@
 package await
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -68,7 +69,7 @@ func TestNoTokenIsNoHeader(t *testing.T) {
 	defer server.Close()
 	for _, path := range []string{"/acme/toy/pulls/1", "/acme/toy/pull/1"} {
 		_, err := readerOf(t, server.URL+path, "").thread(t.Context())
-		if err != (denied{http.StatusNotFound}) {
+		if !errors.Is(err, denied{http.StatusNotFound}) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
