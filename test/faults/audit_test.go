@@ -3,112 +3,121 @@
 package faults
 
 import (
-	"encoding/base64"
-	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
-	"landbot/internal/checks"
-	"landbot/internal/forge"
 	"landbot/internal/git/object"
-	"landbot/internal/life"
-	"landbot/internal/report"
 )
 
-// awaitOutcomes waits until each READY so far has been told an outcome, which must be the right one.
-func (s *stage) awaitOutcomes() {
-	s.t.Helper()
-	for _, e := range s.said {
-		s.await(fmt.Sprintf("the outcome of %s (#%d)", e.ID, e.Number), func() bool {
-			told := s.proxy.replies(e.SHA)
-			if slices.ContainsFunc(told, func(state life.State) bool { return !state.Open() && state != e.state }) {
-				s.t.Fatalf("%s must end %s, and was told %v: %q", e.ID, e.state, told, s.Replies(e.Number))
-			}
-			return slices.Contains(told, e.state)
-		})
-	}
-}
-
 // audit ends the faults, lets landbot come to rest, and checks all that must hold after any scenario.
-func (s *stage) audit() {
+func (s *stage) audit(last *epic) {
 	s.proxy.errorRate.Store(0)
 	s.relay.calm()
-	polls := s.proxy.polls.Load()
-	s.await("two more polls", func() bool { return s.proxy.polls.Load() >= polls+2 })
 	s.proxy.drain()
+	// Only a poll can find this READY. So once it has landed, landbot has looked at all that was
+	// said before, and has shown that it still works.
+	s.relay.deaf.Store(true)
+	s.Open(&last.Epic)
+	s.ready(last)
 	for _, e := range s.said {
 		s.awaitRest(e)
 	}
+	s.await("every finding and question to be filed", func() bool { return !slices.Contains(slices.Collect(maps.Values(s.timesFiled())), 0) })
 	s.await("the last candidate branch to go", func() bool { return s.Server.Run("for-each-ref", "refs/heads/landbot") == "" })
 	for _, r := range s.replicas {
 		if exit := r.end(syscall.SIGTERM); !exit.Success() {
 			s.t.Errorf("%s did not stop cleanly: %s", r.name, exit)
 		}
 	}
-	s.awaitOutcomes()
 	s.checkMainAndReplies()
+	s.checkIssues()
 	s.checkSecrets()
 	s.Verify()
 }
 
-var statuses = map[life.State]forge.CheckState{life.Landed: forge.Success, life.Refused: forge.Failure}
-
-// awaitRest waits until Gitea shows the epic's outcome everywhere.
-func (s *stage) awaitRest(e *epic) {
-	s.await(fmt.Sprintf("the reply on #%d to stay %s", e.Number, e.state), func() bool {
-		told := s.proxy.replies(e.SHA)
-		return told[len(told)-1] == e.state
-	})
-	s.await(fmt.Sprintf("#%d to show as merged only if it landed", e.Number), func() bool {
-		return s.Pull(s.t, e.Number).Merged == (e.fate == lands)
-	})
-	s.await(fmt.Sprintf("the status of #%d to say %s", e.Number, e.state), func() bool {
-		status := s.Status(s.t, e.SHA)
-		return status == statuses[e.state] || e.fate == cancelled && status == forge.Skipped
-	})
-}
-
+// checkMainAndReplies makes sure that main gained exactly the commits that the replies name.
 func (s *stage) checkMainAndReplies() {
-	merges, landed := map[object.ID][]object.ID{}, 0
-	chain := strings.Split(s.Server.Run("rev-list", "--first-parent", "--parents", "refs/heads/main"), "\n")
-	for _, line := range chain {
-		if ids := strings.Fields(line); len(ids) == 3 {
-			merges[object.ID(ids[2])] = append(merges[object.ID(ids[2])], object.ID(ids[0]))
-		}
-	}
+	commits := s.commitsOnMain()
 	files := s.Files(s.Main())
 	for _, e := range s.said {
 		s.tally.add("READY " + strings.ToLower(string(e.state)))
-		if slices.Contains(files, e.file()) != (e.fate == lands) {
+		if slices.Contains(files, e.file()) != (e.state == landed) {
 			s.t.Errorf("%s must end %s, and main's tree disagrees about %s", e.ID, e.state, e.file())
 		}
-		var want []object.ID
-		answer := s.onlyReply(e)
-		if e.fate == lands {
-			want, landed = []object.ID{answer.Merge}, landed+1
-		}
-		if !slices.Equal(merges[e.SHA], want) {
-			s.t.Errorf("%s was merged by %v, want %v", e.ID, merges[e.SHA], want)
+		named := s.onlyReply(e).detail
+		got := commits[e.SHA]
+		delete(commits, e.SHA)
+		want := map[state][]string{landed: {"merge"}, reverted: {"revert", "merge"}}[e.state]
+		if !slices.EqualFunc(got, want, func(c commit, kind string) bool { return c.kind == kind }) || len(got) > 0 && got[0].id != named {
+			s.t.Errorf("%s must end %s and its reply names %q, but main has %v for it", e.ID, e.state, named, got)
 		}
 	}
-	if len(chain) != landed+1 {
-		s.t.Errorf("main gained %d commits from %d landings", len(chain)-1, landed)
+	if len(commits) > 0 {
+		s.t.Errorf("main gained commits that no READY accounts for: %v", commits)
 	}
 }
 
-func (s *stage) onlyReply(e *epic) life.Answer {
+type commit struct{ id, kind string }
+
+// commitsOnMain lists main's own commits but its first, newest first, under the sha that each one
+// merges or reverts.
+func (s *stage) commitsOnMain() map[object.ID][]commit {
+	commits := map[object.ID][]commit{}
+	log := s.Server.Run("log", "--first-parent", "--min-parents=1", "--format=%H,%P,%(trailers:key=Landing-Ready,valueonly,separator=)", "refs/heads/main")
+	for line := range strings.Lines(log) {
+		fields := strings.Split(strings.TrimSpace(line), ",")
+		sha, kind := fields[2], "revert"
+		if _, merged, isMerge := strings.Cut(fields[1], " "); isMerge {
+			sha, kind = merged, "merge"
+		}
+		commits[object.ID(sha)] = append(commits[object.ID(sha)], commit{fields[0], kind})
+	}
+	return commits
+}
+
+func (s *stage) onlyReply(e *epic) verdict {
+	s.lastTold(e)
 	replies := s.Replies(e.Number)
 	if len(replies) != 1 {
 		s.t.Fatalf("#%d has %d replies, want one: %q", e.Number, len(replies), replies)
 	}
-	marker, _ := report.ReadMarker(replies[0])
-	if answer := marker.Answer; answer == nil || answer.State != e.state || e.refuser != "" && !checks.Only(e.refuser, answer.Findings) {
-		s.t.Fatalf("%s must end %s %s, and its reply is:\n%s", e.ID, e.state, e.refuser, replies[0])
+	told, _ := readVerdict(replies[0])
+	if !e.endsWith(told) {
+		s.t.Fatalf("%s must end %s %s, and its reply is:\n%s", e.ID, e.state, e.check, replies[0])
 	}
-	return *marker.Answer
+	return told
+}
+
+// timesFiled counts, for each finding and question, the issues that quote it, open or closed.
+func (s *stage) timesFiled() map[string]int {
+	issues, times := s.Issues(s.t), map[string]int{}
+	for _, e := range s.said {
+		if !e.asks {
+			continue
+		}
+		for _, text := range []string{e.finding(), e.question()} {
+			times[text] = 0
+			for _, issue := range issues {
+				if strings.Contains(issue.Body.Body, text) {
+					times[text]++
+				}
+			}
+		}
+	}
+	return times
+}
+
+func (s *stage) checkIssues() {
+	for text, times := range s.timesFiled() {
+		s.tally.add("findings and questions filed")
+		if times != 1 {
+			s.t.Errorf("%q was filed %d times", text, times)
+		}
+	}
 }
 
 func (s *stage) checkSecrets() {
@@ -121,12 +130,10 @@ func (s *stage) checkSecrets() {
 	if len(texts) == 1 {
 		s.t.Error("no replica has a mirror")
 	}
-	token := string(s.gitea.Config().Token)
+	secrets := append(s.proxy.credentialsSeen(), string(s.host.Config().WebhookSecret), "PRIVATE KEY")
 	for where, text := range texts {
-		for _, secret := range []string{token, base64.StdEncoding.EncodeToString([]byte("landbot:" + token)), string(s.gitea.Config().WebhookSecret)} {
-			if strings.Contains(text, secret) {
-				s.t.Errorf("%s holds a secret", where)
-			}
+		if slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(text, secret) }) {
+			s.t.Errorf("%s holds a secret", where)
 		}
 	}
 	if strings.Contains(texts["the log"], "panic") {

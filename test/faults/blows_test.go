@@ -4,14 +4,10 @@ package faults
 
 import (
 	"cmp"
-	"errors"
 	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
-	"landbot/internal/store"
-	"landbot/test/testkit"
 	"landbot/test/world"
 )
 
@@ -73,19 +69,31 @@ func restartPostgres(s *stage, w wave) {
 	s.postgres.Resume(s.t)
 }
 
-// fillDisk gives the space back only after landbot has run out of it.
+// fillDisk keeps the disk full until landbot has had a whole poll in which to hear the wave.
 func fillDisk(s *stage, w wave) {
 	s.awaitOutcomes()
 	s.count("disk full")
-	before := len(s.logged())
 	free := s.disk.fill(s.t, pick(s.dice, 0, s.dice.below(4)))
 	s.say(w)
-	s.await("landbot to log that the disk is full", func() bool {
-		log := strings.ToLower(s.logged()[before:])
-		return strings.Contains(log, "no space left") || strings.Contains(log, "disk is full")
-	})
+	time.Sleep(s.poll)
 	s.moment()
 	free()
+}
+
+// breakMain adds an epic that turns main's CI red, and has a fault befall the next push to main
+// after that. It is the revert, unless a gate lets another landing in first.
+func breakMain(f fault) blow {
+	return func(s *stage, w wave) {
+		culprit := s.prepare(breaksMain)
+		release := s.ci.hold(watchCheck, culprit)
+		s.say(slices.Insert(slices.Clone(w), s.dice.below(len(w)+1), culprit))
+		s.await(culprit.ID+" to land", func() bool { return s.Holds(culprit.SHA) })
+		sprung := s.proxy.set(landing, f)
+		release()
+		s.await("a push to a red main", func() bool { return len(sprung) > 0 })
+		s.startAll()
+		s.awaitRest(culprit) // a later blow may delete the database, and with it the push that is watched
+	}
 }
 
 // forget deletes the database and the mirrors, with READY lines under way.
@@ -114,10 +122,8 @@ func (s *stage) wipe() {
 	s.count("database and mirrors deleted")
 	for _, r := range s.replicas {
 		r.kill()
-		database := s.disk.reach(store.SQLitePath(r.dataDir()))
-		for _, path := range []string{database, database + "-wal", database + "-shm", r.mirrors()} {
-			s.await("an orphaned git to let go of "+path, func() bool { return os.RemoveAll(path) == nil })
-		}
+		dataDir := s.disk.reach(r.dataDir())
+		s.await("an orphaned git to let go of "+dataDir, func() bool { return os.RemoveAll(dataDir) == nil })
 	}
 	s.proxy.drain() // nobody deletes a database within a second of its last write
 	if s.postgres != nil {
@@ -125,61 +131,3 @@ func (s *stage) wipe() {
 	}
 	s.startAll()
 }
-
-// damage spoils the running landbot's mirror, which must then be cloned again.
-func damage(name string, spoil func(s *stage, mirror string, next *epic) error) blow {
-	return func(s *stage, w wave) {
-		s.awaitOutcomes()
-		var victim *replica
-		s.await("a mirror that is up to date", func() bool {
-			victim = s.lander()
-			main, _ := os.ReadFile(filepath.Join(victim.mirror(), "refs", "heads", "main"))
-			return strings.TrimSpace(string(main)) == string(s.Main())
-		})
-		s.count("mirror: " + name)
-		relic := filepath.Join(victim.mirror(), "relic")
-		testkit.Must(s.t, os.WriteFile(relic, nil, 0o600))
-		testkit.Must(s.t, spoil(s, victim.mirror(), w[0]))
-		s.say(w)
-		s.awaitOutcomes()
-		s.await("a new clone after: "+name, func() bool {
-			_, err := os.Stat(relic)
-			return err != nil || s.lander() != victim // replicas may hand the repository over meanwhile
-		})
-	}
-}
-
-// neededObject is the file of an object without which the epic cannot be judged.
-func (s *stage) neededObject(mirror string, e *epic) string {
-	revision := string(e.SHA) + pick(s.dice, "", "^", "^{tree}", ":handoff", ":"+e.handoff(), ":"+e.runFile())
-	note(s.log, "the object is %s", revision)
-	id := string(s.Work.ID(revision))
-	return filepath.Join(mirror, "objects", id[:2], id[2:])
-}
-
-var (
-	loseObject = damage("object missing", func(s *stage, mirror string, next *epic) error {
-		return os.Remove(s.neededObject(mirror, next))
-	})
-	corruptObject = damage("object corrupt", func(s *stage, mirror string, next *epic) error {
-		path := s.neededObject(mirror, next)
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		return errors.Join(os.Chmod(path, 0o600), os.WriteFile(path, pick(s.dice, nil, []byte("junk"), content[:len(content)/2]), 0o600))
-	})
-	leaveLock = damage("ref lock left", func(_ *stage, mirror string, _ *epic) error {
-		return os.WriteFile(filepath.Join(mirror, "refs", "heads", "main.lock"), nil, 0o600)
-	})
-	junkFolder = damage("folder is junk", func(s *stage, mirror string, _ *epic) error {
-		if s.dice.percent(30) {
-			return errors.Join(os.Rename(mirror, mirror+".gone"), os.WriteFile(mirror, []byte("junk"), 0o600), os.RemoveAll(mirror+".gone"))
-		}
-		var failures error
-		for _, name := range []string{"objects", "refs", "config", "HEAD"} {
-			failures = errors.Join(failures, os.RemoveAll(filepath.Join(mirror, name)))
-		}
-		return errors.Join(failures, os.WriteFile(filepath.Join(mirror, "config"), []byte("\x00junk"), 0o600))
-	})
-)

@@ -1,3 +1,3 @@
-// Package faults holds only tests: the real program against a real Gitea with the real hook,
-// under seeded kills, outages and damage. See docs/contributor/faults.md.
+// Package faults holds only tests: the real program and the real hook, on a real Gitea and on the
+// GitHub fake, under seeded kills, outages and damage. See docs/contributor/faults.md.
 package faults

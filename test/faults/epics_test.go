@@ -8,44 +8,67 @@ import (
 	"fmt"
 	"strings"
 
-	"landbot/internal/checks"
 	"landbot/internal/git/object"
-	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/test/testkit"
 	"landbot/test/world"
 )
 
-// fate is what an epic changes, and so what must become of its READY.
+// fate is what an epic changes, and so how its READY must end.
 type fate struct {
-	path    string // ID stands for the epic's id
-	state   life.State
-	refuser checks.ID
+	path  string // ID stands for the epic's id
+	state state
+	check string // the one that the reply must name
 }
 
 var (
-	lands      = fate{path: "src/ID", state: life.Landed}
-	outOfScope = fate{path: "vault/ID", state: life.Refused, refuser: checks.Scope}
-	breaksGate = fate{path: "src/broken", state: life.Refused, refuser: checks.Gate}
+	lands      = fate{path: "src/ID", state: landed}
+	outOfScope = fate{path: "vault/ID", state: refused, check: "scope"}
+	breaksGate = fate{path: "src/broken", state: refused, check: "gate"}
+	breaksMain = fate{path: "src/breaks-main/ID", state: reverted}
 	// It waits at the fence, so its CANCEL cannot lose a fair race against its landing.
-	cancelled = fate{path: "src/fenced/ID", state: life.Withdrawn}
+	cancelled = fate{path: "src/fenced/ID", state: withdrawn}
+	// Nothing but the gate's answer stands between these two and main.
+	takenBack     = fate{path: "src/ID", state: withdrawn}
+	losesApproval = fate{path: "src/fenced/ID", state: waiting, check: "fence"}
 )
 
 type epic struct {
 	world.Epic
 	fate
+	asks bool // its handoff has a finding and a question for the desk
 }
 
-func (e *epic) file() string    { return strings.ReplaceAll(e.path, "ID", e.ID) }
-func (e *epic) handoff() string { return "handoff/" + e.ID + ".json" }
-func (e *epic) run() string     { return "run-" + e.ID }
-func (e *epic) runFile() string { return "runs/" + e.run() + ".json" }
+func (s *stage) newEpic(f fate) *epic {
+	s.epics++
+	id := fmt.Sprintf("f-%d", s.epics)
+	return &epic{Epic: world.Epic{ID: id, Branch: "claude/" + id}, fate: f}
+}
+
+// prepare gives a blow an epic of its own, with an open pull request.
+func (s *stage) prepare(f fate) *epic {
+	e := s.newEpic(f)
+	s.pushBranches([]*epic{e})
+	s.Open(&e.Epic)
+	return e
+}
+
+func (e *epic) finding() string  { return "This is what " + e.ID + " found on its way." }
+func (e *epic) question() string { return "What should follow " + e.ID + " next?" }
+func (e *epic) file() string     { return strings.ReplaceAll(e.path, "ID", e.ID) }
+func (e *epic) handoff() string  { return "handoff/" + e.ID + ".json" }
+func (e *epic) run() string      { return "run-" + e.ID }
+func (e *epic) runFile() string  { return "runs/" + e.run() + ".json" }
 
 // pushBranches does the work of all the epics in two imports and one push.
 func (s *stage) pushBranches(epics []*epic) {
 	s.commitOnEach(epics, "refs/heads/main", func(e *epic) testkit.Files { return testkit.Files{e.file(): "work\n"} })
 	s.commitOnEach(epics, "", s.evidence)
-	s.Work.Run("push", "-q", "origin", "refs/heads/claude/*")
+	push := []string{"push", "-q", "origin"}
+	for _, e := range epics {
+		push = append(push, e.Branch)
+	}
+	s.Work.Run(push...)
 }
 
 func (s *stage) evidence(e *epic) testkit.Files {
@@ -54,10 +77,14 @@ func (s *stage) evidence(e *epic) testkit.Files {
 	run.Gates.Status, run.Gates.Head, run.Gates.Results = "passed", e.SHA, results
 	runJSON, err := json.Marshal(run)
 	testkit.Must(s.t, err)
-	handoffJSON, err := json.Marshal(protocol.Handoff{
+	handoff := protocol.Handoff{
 		Epic: protocol.EpicID(e.ID), Profile: "backend", Session: "s1", Branch: e.Branch, Status: "ready", Runs: []string{e.run()},
 		Lane: &protocol.Lane{Verdict: "passed", Seconds: 1, Head: e.SHA, Gates: results},
-	})
+	}
+	if e.asks {
+		handoff.Discovered, handoff.Questions = []protocol.Item{{Text: e.finding()}}, []protocol.Question{{Text: e.question()}}
+	}
+	handoffJSON, err := json.Marshal(handoff)
 	testkit.Must(s.t, err)
 	return testkit.Files{e.handoff(): string(handoffJSON), e.runFile(): string(runJSON)}
 }

@@ -41,15 +41,31 @@ var scenarios = map[string]scenario{
 	"mirror damaged": {
 		blows: []blow{loseObject, corruptObject, leaveLock, junkFolder},
 	},
+	"the watch and the desk": {
+		watch: true, desk: true,
+		blows: []blow{breakMain(killedBefore), aim(filing, doneLate)},
+	},
+	"the watch and the desk behind a gate, on GitHub": {
+		onGitHub: true, gate: checksGate, watch: true, desk: true, errorRate: 3,
+		blows:  []blow{breakMain(killedAfter), aim(filing, killedAfter)},
+		others: []fate{lands},
+	},
+	"lines withdrawn unheard, on GitHub": {
+		onGitHub: true, gate: checksGate,
+		blows: []blow{cancelUnheard, deleteReady, deleteApproval},
+	},
 }
 
+// usualSeed is fixed, so that every run of the short version plays the same plan.
+const usualSeed = 1
+
 func TestEveryReadyEndsOnce(t *testing.T) {
-	gitea, happened := startGitea(t), newTally()
-	t.Cleanup(func() { t.Log("\n", happened) })
+	u := newSuite(t, usualSeed)
+	t.Cleanup(func() { t.Log("\n", u.tally) })
 	for name, scenario := range scenarios {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			scenario.play(t, gitea, happened)
+			scenario.play(t, u)
 		})
 	}
 }

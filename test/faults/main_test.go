@@ -5,24 +5,21 @@ package faults
 import (
 	"flag"
 	"fmt"
-	"hash/fnv"
 	"log"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
+	"landbot/test/forgetest"
 	"landbot/test/giteatest"
+	"landbot/test/githubtest"
 	"landbot/test/testkit"
 	"landbot/test/world"
 )
-
-var seed = setting("LANDBOT_FAULT_SEED", rand.IntN(1_000_000))
 
 func setting(variable string, fallback int) int {
 	text := os.Getenv(variable)
@@ -38,54 +35,44 @@ func setting(variable string, fallback int) int {
 
 func TestMain(m *testing.M) {
 	// Scenarios mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	if err := flag.Set("test.parallel", "12"); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("LANDBOT_FAULT_SEED=%d\n", seed)
 	m.Run()
 	world.RemovePrograms()
 }
 
-// startGitea starts one that does not try each open pull request's merge again whenever main moves.
-func startGitea(t *testing.T) *giteatest.Server {
+// suite is what the scenarios of one test share.
+type suite struct {
+	seed       int
+	tally      *tally
+	startGitea func() (*giteatest.Server, error) // once, for the first scenario that needs it
+}
+
+func newSuite(t *testing.T, defaultSeed int) *suite {
+	u := &suite{seed: setting("LANDBOT_FAULT_SEED", defaultSeed), tally: &tally{counts: map[string]int{}}}
+	fmt.Printf("LANDBOT_FAULT_SEED=%d\n", u.seed)
+	dir := t.TempDir()
+	u.startGitea = sync.OnceValues(func() (*giteatest.Server, error) {
+		// This one does not try each open pull request's merge again whenever main moves.
+		server, err := giteatest.Start(dir, "[repository.pull-request]\nDELAY_CHECK_FOR_INACTIVE_DAYS = 0\n")
+		if err == nil {
+			t.Cleanup(server.Stop)
+		}
+		return server, err
+	})
+	return u
+}
+
+// forgeFor gives a scenario a GitHub fake of its own, or the suite's one Gitea.
+func (u *suite) forgeFor(t *testing.T, sc scenario) forgetest.Host {
+	if sc.onGitHub {
+		return githubtest.New(t, githubtest.Options{})
+	}
 	testkit.Program(t, "gitea", "install Gitea 1.25, for instance with `micromamba install -c conda-forge gitea`")
-	server, err := giteatest.Start(t.TempDir(), "[repository.pull-request]\nDELAY_CHECK_FOR_INACTIVE_DAYS = 0\n")
+	server, err := u.startGitea()
 	testkit.Must(t, err)
-	t.Cleanup(server.Stop)
 	return server
-}
-
-// dice is one seeded stream of choices, safe for concurrent use.
-type dice struct {
-	mu     sync.Mutex
-	source *rand.Rand
-}
-
-// newDice gives each use in each scenario its own stream, so that a scenario run alone makes the same plan.
-func newDice(t *testing.T, use string) *dice {
-	name := fnv.New64()
-	fmt.Fprint(name, t.Name(), use)
-	return &dice{source: rand.New(rand.NewPCG(uint64(seed), name.Sum64()))}
-}
-
-func (d *dice) below(n int) int {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.source.IntN(n)
-}
-
-func (d *dice) percent(chance int) bool { return d.below(100) < chance }
-
-func (d *dice) sleep(atMost time.Duration) {
-	time.Sleep(time.Duration(d.below(int(atMost.Milliseconds()))) * time.Millisecond)
-}
-
-func pick[T any](d *dice, among ...T) T { return among[d.below(len(among))] }
-
-func shuffle[T any](d *dice, items []T) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.source.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }
 
 // tally counts what happened, by kind.
@@ -93,8 +80,6 @@ type tally struct {
 	mu     sync.Mutex
 	counts map[string]int
 }
-
-func newTally() *tally { return &tally{counts: map[string]int{}} }
 
 func (t *tally) add(kind string) {
 	t.mu.Lock()

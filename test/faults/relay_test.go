@@ -11,12 +11,13 @@ import (
 	"time"
 )
 
-// relay passes Gitea's webhooks on to any replica. Like Gitea, it never tries one again.
+// relay passes the forge's webhooks on to any replica. Like the forges, it never tries one again.
 type relay struct {
 	replicas []*replica
 	dice     *dice
 	tally    *tally
 	faulty   atomic.Bool
+	deaf     atomic.Bool  // it drops every webhook about a comment
 	sending  sync.RWMutex // held for reading by each webhook on its way
 }
 
@@ -35,6 +36,8 @@ func (r *relay) ServeHTTP(_ http.ResponseWriter, delivery *http.Request) {
 		}()
 	}
 	switch roll := r.dice.below(100); {
+	case r.deaf.Load() && header.Get("X-GitHub-Event") == "issue_comment": // Gitea sends this header too
+		r.tally.add("webhook: dropped")
 	case !r.faulty.Load() || roll >= 60:
 		r.send(header, body)
 	case roll < 15:

@@ -28,10 +28,10 @@ type replica struct {
 
 func (r *replica) dataDir() string { return filepath.Join(r.stage.disk.dir, r.name) }
 
-// mirrors is where the test finds the replica's mirrors.
-func (r *replica) mirrors() string { return r.stage.disk.reach(filepath.Join(r.dataDir(), "mirrors")) }
-
-func (r *replica) mirror() string { return filepath.Join(r.mirrors(), "hub", r.stage.Name+".git") }
+// mirror is where the test finds the replica's mirror.
+func (r *replica) mirror() string {
+	return r.stage.disk.reach(filepath.Join(r.dataDir(), "mirrors", "hub", r.stage.Name+".git"))
+}
 
 // launch starts the process, unless it runs already.
 func (r *replica) launch() {
@@ -40,7 +40,7 @@ func (r *replica) launch() {
 	if r.cmd != nil {
 		return
 	}
-	s, forge := r.stage, r.stage.gitea.Config()
+	s, forge := r.stage, r.stage.host.Config()
 	forge.URL = r.forgeURL
 	s.Set(world.YAML{"listen": r.listen, "admin_listen": r.adminListen, "data_dir": r.dataDir(), "forges": world.ForgeYAML(forge)})
 	config := filepath.Join(s.Dir, r.name+".yaml")

@@ -20,80 +20,35 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"landbot/test/giteatest"
+	"landbot/test/forgetest"
 	"landbot/test/postgres"
 	"landbot/test/testkit"
 	"landbot/test/world"
 )
 
-const (
-	checksGate  = "{checks: [ci/test], slots: 2}"
-	commandGate = `{command: "test ! -e src/broken", slots: 2}`
-)
-
-// scenario is one repository's life. Each blow falls on a wave of READY lines, of which at least
-// one must land.
-type scenario struct {
-	gate          string
-	poll          string // default: 2s
-	replicas      bool   // two, on PostgreSQL; otherwise one, on SQLite
-	smallDisk     bool
-	errorRate     int // percent of calls to the forge
-	webhookFaults bool
-	blows         []blow
-	others        []fate // epics beyond each wave's first
-}
-
 // stage is a scenario being played.
 type stage struct {
 	*world.World
+	*suite
 	t        *testing.T
-	gitea    *giteatest.Server
+	host     forgetest.Host
+	poll     time.Duration
 	postgres *postgres.Server
 	disk     disk
+	ci       *ci
 	proxy    *proxy
 	relay    *relay
 	replicas []*replica
 	dice     *dice
-	tally    *tally
 	log      *os.File // landbot's, with the faults noted between its lines
+	epics    int      // how many were made
 	said     []*epic
 }
 
-// wave is the epics that say READY under one blow. The first is one that lands.
-type wave []*epic
-
-func (sc scenario) play(t *testing.T, gitea *giteatest.Server, tally *tally) {
-	s := newStage(t, sc, gitea, tally)
-	waves := s.plan(sc)
-	s.pushBranches(slices.Concat(waves...))
-	s.startAll()
-	s.proxy.errorRate.Store(int64(sc.errorRate))
-	s.relay.faulty.Store(sc.webhookFaults)
-	for i, blow := range sc.blows {
-		for _, e := range waves[i] {
-			s.Open(&e.Epic)
-		}
-		blow(s, waves[i])
+func newStage(t *testing.T, u *suite, sc scenario) *stage {
+	s := &stage{
+		suite: u, t: t, host: u.forgeFor(t, sc), poll: cmp.Or(sc.poll, 2*time.Second), dice: u.newDice(t, "plan"), disk: disk{dir: t.TempDir()},
 	}
-	s.awaitOutcomes()
-	s.audit()
-}
-
-func (s *stage) plan(sc scenario) []wave {
-	waves := make([]wave, len(sc.blows))
-	for n, fate := range append(slices.Repeat([]fate{lands}, len(waves)), sc.others...) {
-		id, at := fmt.Sprintf("f-%d", n+1), n
-		if n >= len(waves) {
-			at = s.dice.below(max(1, len(waves)-1)) // so that a later blow finds it there
-		}
-		waves[at] = append(waves[at], &epic{world.Epic{ID: id, Branch: "claude/" + id}, fate})
-	}
-	return waves
-}
-
-func newStage(t *testing.T, sc scenario, gitea *giteatest.Server, tally *tally) *stage {
-	s := &stage{t: t, gitea: gitea, dice: newDice(t, "plan"), tally: tally, disk: disk{dir: t.TempDir()}}
 	if sc.smallDisk {
 		s.disk = smallDisk(t)
 	}
@@ -101,11 +56,13 @@ func newStage(t *testing.T, sc scenario, gitea *giteatest.Server, tally *tally) 
 		testkit.Program(t, "bwrap", "install bubblewrap")
 	}
 	s.World = world.New(t, world.Options{
-		Host: gitea, NoWebhooks: true, Policy: world.YAML{"gate": sc.gate, "fence": "[src/fenced/]"},
-		Settings: world.YAML{"poll": cmp.Or(sc.poll, "2s"), "signing_key_file": writeKey(t)},
+		Host: s.host, NoWebhooks: true, Policy: sc.policy(),
+		Settings: world.YAML{"poll": s.poll.String(), "signing_key_file": writeKey(t)},
 	})
 	s.InstallHook()
-	s.spareGitea()
+	if !sc.onGitHub {
+		s.spareGitea()
+	}
 	// Fetched objects stay loose, so that a blow can damage exactly one.
 	testkit.Must(t, os.WriteFile(filepath.Join(s.Dir, ".gitconfig"), []byte("[fetch]\nunpackLimit = 1000000\n"), 0o600))
 	s.openLog()
@@ -114,10 +71,8 @@ func newStage(t *testing.T, sc scenario, gitea *giteatest.Server, tally *tally) 
 		s.postgres, names = postgres.Start(t), []string{"one", "two"}
 		s.Set(world.YAML{"database": s.postgres.NewDatabase(t)})
 	}
+	s.startCI(sc)
 	s.wire(names)
-	if sc.gate == checksGate {
-		s.RunCI(&world.CI{Judge: world.FailsWith(breaksGate.path)})
-	}
 	return s
 }
 
@@ -134,11 +89,11 @@ func (s *stage) spareGitea() {
 	}
 }
 
-// wire puts the proxy and the relay between Gitea and each replica.
+// wire puts the proxy and the relay between the forge and each replica.
 func (s *stage) wire(names []string) {
-	upstream, err := url.Parse(s.gitea.URL)
+	upstream, err := url.Parse(s.host.Config().URL)
 	testkit.Must(s.t, err)
-	s.proxy = newProxy(upstream, newDice(s.t, "proxy"), s.tally, s.log)
+	s.proxy = newProxy(upstream, s.ci.notice, s.newDice(s.t, "proxy"), s.tally, s.log)
 	s.t.Cleanup(s.proxy.drain)
 	for _, name := range names {
 		r := &replica{stage: s, name: name, listen: world.FreeAddress(s.t), adminListen: world.FreeAddress(s.t)}
@@ -146,7 +101,7 @@ func (s *stage) wire(names []string) {
 		r.forgeURL, s.replicas = door.URL, append(s.replicas, r)
 		s.t.Cleanup(func() { r.end(syscall.SIGKILL); door.CloseClientConnections(); door.Close() })
 	}
-	s.relay = &relay{replicas: s.replicas, dice: newDice(s.t, "relay"), tally: s.tally}
+	s.relay = &relay{replicas: s.replicas, dice: s.newDice(s.t, "relay"), tally: s.tally}
 	webhooks := httptest.NewServer(s.relay)
 	s.t.Cleanup(webhooks.Close)
 	s.SendWebhooks(s.t, webhooks.URL)
@@ -176,7 +131,7 @@ func (s *stage) openLog() {
 			return
 		}
 		log := s.logged()
-		s.t.Logf("LANDBOT_FAULT_SEED=%d; the log is %s, and ends:\n%s", seed, s.log.Name(), log[max(0, len(log)-2500):])
+		s.t.Logf("LANDBOT_FAULT_SEED=%d; the log is %s, and ends:\n%s", s.seed, s.log.Name(), log[max(0, len(log)-2500):])
 	})
 }
 
@@ -204,17 +159,25 @@ func (s *stage) startAll() {
 // say writes the wave's READY lines, and then its CANCEL lines.
 func (s *stage) say(w wave) {
 	for _, e := range w {
-		s.Ready(&e.Epic)
-		note(s.log, "%s said READY on #%d", e.ID, e.Number)
+		s.ready(e)
 	}
 	for _, e := range w {
 		if e.fate == cancelled {
 			s.dice.sleep(time.Second)
-			s.Say(world.Alice, &e.Epic, "EPIC "+e.ID+" CANCEL")
+			s.cancel(e)
 		}
 	}
-	s.said = append(s.said, w...)
 }
+
+// ready writes an epic's READY line, and returns the comment's id.
+func (s *stage) ready(e *epic) int64 {
+	id := s.Ready(&e.Epic)
+	note(s.log, "%s said READY on #%d", e.ID, e.Number)
+	s.said = append(s.said, e)
+	return id
+}
+
+func (s *stage) cancel(e *epic) { s.Say(world.Alice, &e.Epic, "EPIC "+e.ID+" CANCEL") }
 
 // patience outlasts landbot's own time-outs and its longest back-off, on a busy machine.
 const patience = 180 * time.Second
