@@ -7,6 +7,8 @@ type GateRun struct {
 	What   string // such as "The check ci/test failed"
 	URL    string
 	Output string
+	// Unstarted is set when CI never began the run, which no worker can mend.
+	Unstarted bool
 }
 
 // GateFailed returns the epic whose merge turned a green tree red.
@@ -20,10 +22,13 @@ func GateFailed(base string, run GateRun) Finding {
 
 // GateUndecided holds an epic on which the gate keeps giving no verdict.
 func GateUndecided(run GateRun) Finding {
+	fix := "Nothing: it can be tried again as it is."
+	if run.Unstarted {
+		fix = "Nothing: this needs an admin, who must see that CI runs on the branches under `landbot/`. It can then be tried again as it is."
+	}
 	return Finding{
-		Check: Gate, Waiting: true, URL: run.URL, Output: run.Output,
+		Check: Gate, Waiting: true, URL: run.URL, Output: run.Output, Fix: fix,
 		Message: run.What + ", so the gate has no verdict. That does not count against this epic.",
-		Fix:     "Nothing, unless this work makes the tests hang; it can be tried again as it is.",
 	}
 }
 

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"landbot/internal/git/object"
 )
@@ -59,19 +61,55 @@ func (c *Checkout) AddHistory(ctx context.Context, commit object.ID) error {
 	return os.Rename(filepath.Join(c.root, "index"), filepath.Join(c.Dir, ".git", "index"))
 }
 
-// Tree stores the files as they are now, leaving out new ones that .gitignore names.
-func (c *Checkout) Tree(ctx context.Context) (object.ID, error) {
-	// Git would run in a submodule's folder, under the config that a command planted there.
-	err := filepath.WalkDir(c.Dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !strings.EqualFold(entry.Name(), ".git") {
-			return err
-		}
-		if err := os.RemoveAll(path); err != nil || !entry.IsDir() {
-			return err
-		}
-		return fs.SkipDir
-	})
+// Restore gives paths the content that they have in another commit, and removes those that it
+// lacks. They are dated long ago, so that a tool like make does not take them to be up to date.
+func (c *Checkout) Restore(ctx context.Context, from object.ID, paths []string) error {
+	_, err := c.git(ctx, append([]string{"restore", "--quiet", "--worktree", "--source=" + string(from), "--"}, paths...)...)
 	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(c.Dir)
+	if err != nil {
+		return err
+	}
+	longAgo := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for _, path := range paths {
+		_ = root.Chtimes(path, longAgo, longAgo) // it may be gone, or a link that leads nowhere
+	}
+	return root.Close()
+}
+
+// SpecialFileError names a file in a checkout that git cannot store, and might wait on for ever.
+type SpecialFileError struct{ Path string }
+
+func (e *SpecialFileError) Error() string {
+	return fmt.Sprintf("%q is a kind of file that git cannot store", e.Path)
+}
+
+// disarm is a fs.WalkDirFunc that makes one entry safe for git to read.
+func (c *Checkout) disarm(path string, entry fs.DirEntry, err error) error {
+	if err != nil {
+		return err
+	}
+	// Of the files that git reads for itself, .gitmodules is the one whose link it follows.
+	harmlessLink := entry.Type() == fs.ModeSymlink && !strings.EqualFold(entry.Name(), ".gitmodules")
+	if !entry.Type().IsRegular() && !entry.IsDir() && !harmlessLink {
+		return &SpecialFileError{Path: strings.TrimPrefix(path, c.Dir+string(filepath.Separator))}
+	}
+	if !strings.EqualFold(entry.Name(), ".git") {
+		return nil
+	}
+	// Git would run in a submodule's folder, under the config that a command planted there.
+	if err := os.RemoveAll(path); err != nil || !entry.IsDir() {
+		return err
+	}
+	return fs.SkipDir
+}
+
+// Tree stores the files as they are now, leaving out new ones that .gitignore names. Anything but
+// a regular file, a folder or a link, ignored or not, is a SpecialFileError.
+func (c *Checkout) Tree(ctx context.Context) (object.ID, error) {
+	if err := filepath.WalkDir(c.Dir, c.disarm); err != nil {
 		return "", err
 	}
 	if _, err := c.git(ctx, "add", "--all"); err != nil {

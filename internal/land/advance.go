@@ -1,58 +1,94 @@
 package land
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"landbot/internal/checks"
 	"landbot/internal/land/gate"
-	"landbot/internal/life"
 )
 
 // advance lands what may land, or moves the gate on.
 func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result *Result) error {
 	if l.Gate == nil {
-		if len(chain.merges) == 0 {
+		if len(chain.merges) == 0 || batch.Hold {
 			return nil
 		}
 		return l.land(ctx, chain, len(chain.merges), gate.Run{Waived: true, Tested: chain.end().Tree}, batch, result)
 	}
-	decision, err := l.Gate.Step(ctx, chain.tips())
-	if err != nil {
-		return err
+	waiting := chain.forGate()
+	waiting.Revert, waiting.Partial = l.ledger.LastRevert(), chain.shaken || batch.Hold
+	progress, err := l.Gate.Step(ctx, waiting)
+	result.Again, result.Busy, result.Finished, result.Trials = progress.Again, progress.Busy, progress.Finished, progress.Trials
+	result.Chain, result.Suspects = keysOf(chain.merges), keysOf(chain.suspects)
+	result.Stalled, result.Untidy = progress.Stalled, l.Gate.Untidy()
+	if !chain.shaken {
+		l.chained = slices.Clone(result.Chain)
 	}
-	result.Again, result.Busy, result.Finished, result.Trials = decision.Again, decision.Busy, decision.Finished, decision.Trials
-	for _, merge := range chain.merges {
-		result.Chain = append(result.Chain, merge.request.Key)
+	for _, culprit := range progress.Culprits {
+		result.rule(culprit.Key, checks.GateFailed(l.Branch, culprit.Run.Explained()))
+		result.Suspects = slices.DeleteFunc(result.Suspects, func(key string) bool { return key == culprit.Key })
 	}
-	rule := func(merge merge, finding checks.Finding) life.Outcome {
-		outcome := result.Outcomes[merge.request.Key]
-		outcome.Findings = []checks.Finding{finding}
-		outcome.Verdict = checks.VerdictOf(outcome.Findings)
-		return outcome
-	}
-	switch run := decision.Run.Explained(); {
-	case decision.Land > 0:
-		return l.land(ctx, chain, decision.Land, decision.Run, batch, result)
-	case decision.Culprit > 0:
-		merge := chain.merges[decision.Culprit-1]
-		result.Outcomes[merge.request.Key], result.Again = rule(merge, checks.GateFailed(l.Branch, run)), true
-	case decision.Stuck > 0:
-		merge := chain.merges[decision.Stuck-1]
-		outcome := rule(merge, checks.GateUndecided(run))
-		outcome.SetAside, outcome.Position = true, 0
-		result.Outcomes[merge.request.Key], result.Again = outcome, true
-	case decision.MainRed:
-		result.MainRed = &decision.Run
-		for _, merge := range chain.merges {
-			result.Outcomes[merge.request.Key] = rule(merge, checks.BaseIsRed(l.Branch, run))
+	switch run := progress.Run.Explained(); {
+	case progress.Land > 0 && !batch.Hold:
+		return cmp.Or(l.land(ctx, chain, progress.Land, progress.Run, batch, result), err)
+	case progress.Stuck > 0:
+		key := result.Chain[progress.Stuck-1]
+		result.rule(key, checks.GateUndecided(run))
+		result.setAside(key)
+	case progress.MainRed:
+		result.MainRed = &progress.Run
+		for _, key := range result.Chain {
+			result.rule(key, checks.BaseIsRed(l.Branch, run))
 		}
 		// Every prefix is red. The fix may stand behind a bad merge, or conflict with one, so each
 		// merge goes to the back of the queue once.
-		if spent := !decision.Busy && !decision.Again && len(chain.merges) > 0; spent && len(chain.provisional) > 1 && !chain.merges[0].request.Yielded {
-			outcome := result.Outcomes[chain.merges[0].request.Key]
-			outcome.SetAside, outcome.Position = true, 0
-			result.Outcomes[chain.merges[0].request.Key], result.Again = outcome, true
+		spent := !waiting.Partial && !progress.Busy && !progress.Again && len(chain.merges) > 0
+		if spent && len(chain.provisional) > 1 && !chain.merges[0].request.Yielded {
+			result.setAside(result.Chain[0])
 		}
 	}
-	return nil
+	return err
+}
+
+// forGate is the chain in the gate's terms.
+func (c *chain) forGate() gate.Chain {
+	waiting := gate.Chain{Tips: []gate.Tip{c.main}}
+	for _, merge := range c.merges {
+		tip := merge.tip
+		for _, suspect := range c.suspects {
+			if _, brought := merge.merged.brought[suspect.request.SHA]; brought {
+				tip.Brings = append(tip.Brings, suspect.request.Key)
+			}
+		}
+		waiting.Tips = append(waiting.Tips, tip)
+	}
+	for _, suspect := range c.suspects {
+		waiting.Suspects = append(waiting.Suspects, suspect.tip)
+	}
+	return waiting
+}
+
+func keysOf(merges []merge) []string {
+	var keys []string
+	for _, merge := range merges {
+		keys = append(keys, merge.request.Key)
+	}
+	return keys
+}
+
+// rule gives a request that passed every other check the gate's finding.
+func (r *Result) rule(key string, finding checks.Finding) {
+	outcome := r.Outcomes[key]
+	outcome.Findings = []checks.Finding{finding}
+	outcome.Verdict = checks.VerdictOf(outcome.Findings)
+	r.Outcomes[key] = outcome
+}
+
+// setAside takes a request out of the queue for a while, so that the rest can go on.
+func (r *Result) setAside(key string) {
+	outcome := r.Outcomes[key]
+	outcome.SetAside, outcome.Position = true, 0
+	r.Outcomes[key], r.Again = outcome, true
 }

@@ -2,8 +2,6 @@ package land
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"math"
 	"slices"
 
@@ -19,10 +17,12 @@ import (
 type chain struct {
 	main   gate.Tip
 	merges []merge
+	// suspects failed the gate and wait outside the chain. Each is merged onto main alone.
+	suspects []merge
 	// provisional holds the keys whose outcome would change if part of the chain landed.
 	provisional []string
-	// shaken is set when a queued request could not be checked. Planning without it would throw
-	// away valid runs, so the pass ends and tries again.
+	// shaken is set when a request that had a place could not be judged. The chain then ends
+	// before it: going on without it would throw away valid runs, and misjudge those behind it.
 	shaken bool
 }
 
@@ -39,14 +39,6 @@ func (c *chain) end() gate.Tip {
 	return c.merges[len(c.merges)-1].tip
 }
 
-func (c *chain) tips() []gate.Tip {
-	tips := []gate.Tip{c.main}
-	for _, merge := range c.merges {
-		tips = append(tips, merge.tip)
-	}
-	return tips
-}
-
 func (c *chain) holds(epic protocol.EpicID) bool {
 	return slices.ContainsFunc(c.merges, func(l merge) bool { return l.request.Epic.Is(epic) })
 }
@@ -58,16 +50,25 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 	if err != nil {
 		return nil, err
 	}
+	suspected, err := l.suspected(ctx, main, batch)
+	if err != nil {
+		return nil, err
+	}
 	room, position := l.room(batch), 0
 	for _, request := range batch.Requests {
-		onto := built
-		if len(built.merges) >= room {
+		suspect, inWindow := slices.Contains(suspected, request.Key), len(built.merges) < room
+		switch {
+		case request.Unknown != nil:
+		case built.shaken:
+			continue
+		case !suspect && !inWindow && request.Queued && !request.Pull.Closed:
 			// Beyond the window a request is judged once, against main, and then only keeps its place.
+			position++
+			continue
+		}
+		onto := built
+		if suspect || !inWindow {
 			onto = bare
-			if request.Queued && !request.Pull.Closed {
-				position++
-				continue
-			}
 		}
 		outcome, passed, err := l.consider(ctx, onto, request, known[request.SHA], batch.Heads)
 		switch {
@@ -75,12 +76,15 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 			return nil, ctx.Err()
 		case err != nil:
 			outcome = life.Outcome{Err: err}
-			built.shaken = built.shaken || l.Gate != nil && request.Queued && !request.Overdue
+			hadPlace := suspect || inWindow && (request.Queued || slices.Contains(l.chained, request.Key))
+			built.shaken = built.shaken || hadPlace && !request.Overdue
 		case outcome.Verdict == checks.Pass:
 			position++
 			outcome.Position = position
 			built.provisional = append(built.provisional, request.Key)
-			if onto == built {
+			if suspect {
+				built.suspects = append(built.suspects, passed)
+			} else if inWindow {
 				built.merges = append(built.merges, passed)
 			}
 		case outcome.Verdict == checks.Waiting && passed.behindOthers:
@@ -89,6 +93,14 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 		result.Outcomes[request.Key] = outcome
 	}
 	return built, nil
+}
+
+// suspected lists the keys of the requests that the gate keeps out of the chain.
+func (l *Lander) suspected(ctx context.Context, main gate.Tip, batch Batch) ([]string, error) {
+	if l.Gate == nil || len(batch.Requests) == 0 {
+		return nil, nil
+	}
+	return l.Gate.Suspects(ctx, main)
 }
 
 // room is how many merges the chain may hold.
@@ -111,7 +123,7 @@ func (l *Lander) commits(ctx context.Context, requests []Request) (map[object.ID
 	var shas []object.ID
 	for _, request := range requests {
 		// In a SHA-256 repository git would take 40 digits for an abbreviation.
-		if len(request.SHA) == len(l.Mirror.Tip(l.Branch)) {
+		if request.Unknown == nil && len(request.SHA) == len(l.Mirror.Tip(l.Branch)) {
 			shas = append(shas, request.SHA)
 		}
 	}
@@ -127,84 +139,4 @@ func (l *Lander) commits(ctx context.Context, requests []Request) (map[object.ID
 		known[sha] = header.Type == "commit"
 	}
 	return known, err
-}
-
-// consider gives one request its outcome at the end of a chain, and the merge that it would make.
-func (l *Lander) consider(ctx context.Context, onto *chain, request Request, known bool, heads map[object.ID]int) (life.Outcome, merge, error) {
-	judged, err := l.judge(ctx, onto, request, known, heads)
-	if errors.Is(err, errContained) {
-		return l.contained(ctx, onto, request)
-	}
-	if err != nil {
-		return life.Outcome{}, merge{}, err
-	}
-	if judged.lagging && request.Patient {
-		return life.Outcome{Lagging: true}, merge{}, nil
-	}
-	judged.behindOthers = len(judged.facts.Head.Stacked) > 0
-	if checks.VerdictOf(judged.findings) == checks.Refused && len(onto.merges) > 0 {
-		alone, err := l.judge(ctx, &chain{main: onto.main}, request, known, withChain(heads, onto))
-		if err != nil {
-			return life.Outcome{}, merge{}, err
-		}
-		var excused bool
-		judged.findings, excused = checks.ExcusePredecessors(judged.findings, alone.findings)
-		judged.behindOthers = judged.behindOthers || excused
-	}
-	outcome := life.Outcome{
-		Verdict: checks.VerdictOf(judged.findings), Findings: judged.findings,
-		Head: judged.facts.Head.Live, Handoff: judged.facts.Work.Handoff.Content,
-	}
-	made := merge{request: request, judgement: judged, tip: gate.Tip{Commit: judged.merged.commit, Tree: judged.merged.tree}}
-	if outcome.Verdict == checks.Pass && (len(onto.merges) == 0 || onto.end().Waived) {
-		made.tip.Waived, err = l.waives(ctx, onto, judged)
-	}
-	return outcome, made, err
-}
-
-// withChain counts the chain's own shas as unlanded heads, so that work which is built on one of
-// them is not charged with its changes.
-func withChain(heads map[object.ID]int, onto *chain) map[object.ID]int {
-	all := map[object.ID]int{}
-	maps.Copy(all, heads)
-	for _, merge := range onto.merges {
-		all[merge.request.SHA] = merge.request.Pull.Number
-	}
-	return all
-}
-
-// contained answers a request whose sha the chain already holds.
-func (l *Lander) contained(ctx context.Context, onto *chain, request Request) (life.Outcome, merge, error) {
-	repo := l.Mirror.Git()
-	if onMain, err := repo.IsAncestor(ctx, request.SHA, onto.main.Commit); err != nil || !onMain {
-		findings, _ := checks.ExcusePredecessors([]checks.Finding{checks.NothingToLand(l.Branch)}, nil)
-		return life.Outcome{Verdict: checks.Waiting, Findings: findings}, merge{judgement: judgement{behindOthers: true}}, err
-	}
-	outcome := life.Outcome{Verdict: checks.AlreadyLanded, Head: request.SHA}
-	for _, landing := range l.ledger.Of(request.Epic) {
-		if landing.Ready == request.SHA {
-			outcome.Merge = landing.Merge
-		}
-	}
-	var err error
-	if outcome.Merge == "" {
-		outcome.Merge, err = repo.Arrival(ctx, request.SHA, onto.main.Commit)
-	}
-	return outcome, merge{}, err
-}
-
-// waives reports whether a merge needs no test: there is no gate, or under `when: stale` the
-// work was checked on nearly this very base, and git merged it unaided.
-func (l *Lander) waives(ctx context.Context, onto *chain, judged judgement) (bool, error) {
-	if l.Policy.Gate == nil {
-		return true, nil
-	}
-	facts, plain := judged.facts, !judged.merged.resolved && judged.merged.restores == ""
-	_, ran := checks.BelievedRun(facts)
-	vouched := ran || len(facts.CI) > 0 // the request passed, so its required checks are green
-	if !l.Policy.Gate.WhenStale || !vouched || !plain || len(checks.Fenced(facts)) > 0 {
-		return false, nil
-	}
-	behind, err := l.Mirror.Git().Behind(ctx, facts.SHA, onto.end().Commit)
-	return behind <= 1, err
 }

@@ -28,6 +28,19 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 	if err != nil {
 		return err
 	}
+	if l.Gate != nil {
+		current, err := l.Gate.Confirm(ctx, run)
+		if err != nil {
+			return err
+		}
+		if current.Result != gate.Green {
+			result.Again = true
+			if current.Result != gate.Running {
+				result.Finished = append(result.Finished, current)
+			}
+			return nil
+		}
+	}
 	var requests []Request
 	for _, merge := range merges {
 		requests = append(requests, merge.request)

@@ -28,11 +28,16 @@ type Lander struct {
 	Gate   *gate.Gate // nil if there is none
 	Signer ssh.Signer // nil: only judge
 	Now    func() time.Time
+	// Shell gives the sandbox in which a conflict in a generated file is looked into. Nil: the gate's.
+	Shell func() (gate.Shell, error)
 
 	ledger     ledger.Ledger
 	works      memo[workKey, checks.Work]
 	merges     memo[mergeKey, merged]
+	handmade   memo[handmadeKey, []string]
 	generation int // of the mirror that holds the remembered merges
+	// chained holds the keys that the gate was last given, whatever their replies say.
+	chained []string
 	// alone counts the pushes that must carry one epic each, after the remote declined a batch.
 	alone int
 	// lostAt is the tip from which a swap last lost. Losing there twice is no race, but a stuck lock.
@@ -46,9 +51,8 @@ func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 	if generation := l.Mirror.Generation(); generation != l.generation {
 		l.generation, l.merges = generation, memo[mergeKey, merged]{}
 	}
-	defer l.works.sweep()
-	defer l.merges.sweep()
 	if len(batch.Requests) == 0 && l.Gate == nil {
+		l.sweepMemos()
 		return result, nil
 	}
 	main, err := l.main(ctx, len(batch.Requests) > 0)
@@ -56,8 +60,14 @@ func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 		return result, err
 	}
 	chain, err := l.build(ctx, main, batch, &result)
-	if err != nil || l.Signer == nil || batch.Hold || chain.shaken {
+	if err != nil {
 		return result, err
+	}
+	if !chain.shaken {
+		l.sweepMemos()
+	}
+	if l.Signer == nil {
+		return result, nil
 	}
 	err = l.advance(ctx, chain, batch, &result)
 	if result.Again {
@@ -69,6 +79,13 @@ func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 		}
 	}
 	return result, err
+}
+
+// sweepMemos follows a pass that judged every request, and so used all that is worth remembering.
+func (l *Lander) sweepMemos() {
+	l.works.sweep()
+	l.merges.sweep()
+	l.handmade.sweep()
 }
 
 func (l *Lander) main(ctx context.Context, withHistory bool) (gate.Tip, error) {

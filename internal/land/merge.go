@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 
 	"landbot/internal/checks"
-	"landbot/internal/config"
 	"landbot/internal/git"
 	"landbot/internal/git/object"
 )
@@ -26,6 +23,7 @@ type merged struct {
 	commit   object.ID // unsigned; empty if the merge is not clean
 	restores object.ID // the revert that it undoes
 	resolved bool      // union_merge or regenerate settled a conflict
+	replaced []string  // the generated files that conflict, whose side in the sha the tree lacks
 }
 
 // mergeOnto is git's own merge of a request onto the end of a chain, after bringing back the epic's
@@ -53,6 +51,9 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 			return m, err
 		}
 		m.tree, m.resolved = result.Tree, result.Resolved
+		if m.replaced, err = l.replaced(ctx, base, request.SHA, m); err != nil {
+			return m, err
+		}
 		if m.facts.Changes, err = repo.Diff(ctx, base.Tree, m.tree); err != nil {
 			return m, err
 		}
@@ -67,7 +68,7 @@ func (l *Lander) mergeTrees(ctx context.Context, ours, theirs object.ID) (git.Me
 	result, err := l.Mirror.Git().Merge(ctx, ours, theirs, nil)
 	resolve := map[string]git.Resolution{}
 	for _, path := range result.Conflicts {
-		if slices.ContainsFunc(l.Policy.Regenerate, func(step config.Regenerate) bool { return step.Paths.Match(path) }) {
+		if l.generated(path) {
 			resolve[path] = git.KeepOurs
 		} else if l.Policy.UnionMerge.Match(path) {
 			resolve[path] = git.KeepBoth
@@ -79,9 +80,19 @@ func (l *Lander) mergeTrees(ctx context.Context, ours, theirs object.ID) (git.Me
 	return l.Mirror.Git().Merge(ctx, ours, theirs, resolve)
 }
 
-// scratch writes an unsigned commit without a record, which no hook will take. It is dated now,
-// since git's walks assume that a commit is no older than its parents.
+// scratch writes an unsigned commit without a record, which no hook will take. It is no older than
+// its parents, whatever the clock says, since git's walks assume that.
 func (l *Lander) scratch(ctx context.Context, tree object.ID, subject string, parents ...object.ID) (object.ID, error) {
-	commit := object.Commit{Tree: tree, Parents: parents, Time: time.Now(), Message: subject + "\n"}
+	commit := object.Commit{Tree: tree, Parents: parents, Time: l.Now(), Message: subject + "\n"}
+	err := l.Mirror.Git().ReadObjects(ctx, parents, func(_ object.ID, raw []byte) error {
+		parent, unparsed := object.ParseCommit(raw)
+		if unparsed == nil && parent.Time.After(commit.Time) {
+			commit.Time = parent.Time
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
 	return l.Mirror.Git().WriteCommit(ctx, commit.Encode())
 }

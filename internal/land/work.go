@@ -12,6 +12,7 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/git/object"
 	"landbot/internal/land/secrets"
+	"landbot/internal/logging"
 )
 
 // workKey leaves out the commit that the work is merged onto: as long as it grows from the same
@@ -28,7 +29,8 @@ func (l *Lander) work(ctx context.Context, onto object.ID, request Request, brou
 	key := workKey{request.SHA, request.Epic.Key(), request.Pull.Fork, fmt.Sprint(brought.Boundary(), stacked)}
 	return l.works.get(key, func() (work checks.Work, err error) {
 		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer logging.Recover(&err)
 			leaks, err := secrets.Scan(ctx, l.Mirror.Git(), request.SHA, onto)
 			for _, leak := range leaks {
 				work.Leaks = append(work.Leaks, checks.Leak{Commit: leak.Commit, Path: leak.Path, Line: leak.Line, Rule: leak.Rule})
@@ -36,6 +38,7 @@ func (l *Lander) work(ctx context.Context, onto object.ID, request Request, brou
 			return err
 		})
 		group.Go(func() (err error) {
+			defer logging.Recover(&err)
 			if work.Changes, err = l.changes(ctx, request.SHA, append([]object.ID{onto}, stacked...)); err != nil {
 				return err
 			}

@@ -11,7 +11,7 @@ const flakeRate = 0.1
 // greenOdds gives, for each prefix up to limit, the chance that it is good, in the light of the
 // runs so far. Merges are taken to be bad independently, and to spoil every prefix that holds them.
 func (s Snapshot) greenOdds(limit int) []float64 {
-	rate := s.History.FailureRate()
+	rate := s.History.Observe(0, s.Suspects).FailureRate() // a suspect is nearly always bad
 	odds := make([]float64, limit+1)
 	// First, odds[k] weighs the case that exactly k merges are good before the first bad one.
 	weight := 1.0
@@ -32,19 +32,11 @@ func (s Snapshot) greenOdds(limit int) []float64 {
 	return odds
 }
 
-// choosePrefixes fills `free` slots with prefixes up to limit. Together with those already running
-// they cut the chain into stretches, and their results will tell which stretch holds the first
-// bad merge. The best cuts tell the most: they maximise the entropy of that answer.
+// choosePrefixes fills `free` slots with prefixes up to limit, of which more than that are open.
+// Together with those already running they cut the chain into stretches, and their results will
+// tell which stretch holds the first bad merge. The best cuts tell the most: they maximise the
+// entropy of that answer.
 func (s Snapshot) choosePrefixes(limit, free int) []int {
-	var open []int
-	for k := 1; k <= limit; k++ {
-		if s.startable(k) {
-			open = append(open, k)
-		}
-	}
-	if len(open) <= free {
-		return open
-	}
 	odds, end := append(s.greenOdds(limit), 0), limit+1
 
 	// best[k][n] is the best way to cut at k, having started n runs up to and including k.

@@ -1,8 +1,6 @@
 // Package queue plans a merge queue: which prefixes of the chain of waiting merges to test, what
-// lands, and who is at fault. It is pure.
+// lands, and who is under suspicion. It is pure.
 package queue
-
-import "slices"
 
 // maxInconclusive is how many runs of one tree may end without a verdict before it is given up.
 const maxInconclusive = 3
@@ -11,9 +9,13 @@ const maxInconclusive = 3
 type Trial struct {
 	Running      bool
 	Green        bool
-	Failures     int // finished red runs
-	Inconclusive int // time-outs and outages
+	Failures     int  // runs that failed or timed out
+	TimedOut     bool // one of those timed out
+	Inconclusive int  // runs that gave no verdict, as in an outage
 }
+
+// GivenUp reports whether so many runs gave no verdict that another is not worth starting.
+func (t Trial) GivenUp() bool { return t.Inconclusive >= maxInconclusive }
 
 // Snapshot is all that a plan depends on.
 type Snapshot struct {
@@ -22,13 +24,16 @@ type Snapshot struct {
 	Slots   int
 	Retries int
 	History History
+	// Suspects counts the merges that failed on a green main and have left the chain. Each waits
+	// for an alibi: a new green run of main, or of any prefix.
+	Suspects int
 }
 
-// Plan is what to do next. At most one of Land, Culprit and Stuck is set; such a plan starts and
+// Plan is what to do next. At most one of Land, Suspect and Stuck is set; such a plan starts and
 // stops nothing, since the caller is to rebuild the chain and ask again.
 type Plan struct {
 	Land    int // the longest green prefix
-	Culprit int // the merge to return to its worker, from 1
+	Suspect int // the merge that turns a green main red, from 1
 	// Stuck is the merge to set aside, unblamed, from 1: the runs that would judge it, its own or
 	// main's, keep ending without a verdict.
 	Stuck   int
@@ -51,9 +56,9 @@ func Next(s Snapshot) Plan {
 	case s.red(0):
 		return s.seekFix()
 	case len(s.Chain) == 0:
-		return Plan{}
+		return s.seekAlibi()
 	case s.Main.Green && s.red(1):
-		return Plan{Culprit: 1}
+		return Plan{Suspect: 1}
 	case s.spent(1) && (s.Main.Green || s.spent(0)):
 		return Plan{Stuck: 1}
 	}
@@ -75,7 +80,7 @@ func (s Snapshot) red(k int) bool {
 // spent reports whether a tree has had all its runs, and none was green.
 func (s Snapshot) spent(k int) bool {
 	t := s.tree(k)
-	return s.red(k) || !t.Green && !t.Running && t.Inconclusive >= maxInconclusive
+	return s.red(k) || !t.Green && !t.Running && t.GivenUp()
 }
 
 func (s Snapshot) startable(k int) bool {
@@ -107,32 +112,6 @@ func (s Snapshot) seekFix() Plan {
 	// A first merge that hangs would hide every fix behind it.
 	if busy == 0 && len(s.Chain) > 0 && s.spent(1) && !s.red(1) {
 		plan.Stuck = 1
-	}
-	return plan
-}
-
-// seekFirstBad spends the free slots on finding out how far the chain is good.
-func (s Snapshot) seekFirstBad() Plan {
-	var plan Plan
-	limit := min(len(s.Chain), Window(s.Slots))
-	for k := 1; k <= limit; k++ {
-		if s.spent(k) {
-			limit = k
-		}
-	}
-	// What builds on a red tree is doomed, unless main is at fault and a later merge mends it.
-	if s.Main.Green && s.red(limit) {
-		plan.Stop = s.running(limit + 1)
-	}
-	free := s.Slots - len(s.running(0)) + len(plan.Stop)
-	if free <= 0 {
-		return plan
-	}
-	plan.Start = s.choosePrefixes(limit, free)
-	// Nobody is blamed before main is known to be green. Until something fails, nobody need be.
-	troubled := slices.ContainsFunc(s.Chain, func(t Trial) bool { return t.Failures+t.Inconclusive > 0 })
-	if troubled && s.startable(0) && len(plan.Start) < free {
-		plan.Start = slices.Insert(plan.Start, 0, 0)
 	}
 	return plan
 }

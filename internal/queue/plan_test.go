@@ -37,11 +37,11 @@ func TestPlans(t *testing.T) {
 		"an arrival leaves runs alone":             {trees("G~~.", 2, 0), queue.Plan{}},
 		"the longest green prefix lands":           {trees("GG~fG~", 4, 0), queue.Plan{Land: 4}},
 		"green lands before anyone is blamed":      {trees("GGf", 4, 0), queue.Plan{Land: 1}},
-		"red on green is the culprit":              {trees("Gf~", 4, 0), queue.Plan{Culprit: 1}},
+		"red on green is the culprit":              {trees("Gf~", 4, 0), queue.Plan{Suspect: 1}},
 		"red on unknown is not":                    {trees("G~f", 4, 0), queue.Plan{}},
 		"doomed runs give up their slots":          {trees("G..f~~", 2, 0), queue.Plan{Start: []int{1, 2}, Stop: []int{4, 5}}},
 		"a failure is rerun before blame":          {trees("Gf", 1, 1), queue.Plan{Start: []int{1}}},
-		"the last retry settles it":                {trees("GF", 1, 1), queue.Plan{Culprit: 1}},
+		"the last retry settles it":                {trees("GF", 1, 1), queue.Plan{Suspect: 1}},
 		"main is tested before blame":              {trees(".f.", 1, 0), queue.Plan{Start: []int{0}}},
 		"main gets its retries too":                {trees("fF", 1, 1), queue.Plan{Start: []int{0}}},
 		"a red main tests the whole chain first":   {trees("ff...", 2, 0), queue.Plan{MainRed: true, Start: []int{4, 3}}},
@@ -100,7 +100,7 @@ func TestAnyStateGetsASoundPlan(t *testing.T) {
 			}
 			all[k].Running = true
 		}
-		if len(s.Chain) > 0 && busy == 0 && plan.Culprit+plan.Stuck == 0 && !plan.MainRed {
+		if len(s.Chain) > 0 && busy == 0 && plan.Suspect+plan.Stuck == 0 && !plan.MainRed {
 			t.Fatalf("%+v leaves the queue standing", plan)
 		}
 	})

@@ -38,7 +38,7 @@ var baselines = []struct {
 }{{"one at a time", OneAtATime}, {"bors", Bors}, {"Zuul", Zuul}}
 
 // Score is how a strategy did, as a mean over the seeds.
-type Score struct{ P95, RunsPerLanding float64 }
+type Score struct{ P95, P95WithAlibis, RunsPerLanding float64 }
 
 // Cell compares the planner with the baselines in one setting.
 type Cell struct {
@@ -107,7 +107,8 @@ func (s setting) score(play strategy, rate float64) Score {
 	var mean Score
 	for _, seed := range s.seeds {
 		result := play(Poisson(seed, arrivals, rate, s.bad), s.slots)
-		mean.P95 += result.P95() / float64(len(s.seeds))
+		mean.P95 += result.P95InChain() / float64(len(s.seeds))
+		mean.P95WithAlibis += result.P95() / float64(len(s.seeds))
 		mean.RunsPerLanding += float64(result.Runs) / float64(result.Count(Landed)*len(s.seeds))
 	}
 	return mean
@@ -139,13 +140,13 @@ func (c Comparison) String() string {
 	for _, baseline := range baselines {
 		fmt.Fprintf(&table, " %s |", baseline.name)
 	}
-	table.WriteString(" landbot | Against the best |\n" + strings.Repeat("|--:", len(baselines)+6) + "|\n")
+	table.WriteString(" landbot | Against the best | With alibis |\n" + strings.Repeat("|--:", len(baselines)+7) + "|\n")
 	for _, cell := range c {
 		fmt.Fprintf(&table, "| %d | %.0f%% | %.0f%% | %.2f |", cell.Slots, 100*cell.Bad, 100*cell.Load, cell.Rate)
 		for _, score := range cell.Baselines {
 			fmt.Fprintf(&table, " %.2f (%.2f) |", score.P95, score.RunsPerLanding)
 		}
-		fmt.Fprintf(&table, " %.2f (%.2f) | %+.1f%% |\n", cell.Planner.P95, cell.Planner.RunsPerLanding, 100*(cell.Ratio()-1))
+		fmt.Fprintf(&table, " %.2f (%.2f) | %+.1f%% | %.2f |\n", cell.Planner.P95, cell.Planner.RunsPerLanding, 100*(cell.Ratio()-1), cell.Planner.P95WithAlibis)
 	}
 	return table.String()
 }

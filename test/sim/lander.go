@@ -1,75 +1,57 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"time"
 
+	"landbot/internal/git/object"
 	"landbot/internal/queue"
+	"landbot/internal/queue/gatestate"
 )
 
-// maxRunsPerEpic is far above what any plan needs; it catches a planner that goes in circles.
-const maxRunsPerEpic = 1000
-
-// World is the setting in which the real planner plays.
-type World struct {
-	Seed           uint64
-	Slots, Retries int
-	MainBroken     bool    // until an epic that Fixes lands; the planner is never told
-	Overhead       float64 // added to each run: building, pushing, noticing the result
-	Jitter         float64 // each run takes up to this much longer
-	Flakes         float64 // the chance that a good tree fails, at most Retries times
-	Outages        float64 // the chance that a run gives no verdict
-}
-
-// tree is main with some merges on top, and the truth about it.
-type tree struct {
-	parent *tree
-	epic   Epic
-	next   map[int]*tree // the trees one merge further, by epic
-	bad    bool
-	broken bool // as main was at the start
-	hangs  bool
-	trial  queue.Trial
-}
-
-func (t *tree) merge(id int, epic Epic) *tree {
-	if t.next[id] == nil {
-		merged := &tree{parent: t, epic: epic, next: map[int]*tree{},
-			bad: t.bad || epic.Bad, broken: t.broken && !epic.Fixes, hangs: t.hangs || epic.Hangs}
-		for under := t; epic.Clash != 0 && under != nil; under = under.parent {
-			merged.bad = merged.bad || under.epic.Clash == epic.Clash
-		}
-		t.next[id] = merged
-	}
-	return t.next[id]
-}
-
-func (t *tree) good() bool { return !t.bad && !t.broken && !t.hangs }
+const (
+	// maxRunsPerEpic is far above what any plan needs; it catches a gate that goes in circles.
+	maxRunsPerEpic = 1000
+	// length is one CI length on the gate's clock.
+	length = 10 * time.Minute
+	// poll is the time until the next pass, when epics wait and nothing runs.
+	poll = 0.25
+)
 
 type run struct {
-	tree *tree
-	ends float64
+	tree         *tree
+	begins, ends float64
+	hangs        bool
 }
 
-// lander carries out plans as the real one does, and checks each against the truth.
+// lander carries out decisions as the real one does, and checks each against the truth.
 type lander struct {
 	*stage
 	World
 	random  *rand.Rand
+	trees   forest
 	main    *tree
-	runs    []run
-	history queue.History
+	state   gatestate.State
+	runs    map[object.ID]run // by candidate
+	left    map[int]float64   // when each epic last left the chain
+	redSeen float64           // when main was last called red
+	over    bool              // main is red, and nothing will mend it
 }
 
-// Play runs the real planner until nothing more happens. It fails on a plan that lands a tree that
-// is not good, blames a merge that is not at fault, or misuses the slots.
+// Play runs the real gate until nothing more happens. It fails on a decision that lands a tree that
+// is not good, blames a merge without a fresh alibi, or misuses the slots.
 func (w World) Play(epics []Epic) (Result, error) {
-	l := lander{stage: newStage(epics), World: w, random: rand.New(rand.NewPCG(w.Seed, 1)),
-		main: &tree{next: map[int]*tree{}, broken: w.MainBroken}}
-	for l.advance(l.nextEnd()) {
-		l.finishRuns()
+	l := lander{
+		stage: newStage(epics), World: w, random: rand.New(rand.NewPCG(w.Seed, 1)),
+		trees: forest{}, runs: map[object.ID]run{}, left: map[int]float64{}, redSeen: -never,
+	}
+	l.main = l.trees.plant(tree{})
+	for !l.over && l.advance(l.nextEvent()) {
 		for again := true; again; {
 			var err error
 			if again, err = l.pass(); err != nil {
@@ -80,91 +62,148 @@ func (w World) Play(epics []Epic) (Result, error) {
 	return l.result, nil
 }
 
-func (l *lander) nextEnd() float64 {
+func (l *lander) nextEvent() float64 {
 	next := never
 	for _, r := range l.runs {
 		next = min(next, r.ends)
 	}
+	if next == never && len(l.waiting) > 0 {
+		return l.now + poll
+	}
 	return next
 }
 
-func (l *lander) finishRuns() {
-	for _, r := range l.runs {
-		switch trial := &r.tree.trial; {
-		case r.ends > l.now:
-		case r.tree.hangs || l.random.Float64() < l.Outages:
-			trial.Inconclusive++
-		case !r.tree.good() || trial.Failures < l.Retries && l.random.Float64() < l.Flakes:
-			trial.Failures++
-		default:
-			trial.Green = true
-		}
-	}
-	l.dropRuns(func(r run) bool { return r.ends <= l.now })
+func (l *lander) clock() time.Time {
+	return time.Unix(0, 0).Add(time.Duration(l.now * float64(length)))
 }
 
-func (l *lander) dropRuns(drop func(run) bool) {
-	l.runs = slices.DeleteFunc(l.runs, func(r run) bool {
-		r.tree.trial.Running = !drop(r)
-		return !r.tree.trial.Running
-	})
-}
-
-// pass asks for one plan and carries it out. It reports whether the chain changed.
+// pass is one step of the gate. It reports whether the chain changed.
 func (l *lander) pass() (bool, error) {
-	trees := []*tree{l.main}
-	snapshot := queue.Snapshot{Main: l.main.trial, Slots: l.Slots, Retries: l.Retries, History: l.history}
-	for k, epic := range l.waiting[:min(len(l.waiting), queue.Window(l.Slots))] {
-		trees = append(trees, trees[k].merge(epic, l.epics[epic]))
-		snapshot.Chain = append(snapshot.Chain, trees[k+1].trial)
+	rules := gatestate.Rules{Slots: l.Slots, Retries: l.Retries}
+	chain := l.chain(rules)
+	l.state.Forget(rules, chain, l.clock())
+	for _, running := range l.state.Running() {
+		if r := l.runs[running.Candidate]; r.ends <= l.now {
+			l.state.Take(running, l.finish(r), l.clock())
+			delete(l.runs, running.Candidate)
+		}
 	}
-	l.dropRuns(func(r run) bool { return !slices.Contains(trees, r.tree) })
+	decision := l.state.Decide(rules, chain, l.clock())
+	if decision.Rebuild && len(chain.Tips) > 1 {
+		l.left[l.trees[chain.Tips[1].Tree].merged] = l.now
+	}
+	if err := l.conclude(decision, chain); err != nil {
+		return false, err
+	}
+	return decision.Land > 0 || decision.Rebuild, l.stopAndStart(decision, chain)
+}
 
-	switch plan := queue.Next(snapshot); {
-	case plan.MainRed && l.main.good():
-		return false, errors.New("a good main was called red")
-	case plan.Land > 0:
-		l.main = trees[plan.Land]
-		if !l.main.good() || !l.main.trial.Green {
-			return false, errors.New("main moved to a tree that was not green")
+func (l *lander) chain(rules gatestate.Rules) gatestate.Chain {
+	chain, end := gatestate.Chain{Tips: []gatestate.Tip{{Tree: l.main.id}}}, l.main
+	suspects := l.state.Suspected(rules, chain.Tips[0])
+	for _, epic := range l.waiting {
+		key := strconv.Itoa(epic)
+		switch {
+		case slices.Contains(suspects, key):
+			chain.Suspects = append(chain.Suspects, gatestate.Tip{Key: key, Tree: l.trees.merge(l.main, epic, l.epics[epic]).id})
+		case len(chain.Tips) > queue.Window(l.Slots):
+			return chain // the suspects stood at the front
+		default:
+			end = l.trees.merge(end, epic, l.epics[epic])
+			chain.Tips = append(chain.Tips, gatestate.Tip{Key: key, Tree: end.id})
 		}
-		for range plan.Land {
-			l.remove(1, Landed)
-		}
-		l.history = l.history.Observe(plan.Land, 0)
-	case plan.Culprit > 0:
-		if !trees[plan.Culprit-1].good() || !trees[plan.Culprit].bad {
-			return false, fmt.Errorf("epic %d was returned, and is innocent", l.waiting[plan.Culprit-1])
-		}
-		l.remove(plan.Culprit, Returned)
-		l.history = l.history.Observe(0, 1)
-	case plan.Stuck > 0:
-		l.remove(plan.Stuck, SetAside)
+	}
+	return chain
+}
+
+func (l *lander) finish(r run) gatestate.Outcome {
+	t := r.tree
+	switch {
+	case l.random.Float64() < l.Outages:
+		return gatestate.Outcome{Result: gatestate.Inconclusive}
+	case !t.good() || l.Break.spoils(t, r.begins):
+	case t.flakes < l.Retries && l.random.Float64() < l.Flakes:
+		t.flakes++
 	default:
-		return false, l.stopAndStart(plan, trees)
+		t.passed, t.flakes = r.begins, 0
+		return gatestate.Outcome{Result: gatestate.Green}
 	}
-	return true, nil
+	t.failed = r.begins
+	return gatestate.Outcome{Result: gatestate.Red, TimedOut: r.hangs}
 }
 
-func (l *lander) remove(position int, fate Fate) {
-	l.end(l.waiting[position-1], fate)
-	l.waiting = slices.Delete(l.waiting, position-1, position)
+func (l *lander) conclude(decision gatestate.Decision, chain gatestate.Chain) error {
+	for _, culprit := range decision.Culprits {
+		if err := l.blame(l.trees[culprit.Run.Tree]); err != nil {
+			return err
+		}
+	}
+	switch {
+	case decision.Land > 0:
+		l.main = l.trees[chain.Tips[decision.Land].Tree]
+		if !l.main.good() || l.main.passed <= l.main.failed {
+			return errors.New("main moved to a tree that was not green")
+		}
+		for _, tip := range chain.Tips[1 : decision.Land+1] {
+			l.remove(l.trees[tip.Tree].merged, Landed)
+		}
+		l.state.Landed(decision.Run, decision.Land)
+	case decision.Stuck > 0:
+		l.remove(l.trees[chain.Tips[decision.Stuck].Tree].merged, SetAside)
+	case decision.MainRed && !l.Break.spoils(l.main, l.main.failed):
+		return errors.New("a good main was called red")
+	case decision.MainRed:
+		l.result.MainRed, l.redSeen = true, l.now
+		fixes := slices.ContainsFunc(l.epics, func(epic Epic) bool { return epic.Fixes })
+		l.over = !l.Break.Passing() && !fixes && l.arrived == len(l.epics)
+	}
+	return nil
 }
 
-func (l *lander) stopAndStart(plan queue.Plan, trees []*tree) error {
-	for _, k := range plan.Stop {
-		if !trees[k].trial.Running || trees[k].good() {
-			return fmt.Errorf("prefix %d was stopped, and is good or not running", k)
-		}
-		l.dropRuns(func(r run) bool { return r.tree == trees[k] })
+// blame returns the epic that a tree merged last, if the truth bears that out.
+func (l *lander) blame(failed *tree) error {
+	epic := failed.merged
+	switch {
+	case failed.failed == -never || !failed.parent.passedWithout(epic, failed.failed):
+		return fmt.Errorf("epic %d was returned without a fresh alibi", epic)
+	case failed.good() && !l.Break.spoils(failed, failed.failed):
+		return fmt.Errorf("epic %d was returned, and is innocent", epic)
+	case failed.good() && l.redSeen > failed.failed:
+		return fmt.Errorf("epic %d was returned for a failure that main was seen to share", epic)
 	}
-	for _, k := range plan.Start {
-		if trees[k].trial.Running {
-			return fmt.Errorf("prefix %d was started twice", k)
+	l.remove(epic, Returned)
+	l.result.Outcomes[epic].Alibi, l.result.Outcomes[epic].Wronged = l.now-l.left[epic], failed.good()
+	return nil
+}
+
+func (l *lander) remove(epic int, fate Fate) {
+	l.end(epic, fate)
+	at := slices.Index(l.waiting, epic)
+	l.waiting = slices.Delete(l.waiting, at, at+1)
+}
+
+func (l *lander) stopAndStart(decision gatestate.Decision, chain gatestate.Chain) error {
+	running := l.state.Running()
+	for candidate, r := range l.runs {
+		if slices.ContainsFunc(running, func(run gatestate.Run) bool { return run.Candidate == candidate }) {
+			continue
 		}
-		trees[k].trial.Running = true
-		l.runs = append(l.runs, run{trees[k], l.now + 1 + l.Overhead + l.Jitter*l.random.Float64()})
+		inChain := slices.ContainsFunc(chain.Tips[1:], func(tip gatestate.Tip) bool { return tip.Tree == r.tree.id })
+		if inChain && r.tree.good() && l.Break == (Break{}) {
+			return errors.New("the run of a good prefix was stopped")
+		}
+		delete(l.runs, candidate)
+	}
+	for _, tip := range decision.Start {
+		t := l.trees[tip.Tree]
+		r := run{tree: t, begins: l.now, ends: l.now + 1 + l.Overhead + l.Jitter*l.random.Float64()}
+		if t.hangs || l.Break.Hangs && l.Break.spoils(t, l.now) {
+			r.hangs, r.ends = true, l.now+cmp.Or(l.Timeout, 6)
+		}
 		l.result.Runs++
+		candidate := object.ID(strconv.Itoa(l.result.Runs))
+		l.runs[candidate] = r
+		l.state.Add(gatestate.Run{Tree: t.id, Tested: t.id, Candidate: candidate, Started: l.clock(), Outcome: gatestate.Outcome{Result: gatestate.Running}})
 	}
 	if len(l.runs) > l.Slots {
 		return fmt.Errorf("%d runs in %d slots", len(l.runs), l.Slots)

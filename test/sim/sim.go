@@ -13,7 +13,7 @@ type Epic struct {
 	Arrives float64
 	Bad     bool
 	Hangs   bool // CI times out on any tree that holds it
-	Fixes   bool // it mends a broken main
+	Fixes   bool // it makes the tests pass in a broken environment
 	Clash   int  // epics that share a number other than 0 are red together
 }
 
@@ -32,12 +32,18 @@ const (
 type Outcome struct {
 	Fate Fate
 	Wait float64 // since it arrived
+	// Alibi is the end of its wait that a returned epic spent outside the chain, keeping nobody waiting.
+	Alibi float64
+	// Wronged marks a good epic that was returned within the rules: it failed while the environment
+	// was broken, and its alibi ran when that had been mended.
+	Wronged bool
 }
 
 // Result is the end of a story.
 type Result struct {
 	Outcomes []Outcome // in the order of the epics
 	Runs     int       // started, whether or not they finished
+	MainRed  bool      // main was found to be red at some time
 }
 
 // Count is the number of epics with a fate.
@@ -51,11 +57,18 @@ func (r Result) Count(fate Fate) int {
 	return n
 }
 
-// P95 is the 95th percentile of the waits, of landed and returned epics alike.
-func (r Result) P95() float64 {
+// P95 is the 95th percentile of the waits, until an epic lands or is returned.
+func (r Result) P95() float64 { return r.p95(func(o Outcome) float64 { return o.Wait }) }
+
+// P95InChain is P95 without the waits for an alibi, which a queue that asks for none does not have.
+func (r Result) P95InChain() float64 {
+	return r.p95(func(o Outcome) float64 { return o.Wait - o.Alibi })
+}
+
+func (r Result) p95(wait func(Outcome) float64) float64 {
 	var waits []float64
 	for _, outcome := range r.Outcomes {
-		waits = append(waits, outcome.Wait)
+		waits = append(waits, wait(outcome))
 	}
 	slices.Sort(waits)
 	return waits[int(math.Ceil(0.95*float64(len(waits))))-1]
@@ -110,5 +123,5 @@ func (s *stage) moveTo(time float64) {
 }
 
 func (s *stage) end(epic int, fate Fate) {
-	s.result.Outcomes[epic] = Outcome{fate, s.now - s.epics[epic].Arrives}
+	s.result.Outcomes[epic] = Outcome{Fate: fate, Wait: s.now - s.epics[epic].Arrives}
 }

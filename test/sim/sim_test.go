@@ -27,7 +27,7 @@ func stories(t *testing.T, twist func(*sim.World, []sim.Epic, *rand.Rand), fates
 			t.Fatalf("%+v: %v", world, err)
 		}
 		for i, outcome := range result.Outcomes {
-			if !slices.Contains(fates(epics[i]), outcome.Fate) {
+			if !outcome.Wronged && !slices.Contains(fates(epics[i]), outcome.Fate) || outcome.Wronged && !world.Break.Passing() {
 				t.Fatalf("%+v: epic %d, %+v, ended as %+v", world, i, epics[i], outcome)
 			}
 		}
@@ -36,9 +36,7 @@ func stories(t *testing.T, twist func(*sim.World, []sim.Epic, *rand.Rand), fates
 
 func deserved(epic sim.Epic) []sim.Fate {
 	switch {
-	case epic.Hangs:
-		return []sim.Fate{sim.SetAside}
-	case epic.Bad:
+	case epic.Bad, epic.Hangs:
 		return []sim.Fate{sim.Returned}
 	case epic.Clash != 0:
 		return []sim.Fate{sim.Landed, sim.Returned}
@@ -54,7 +52,7 @@ func TestRetriesAbsorbFlakes(t *testing.T) {
 	stories(t, func(w *sim.World, _ []sim.Epic, _ *rand.Rand) { w.Retries, w.Flakes = w.Retries+1, 0.3 }, deserved)
 }
 
-func TestEpicsThatHangAreSetAsideAndTheRestGoOn(t *testing.T) {
+func TestEpicsThatHangAreReturnedAndTheRestGoOn(t *testing.T) {
 	stories(t, func(_ *sim.World, epics []sim.Epic, random *rand.Rand) {
 		epics[0].Hangs, epics[random.IntN(len(epics))].Hangs = random.IntN(2) == 0, true
 	}, deserved)
@@ -71,13 +69,52 @@ func TestFixLandsOnARedMain(t *testing.T) {
 		for i := range fix + 1 {
 			epics[i] = sim.Epic{Arrives: epics[i].Arrives, Fixes: i == fix}
 		}
-		w.MainBroken = true
+		w.Break = sim.Break{Until: math.Inf(1)}
 	}, deserved)
 }
 
 func TestRedMainWithNoFixReturnsNobody(t *testing.T) {
-	stories(t, func(w *sim.World, _ []sim.Epic, _ *rand.Rand) { w.MainBroken = true },
+	stories(t, func(w *sim.World, _ []sim.Epic, _ *rand.Rand) { w.Break = sim.Break{Until: math.Inf(1)} },
 		func(sim.Epic) []sim.Fate { return []sim.Fate{sim.Waiting} })
+}
+
+func TestEnvironmentThatBreaksForGoodWrongsNobody(t *testing.T) {
+	stories(t, func(w *sim.World, epics []sim.Epic, random *rand.Rand) {
+		w.Break = sim.Break{From: epics[random.IntN(len(epics))].Arrives, Until: math.Inf(1), Hangs: random.IntN(2) == 0}
+	}, func(epic sim.Epic) []sim.Fate { return append(deserved(epic), sim.Waiting) })
+}
+
+// Play allows a good epic to be returned only if the break was over before main could show it.
+func TestQueueGoesOnWhenTheEnvironmentIsMended(t *testing.T) {
+	stories(t, func(w *sim.World, epics []sim.Epic, random *rand.Rand) {
+		from := epics[random.IntN(len(epics))].Arrives
+		w.Break = sim.Break{From: from, Until: from + 30*random.Float64(), Hangs: random.IntN(2) == 0}
+	}, deserved)
+}
+
+func TestBrokenMainIsFoundWithinAFewRunsHoweverLongTheQueue(t *testing.T) {
+	epics := append([]sim.Epic{{}}, slices.Repeat([]sim.Epic{{Arrives: 2}}, 60)...)
+	result, err := sim.World{Slots: 1, Break: sim.Break{From: 2, Until: math.Inf(1)}}.Play(epics)
+	testkit.Must(t, err)
+	if !result.MainRed || result.Count(sim.Waiting) != 60 || result.Runs > 15 {
+		t.Errorf("main red: %v, with %d epics waiting, after %d runs", result.MainRed, result.Count(sim.Waiting), result.Runs)
+	}
+}
+
+// The second time-out is the price of a batch: the first says only that one of its merges hangs.
+func TestEpicThatHangsCostsTheRestOneTimeOutOrTwoInABatch(t *testing.T) {
+	const size, timeout = 20, 1000
+	for slots, timeouts := range map[int]float64{1: 2, 4: 2, size: 1} {
+		for hanging := range size {
+			epics := make([]sim.Epic, size)
+			epics[hanging].Hangs = true
+			result, err := sim.World{Slots: slots, Timeout: timeout}.Play(epics)
+			testkit.Must(t, err)
+			if wait := result.Outcomes[size-1].Wait; result.Count(sim.Landed) != size-1 || wait > timeouts*timeout+size {
+				t.Errorf("with %d slots and epic %d hanging, %d landed, and the last waited %.0f", slots, hanging, result.Count(sim.Landed), wait)
+			}
+		}
+	}
 }
 
 func TestOfTwoThatClashTheFirstLands(t *testing.T) {
@@ -112,7 +149,7 @@ func TestBurstOfTwentyWithTwoBad(t *testing.T) {
 	}
 	t.Logf("at worst %.1f CI lengths with 20 slots, and %d runs with one", worstLengths, worstRuns)
 	if worstLengths > 6 || worstRuns > 12 {
-		t.Error("want a margin under 8 lengths and 14 runs")
+		t.Error("want at most 6 lengths and 12 runs")
 	}
 }
 

@@ -127,14 +127,14 @@ func TestOnlyACoordinatorsLabelGivesPriority(t *testing.T) {
 	}
 }
 
-func TestTimeOutIsReportedAndBlamesNobody(t *testing.T) {
+func TestCheckThatNeverAppearsIsReportedAndBlamesNobody(t *testing.T) {
 	w := onGitHub(t, gated("timeout: 1h"))
 	w.Serve()
 	epic := w.Open(w.Epic("wc-3", nil))
 	w.Ready(epic)
 	silent := candidateWith(w, "src/wc-3")
 	w.Clock.Skip(2 * time.Hour)
-	w.WantWords(w.WantEvent(life.EventGateRun).Message, "timed out")
+	w.WantWords(w.WantEvent(life.EventGateRun).Message, "did not start")
 	w.Until("the silent candidate to go", func() bool { return !slices.Contains(candidates(w), silent) })
 	w.RunCI(&world.CI{Judge: world.FailsWith("never")})
 	w.WantLanded(epic)

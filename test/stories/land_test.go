@@ -170,9 +170,11 @@ func TestRedMainBlamesNobodyAndAFixLands(t *testing.T) {
 	want(t, land(t, w, innocent, w.Epic("wc-2", files{"src/fix": "x"})), "landed", "landed")
 }
 
-func TestHangingTestsBlameNobodyAndHoldNobody(t *testing.T) {
+func TestEpicWhoseTestsHangIsRefusedAndTheRestLand(t *testing.T) {
 	w := onPlainRemote(t, world.YAML{"gate": `{command: "test ! -e src/wc-1 || sleep 600", sandbox: none, timeout: 3s}`})
-	want(t, land(t, w, w.Epic("wc-1", nil), w.Epic("wc-2", nil)), "waiting gate", "landed")
+	results := land(t, w, w.Epic("wc-1", nil), w.Epic("wc-2", nil))
+	want(t, results, "refused gate", "landed")
+	w.WantWords(report.Plain(results[0].Answer), "timed out")
 }
 
 func TestFlakyFailureIsRerunBeforeAnyoneIsBlamed(t *testing.T) {

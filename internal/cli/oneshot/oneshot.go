@@ -5,13 +5,11 @@ package oneshot
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -19,10 +17,8 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/git"
-	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land"
-	"landbot/internal/land/gate"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/queue"
@@ -63,7 +59,7 @@ type Result struct {
 
 // Run returns a result for each line, in order.
 func Run(ctx context.Context, job Job) []Result {
-	r := &run{Job: job, results: make([]Result, len(job.Lines)), finished: make(chan struct{}, 1)}
+	r := &run{Job: job, results: make([]Result, len(job.Lines)), finished: make(chan struct{}, 1), unjudged: map[int]int{}}
 	lines := r.parse()
 	if len(lines) == 0 {
 		return r.results
@@ -84,6 +80,8 @@ type run struct {
 	lander   *land.Lander
 	finished chan struct{}
 	trials   []queue.Trial // as last shown
+	unjudged map[int]int   // by line, the passes in a row that could not judge it
+	swept    bool
 }
 
 // parse refuses the lines that are no READY, and returns the others by their index.
@@ -154,67 +152,32 @@ func (r *run) wait(ctx context.Context) {
 	}
 }
 
-// prepare builds the lander, and returns what ends its commands and deletes its candidates.
-func (r *run) prepare(ctx context.Context) (release func(), err error) {
-	remote := func(context.Context) (git.Remote, error) { return r.Remote, nil }
-	if r.Remote.URL == "" {
-		remote = r.forge.api.Remote
-	}
-	slot, err := claimSlot(r.Config.DataDir, cmp.Or(r.Remote.URL, r.Policy.Forge+"/"+r.Repo))
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(slot.mirrorDir()); err != nil {
-		fmt.Fprintf(r.Progress, "cloning %s, once\n", r.Repo)
-	}
-	r.lander = &land.Lander{
-		Repo: r.Repo, Branch: r.Base, Policy: r.Policy, Signer: r.Signer, Now: time.Now,
-		Mirror: &mirror.Mirror{Dir: slot.mirrorDir(), Remote: remote, Progress: r.Clone},
-	}
-	parts := gate.Parts{
-		Mirror: r.lander.Mirror, Folder: r.Base + "+" + strings.ToLower(rand.Text()[:8]), Memory: &gate.Transient{}, Now: time.Now,
-		Finished: func() {
-			select {
-			case r.finished <- struct{}{}:
-			default:
-			}
-		},
-	}
-	if r.forge != nil {
-		r.lander.Forge, parts.Reader = r.forge, r.forge
-	}
-	if r.Signer != nil {
-		if parts.Shell, err = gate.NewShell(r.Config, r.Policy, slot.scratchDir()); err == nil {
-			r.lander.Gate, err = gate.New(r.Policy, parts)
-		}
-	}
-	if err != nil {
-		slot.release()
-		return nil, err
-	}
-	return func() {
-		if r.lander.Gate != nil && r.lander.Gate.Runner != nil {
-			tidying, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
-			defer cancel()
-			if err := r.lander.Gate.Reset(tidying); err != nil {
-				fmt.Fprintln(r.Progress, "could not delete the candidate branches:", err)
-			}
-		}
-		r.lander.Gate.Close()
-		slot.release()
-	}, nil
-}
-
 // pass makes one pass, and takes the lines that it settles out of lines.
 func (r *run) pass(ctx context.Context, lines map[int]protocol.Line, afterFailure bool) (land.Result, error) {
 	batch, err := r.batch(ctx, lines)
 	if err != nil {
 		return land.Result{}, err
 	}
+	r.sweep(ctx)
+	for at, i := range slices.Sorted(maps.Keys(lines)) {
+		batch.Requests[at].Overdue = r.unjudged[i] >= failuresAllowed
+	}
 	result, err := r.lander.Pass(ctx, batch)
 	for i := range lines {
-		if outcome, judged := result.Outcomes[keyOf(i)]; judged && r.settle(&r.results[i], outcome, afterFailure) {
+		outcome, judged := result.Outcomes[keyOf(i)]
+		if !judged {
+			continue
+		}
+		// A line that was judged before may have runs, which one failed read must not cost.
+		if outcome.Err != nil && !outcome.SetAside && r.results[i].State != life.New && r.unjudged[i] < failuresAllowed {
+			r.unjudged[i]++
+			result.Busy = true
+			continue
+		}
+		delete(r.unjudged, i)
+		if r.settle(&r.results[i], outcome, afterFailure) {
 			delete(lines, i)
+			result.Again = result.Again || outcome.Err != nil && r.Signer != nil // those behind it are still to be judged
 		}
 	}
 	if testing := slices.ContainsFunc(result.Trials, func(t queue.Trial) bool { return t.Running }); testing && !slices.Equal(result.Trials, r.trials) {

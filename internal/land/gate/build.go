@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"strings"
+	"sync"
 	"time"
 
 	"landbot/internal/checks/ci"
 	"landbot/internal/config"
 	"landbot/internal/git/mirror"
 	"landbot/internal/land/sandbox"
+	"landbot/internal/queue/gatestate"
 )
 
 // Parts is what a gate is built from, beside the policy.
@@ -42,19 +43,24 @@ func NewShell(cfg *config.Config, policy *config.Repo, scratch string) (Shell, e
 	return Shell{Sandbox: box, Scratch: scratch}, nil
 }
 
+// LazyShell is NewShell at first use, for a lander that only judges and so seldom needs a sandbox.
+func LazyShell(cfg *config.Config, policy *config.Repo, scratch string) func() (Shell, error) {
+	return sync.OnceValues(func() (Shell, error) { return NewShell(cfg, policy, scratch) })
+}
+
 // New builds the gate that a policy asks for. It is nil if there is nothing to test or rebuild.
 func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	if policy.Gate == nil && len(policy.Regenerate) == 0 {
 		return nil, nil
 	}
-	g := &Gate{Mirror: parts.Mirror, Memory: parts.Memory, Policy: fingerprint(policy), Slots: 1, Now: parts.Now}
+	g := &Gate{Mirror: parts.Mirror, Memory: parts.Memory, Rules: gatestate.Rules{Policy: fingerprint(policy), Slots: 1}, Now: parts.Now}
 	if len(policy.Regenerate) > 0 {
 		g.Generator = &Generator{Shell: parts.Shell, Steps: policy.Regenerate}
 	}
 	if policy.Gate == nil {
 		return g, nil
 	}
-	g.Slots, g.Retries = policy.Gate.Slots, policy.Gate.Retries
+	g.Rules.Slots, g.Rules.Retries = policy.Gate.Slots, policy.Gate.Retries
 	switch {
 	case policy.Gate.Command != "":
 		g.Runner = &Command{Mirror: parts.Mirror, Shell: parts.Shell, Command: policy.Gate.Command, Finished: parts.Finished}
@@ -62,7 +68,7 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 		return nil, errors.New("a gate of checks needs a forge to read them from")
 	default:
 		g.Runner = &Candidates{
-			Mirror: parts.Mirror, Folder: strings.ReplaceAll(parts.Folder, "/", "--"), Reader: parts.Reader,
+			Mirror: parts.Mirror, Folder: folderOf(parts.Folder), Reader: parts.Reader,
 			Required: Required(policy.Gate.Checks), Timeout: policy.Gate.Timeout, Now: parts.Now,
 		}
 	}
@@ -77,6 +83,14 @@ func (g *Gate) Close() {
 	if command, local := g.Runner.(*Command); local {
 		command.Close()
 	}
+}
+
+// Untidy is why candidate branches that are no longer needed could not be deleted, or nil.
+func (g *Gate) Untidy() error {
+	if candidates, pushes := g.Runner.(*Candidates); pushes {
+		return candidates.untidy
+	}
+	return nil
 }
 
 // Required puts the config's checks in the terms of package ci.

@@ -2,20 +2,26 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"landbot/internal/checks/ci"
+	"landbot/internal/forge"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 )
 
 // CheckReader says how required checks stand on a commit.
 type CheckReader interface {
+	// Checks may answer from what it read earlier.
 	Checks(ctx context.Context, commit object.ID, required []ci.Required) ([]ci.Result, error)
+	// Recheck answers from what the forge says now.
+	Recheck(ctx context.Context, commit object.ID, required []ci.Required) ([]ci.Result, error)
 }
 
 // Candidates runs the forge's CI, by pushing unsigned commits to branches under landbot/.
@@ -26,50 +32,112 @@ type Candidates struct {
 	Required []ci.Required
 	Timeout  time.Duration
 	Now      func() time.Time
+
+	untidy   error // why the last deletion failed
+	untidyAt time.Time
 }
 
 const (
+	candidateRefs   = mirror.Heads + "landbot/"
 	candidateDigits = 12
 	// fewRefs is how many deletions may share a push with new candidates. Gitea starts a process
 	// for each ref, so more would keep those waiting.
 	fewRefs = 4
+	// deletionPause is the time between tries to delete branches that the remote would not let go.
+	deletionPause = time.Minute
 )
 
 var candidateName = regexp.MustCompile(fmt.Sprintf("^[0-9a-f]{%d}$", candidateDigits))
 
-// Sync pushes the candidates that are missing and deletes the stale ones.
+// namedAfter reports whether a branch has the name that a candidate at this commit would have.
+func namedAfter(name string, commit object.ID) bool {
+	return candidateName.MatchString(name) && strings.HasPrefix(string(commit), name)
+}
+
+func (c *Candidates) ref(run Run) string {
+	return candidateRefs + c.Folder + "/" + string(run.Candidate[:candidateDigits])
+}
+
+// Sync pushes the candidates that are missing and deletes the stale ones. A deletion that fails
+// holds nothing up, so it is no error here: Gate.Untidy reports it.
 func (c *Candidates) Sync(ctx context.Context, running []Run) error {
-	prefix := mirror.Heads + "landbot/" + c.Folder + "/"
 	stale, missing := map[string]object.ID{}, map[string]object.ID{}
 	for ref := range c.Mirror.Refs() {
-		if name, ours := strings.CutPrefix(ref, prefix); ours && candidateName.MatchString(name) {
+		name, ours := strings.CutPrefix(ref, candidateRefs+c.Folder+"/")
+		if ours && candidateName.MatchString(name) {
 			stale[ref] = ""
 		}
 	}
 	for _, run := range running {
-		ref := prefix + string(run.Candidate[:candidateDigits])
-		delete(stale, ref)
-		if c.Mirror.Refs()[ref] != run.Candidate {
-			missing[ref] = run.Candidate
+		delete(stale, c.ref(run))
+		if !c.pushed(run) {
+			missing[c.ref(run)] = run.Candidate
 		}
 	}
-	if len(stale) > fewRefs {
-		if err := c.Mirror.Publish(ctx, missing); err != nil {
-			return err
+	if c.untidy == nil && len(missing) > 0 && len(stale) > 0 && len(stale) <= fewRefs {
+		both := maps.Clone(missing)
+		maps.Copy(both, stale)
+		if c.Mirror.Publish(ctx, both) == nil {
+			return nil
 		}
-		return c.Mirror.Publish(ctx, stale)
 	}
-	maps.Copy(missing, stale)
-	return c.Mirror.Publish(ctx, missing)
+	if err := c.Mirror.Publish(ctx, missing); err != nil {
+		return err
+	}
+	if c.untidy == nil || len(stale) == 0 || c.Now().Sub(c.untidyAt) >= deletionPause {
+		c.untidy, c.untidyAt = c.Mirror.Publish(ctx, stale), c.Now()
+	}
+	return nil
 }
+
+func (c *Candidates) pushed(run Run) bool { return c.Mirror.Refs()[c.ref(run)] == run.Candidate }
 
 // Outcome reads the checks on the candidate's own sha, whatever its branch now holds.
 func (c *Candidates) Outcome(ctx context.Context, run Run) (Outcome, error) {
-	results, err := c.Reader.Checks(ctx, run.Candidate, c.Required)
-	if err != nil {
+	read, waited := c.Reader.Checks, c.Now().Sub(run.Begun())
+	if waited >= c.Timeout {
+		read = c.Reader.Recheck // a time-out must not rest on an old answer
+	}
+	results, err := read(ctx, run.Candidate, c.Required)
+	reported := slices.ContainsFunc(results, func(result ci.Result) bool { return result.State != ci.Missing })
+	unseen := errors.Is(err, forge.ErrNotFound) || err == nil && !reported
+	switch {
+	case unseen && !c.pushed(run) && c.Now().Sub(run.Started) >= c.Timeout:
+		return Outcome{Result: Inconclusive, Unstarted: true, What: fmt.Sprintf("The candidate could not be pushed within %s", c.Timeout)}, nil
+	case unseen && !c.pushed(run):
+		return Outcome{Result: Running, Unstarted: true}, nil
+	case err != nil:
 		return Outcome{}, err
 	}
-	return CIOutcome(results, c.Now().Sub(run.Started), c.Timeout), nil
+	return runOutcome(results, waited, c.Timeout), nil
+}
+
+// Confirm reads a green candidate's checks again. Checks that are being run again get the whole
+// time-out anew.
+func (c *Candidates) Confirm(ctx context.Context, run Run) (Outcome, error) {
+	results, err := c.Reader.Recheck(ctx, run.Candidate, c.Required)
+	switch {
+	case errors.Is(err, forge.ErrNotFound) && !c.pushed(run) && c.Now().Sub(run.Ended) >= c.Timeout:
+		// A forge may clear away a commit that no branch holds, and then never answers for it again.
+		return Outcome{Result: Inconclusive, What: "The forge no longer has the candidate"}, nil
+	case err != nil:
+		return Outcome{}, err
+	}
+	return runOutcome(results, 0, c.Timeout), nil
+}
+
+// runOutcome is CIOutcome for a candidate, where it matters why the time ran out: a check that
+// hangs may be the tree's fault, and one that never began cannot be.
+func runOutcome(results []ci.Result, waited, timeout time.Duration) Outcome {
+	outcome, worst := CIOutcome(results, waited, timeout), ci.Worst(results)
+	switch {
+	case outcome.Result != Inconclusive, worst.State == ci.Errored, worst.State == ci.Skipped:
+	case worst.State == ci.Pending:
+		outcome.Result, outcome.TimedOut = Red, true
+	default:
+		outcome.Unstarted, outcome.What = true, fmt.Sprintf("The check %s did not start within %s", worst.Name, timeout)
+	}
+	return outcome
 }
 
 // CIOutcome says what checks amount to after they have had so long to finish.

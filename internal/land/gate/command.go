@@ -5,8 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"landbot/internal/git"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
+	"landbot/internal/logging"
 )
 
 // Command runs the gate's command on this machine, in the background.
@@ -53,7 +55,7 @@ func (c *Command) start(ctx context.Context, candidate object.ID) {
 	c.jobs[candidate] = started
 	repo := c.Mirror.Git()
 	c.wait.Go(func() {
-		outcome, err := c.Shell.test(ctx, repo, candidate, c.Command)
+		outcome, err := c.test(ctx, repo, candidate)
 		if err != nil {
 			outcome = Outcome{Result: Inconclusive, What: "The gate's command could not be run", Output: err.Error()}
 		}
@@ -66,6 +68,11 @@ func (c *Command) start(ctx context.Context, candidate object.ID) {
 	})
 }
 
+func (c *Command) test(ctx context.Context, repo *git.Repo, candidate object.ID) (_ Outcome, err error) {
+	defer logging.Recover(&err)
+	return c.Shell.test(ctx, repo, candidate, c.Command)
+}
+
 // Outcome says how a run's process stands.
 func (c *Command) Outcome(_ context.Context, run Run) (Outcome, error) {
 	c.mu.Lock()
@@ -73,8 +80,11 @@ func (c *Command) Outcome(_ context.Context, run Run) (Outcome, error) {
 	if job := c.jobs[run.Candidate]; job != nil {
 		return job.outcome, nil
 	}
-	return Outcome{Result: Running}, nil
+	return Outcome{Result: Running, Unstarted: true}, nil
 }
+
+// Confirm has nothing to read: nobody can change what a command's exit was.
+func (c *Command) Confirm(_ context.Context, run Run) (Outcome, error) { return run.Outcome, nil }
 
 // Close ends every process and waits until its checkout is gone.
 func (c *Command) Close() {

@@ -1,8 +1,10 @@
-// Package gate tests the trees that a branch may move to, as the planner directs: by CI on
-// pushed candidates, or by a sandboxed command. No step waits for a run.
+// Package gate tests the trees that a branch may move to: by CI on pushed candidates, or by a
+// sandboxed command. Package gatestate decides; this one does the git, the runs and the storing.
+// No step waits for a run.
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -12,21 +14,11 @@ import (
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/queue"
+	"landbot/internal/queue/gatestate"
 )
 
-const (
-	// retestRedMain is how long a red main is believed. After that it may have been an outage.
-	retestRedMain = 2 * time.Minute
-	// retrySpacing keeps a short outage from using up all the tries of a tree.
-	retrySpacing = 5 * time.Second
-)
-
-// Tip is the end of a prefix of the chain.
-type Tip struct {
-	Commit object.ID
-	Tree   object.ID
-	Waived bool // the prefix may land untested
-}
+// candidateSubject begins the message of every candidate, and of no other commit of landbot's.
+const candidateSubject = "landbot candidate: not a landing\n"
 
 // Runner carries out runs.
 type Runner interface {
@@ -34,12 +26,8 @@ type Runner interface {
 	Sync(ctx context.Context, running []Run) error
 	// Outcome says how a run stands, without waiting.
 	Outcome(ctx context.Context, run Run) (Outcome, error)
-}
-
-// Memory keeps a gate's state.
-type Memory interface {
-	Load(ctx context.Context) (State, error)
-	Save(ctx context.Context, state State) error
+	// Confirm says how a green run stands at this moment.
+	Confirm(ctx context.Context, run Run) (Outcome, error)
 }
 
 // Gate guards one branch.
@@ -48,82 +36,92 @@ type Gate struct {
 	Runner    Runner     // nil when every tip is waived
 	Generator *Generator // may be nil
 	Memory    Memory
-	Policy    string
-	Slots     int
-	Retries   int
+	Rules     gatestate.Rules
 	Now       func() time.Time
 }
 
-// Decision is what one step found. Land, Culprit and Stuck count merges from 1.
-type Decision struct {
-	Land, Culprit, Stuck int
-	Run                  Run  // the one behind Land, Culprit, Stuck or MainRed
-	MainRed              bool // main fails by itself
-	Again                bool // another step at once would get further
-	Busy                 bool // runs are under way
-	Trials               []queue.Trial
-	Finished             []Run
+// Progress is what one step decided, and how the runs stand after it.
+type Progress struct {
+	gatestate.Decision
+	Again    bool // another step at once would get further
+	Busy     bool // runs are under way
+	Trials   []queue.Trial
+	Finished []Run
+	Stalled  *Run // never began, and no run has given a verdict since
 }
 
 // Window is how many merges a chain need hold.
-func (g *Gate) Window() int { return queue.Window(g.Slots) }
+func (g *Gate) Window() int { return queue.Window(g.Rules.Slots) }
 
-// Step collects finished runs, asks the planner, and starts and stops runs. tips[0] is main and
-// tips[k] the chain after k merges.
-func (g *Gate) Step(ctx context.Context, tips []Tip) (Decision, error) {
-	state, err := g.recall(ctx, tips)
+// Suspects lists the keys of the requests that are to stay out of the chain on this main.
+func (g *Gate) Suspects(ctx context.Context, main Tip) ([]string, error) {
+	state, err := g.Memory.Load(ctx)
+	return state.Suspected(g.Rules, main), err
+}
+
+// Step collects finished runs, decides, and starts and stops runs. The progress holds also when
+// there is an error, such as a run that could not be read or a candidate that could not be pushed.
+func (g *Gate) Step(ctx context.Context, chain Chain) (Progress, error) {
+	return g.step(ctx, g.Rules, chain)
+}
+
+// Search is Step for commits that are on the branch already, and so cannot leave the chain.
+func (g *Gate) Search(ctx context.Context, tips []Tip) (Progress, error) {
+	rules := g.Rules
+	rules.Fixed = true
+	return g.step(ctx, rules, Chain{Tips: tips})
+}
+
+func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Progress, error) {
+	state, err := g.Memory.Load(ctx)
 	if err != nil {
-		return Decision{}, err
+		return Progress{}, err
 	}
-	finished, err := g.collect(ctx, &state)
-	if err != nil {
-		return Decision{}, err
+	now := g.Now()
+	state.Forget(rules, chain, now)
+	if err := g.dropLost(ctx, &state); err != nil {
+		return Progress{}, err
 	}
-	plan := g.plan(&state, tips)
-	decision := conclude(&state, tips, plan)
-	decision.Finished = finished
-	for _, k := range plan.Stop {
-		state.forget(func(run Run) bool { return run.Tree == tips[k].Tree && run.Result == Running })
-	}
-	for _, k := range plan.Start {
-		if state.trial(tips[k].Tree).Running {
-			continue // two prefixes can end in the same tree
-		}
-		if last, found := state.last(tips[k].Tree, Inconclusive); found && g.Now().Sub(last.Started) < retrySpacing {
-			decision.Busy = true
-			continue
-		}
-		tip := tips[k]
-		if g.Runner != nil && state.trial(tip.Tree).Failures > 0 {
-			tip.Waived = false // a tree that was seen to fail must be seen to pass
-		}
-		run, err := g.start(ctx, tips[0], tip)
+	finished, unread := g.collect(ctx, &state, now)
+	progress := Progress{Decision: state.Decide(rules, chain, now), Finished: finished}
+	progress.Again = progress.Rebuild || len(progress.Culprits) > 0
+	for _, tip := range progress.Start {
+		run, err := g.prepare(ctx, chain.Tips[0], tip, now)
 		if err != nil {
-			return Decision{}, err
+			return Progress{}, err
 		}
-		state.Runs = append(state.Runs, run)
-		decision.Again = decision.Again || run.Result != Running
+		state.Add(run)
+		progress.Again = progress.Again || run.Result != Running
 	}
-	decision.Trials, decision.Busy = trials(&state, tips), decision.Busy || len(state.running()) > 0
+	running := state.Running()
+	progress.Trials, progress.Stalled, progress.Busy = state.Trials(chain.Tips), state.Stalled, progress.Delayed || len(running) > 0
 	// Saved first: a run that is remembered and not started is started by the next Sync.
 	if err := g.Memory.Save(ctx, state); err != nil {
-		return Decision{}, err
+		return Progress{}, err
 	}
-	if g.Runner == nil || plan.Land+plan.Culprit+plan.Stuck > 0 {
-		return decision, nil
+	if g.Runner == nil || chain.Partial || progress.Land > 0 || progress.Rebuild {
+		return progress, unread
 	}
-	return decision, g.Runner.Sync(ctx, state.running())
+	return progress, cmp.Or(g.Runner.Sync(ctx, running), unread)
+}
+
+// Confirm reads a green run again, just before a landing rests on it, and returns it as it now
+// stands. If it is no longer green, the gate goes on from its new result.
+func (g *Gate) Confirm(ctx context.Context, run Run) (Run, error) {
+	if run.Waived {
+		return run, nil
+	}
+	outcome, err := g.Runner.Confirm(ctx, run)
+	if err != nil || outcome.Result == Green {
+		return run, err
+	}
+	err = g.edit(ctx, func(state *State) { run = state.Take(run, outcome, g.Now()) })
+	return run, err
 }
 
 // Landed notes that main moved to the tree of a green run, by so many merges.
 func (g *Gate) Landed(ctx context.Context, run Run, merges int) error {
-	state, err := g.Memory.Load(ctx)
-	if err != nil || run.Waived {
-		return err
-	}
-	run.Tree = run.Tested
-	state.Runs, state.History = append(state.Runs, run), state.History.Observe(merges, 0)
-	return g.Memory.Save(ctx, state)
+	return g.edit(ctx, func(state *State) { state.Landed(run, merges) })
 }
 
 // Reset ends every run and forgets every result.
@@ -138,23 +136,18 @@ func (g *Gate) Reset(ctx context.Context) error {
 	return g.Runner.Sync(ctx, nil)
 }
 
-// recall loads the runs that still mean something.
-func (g *Gate) recall(ctx context.Context, tips []Tip) (State, error) {
+func (g *Gate) edit(ctx context.Context, change func(*State)) error {
 	state, err := g.Memory.Load(ctx)
 	if err != nil {
-		return State{}, err
+		return err
 	}
-	if state.Policy != g.Policy {
-		state = State{Policy: g.Policy, History: state.History}
-	}
-	state.prune(tips)
-	if red := state.RedMain; red != nil && (red.Tree != tips[0].Tree || state.trial(red.Tree).Green) {
-		state.RedMain = nil
-	}
-	if red := state.RedMain; red != nil && g.Now().Sub(red.Ended) > retestRedMain && len(state.running()) == 0 && state.trial(red.Tree).Failures > g.Retries {
-		state.forget(func(run Run) bool { return run.Result == Red })
-	}
-	// A mirror that was cloned anew lacks the candidates that were never pushed.
+	change(&state)
+	return g.Memory.Save(ctx, state)
+}
+
+// dropLost forgets the runs whose objects are gone: a mirror that was cloned anew lacks the
+// candidates that were never pushed.
+func (g *Gate) dropLost(ctx context.Context, state *State) error {
 	needsObjects := func(run Run) bool { return run.Result == Running || run.Tested != run.Tree }
 	var candidates []object.ID
 	for _, run := range state.Runs {
@@ -163,98 +156,45 @@ func (g *Gate) recall(ctx context.Context, tips []Tip) (State, error) {
 		}
 	}
 	present, err := g.Mirror.Git().Headers(ctx, candidates...)
-	state.forget(func(run Run) bool { return needsObjects(run) && present[run.Candidate].Type == "" })
-	return state, err
+	if err == nil {
+		state.Drop(func(run Run) bool { return needsObjects(run) && present[run.Candidate].Type == "" })
+	}
+	return err
 }
 
-func (g *Gate) collect(ctx context.Context, state *State) ([]Run, error) {
-	var finished []Run
-	for i := range state.Runs {
-		run := &state.Runs[i]
-		if run.Result != Running {
+// collect reads the runs under way. One that cannot be read has no news, and keeps no other waiting.
+func (g *Gate) collect(ctx context.Context, state *State, now time.Time) (finished []Run, unread error) {
+	for _, run := range state.Running() {
+		outcome, err := g.Runner.Outcome(ctx, run)
+		if err != nil {
+			unread = cmp.Or(unread, err)
 			continue
 		}
-		outcome, err := g.Runner.Outcome(ctx, *run)
-		if err != nil {
-			return nil, err
-		}
-		run.Outcome = outcome
-		if outcome.Result != Running {
-			run.Ended = g.Now()
-			finished = append(finished, *run)
+		run = state.Take(run, outcome, now)
+		if run.Result != Running {
+			finished = append(finished, run)
 		}
 	}
-	return finished, nil
+	return finished, unread
 }
 
-func (g *Gate) plan(state *State, tips []Tip) queue.Plan {
-	all := trials(state, tips)
-	waived := 0
-	for waived+1 < len(tips) && tips[waived+1].Waived {
-		waived++
-	}
-	if waived > 0 && all[waived] == (queue.Trial{}) {
-		return queue.Plan{Start: []int{waived}}
-	}
-	return queue.Next(queue.Snapshot{Main: all[0], Chain: all[1:], Slots: g.Slots, Retries: g.Retries, History: state.History})
-}
-
-// conclude finds the run behind a plan's verdict. A verdict against a tree is used once, so that
-// a new READY for the same sha is tested afresh.
-func conclude(state *State, tips []Tip, plan queue.Plan) Decision {
-	decision := Decision{Land: plan.Land, Culprit: plan.Culprit, Stuck: plan.Stuck, MainRed: plan.MainRed}
-	main := tips[0].Tree
-	switch {
-	case plan.Land > 0:
-		decision.Run, _ = state.last(tips[plan.Land].Tree, Green)
-	case plan.Culprit > 0:
-		tree := tips[plan.Culprit].Tree
-		decision.Run, _ = state.last(tree, Red)
-		state.History = state.History.Observe(0, 1)
-		state.forget(func(run Run) bool { return run.Tree == tree })
-	case plan.Stuck > 0:
-		trees := []object.ID{main, tips[plan.Stuck].Tree}
-		for _, tree := range trees {
-			if run, found := state.last(tree, Inconclusive); found {
-				decision.Run = run
-			}
-		}
-		state.forget(func(run Run) bool { return run.Result == Inconclusive && slices.Contains(trees, run.Tree) })
-	case plan.MainRed:
-		red, _ := state.last(main, Red)
-		state.RedMain = &red
-		fallthrough
-	case state.RedMain != nil && !state.trial(main).Green: // it counts as red while it is tested again
-		decision.Run, decision.MainRed = *state.RedMain, true
-	}
-	return decision
-}
-
-// start makes a fresh, unsigned commit for a tip, so that a retry never meets an old status. Its
+// prepare makes a fresh, unsigned commit for a tip, so that a retry never meets an old status. Its
 // first parent is main, so that a CI which tests only what changed sees all that would land.
-func (g *Gate) start(ctx context.Context, main, tip Tip) (Run, error) {
-	run := Run{Tree: tip.Tree, Tested: tip.Tree, Waived: tip.Waived, Started: g.Now(), Outcome: Outcome{Result: Green}}
+func (g *Gate) prepare(ctx context.Context, main, tip Tip, now time.Time) (run Run, err error) {
+	run = Run{Tree: tip.Tree, Tested: tip.Tree, Waived: tip.Waived, Started: now, Outcome: Outcome{Result: Green}}
 	if g.Generator != nil {
-		tree, outcome, err := g.Generator.Rebuild(ctx, g.Mirror.Git(), tip)
+		run.Tested, run.Outcome, err = g.Generator.Rebuild(ctx, g.Mirror.Git(), tip)
 		if err != nil {
 			return Run{}, err
 		}
-		run.Tested, run.Outcome, run.Ended = tree, outcome, g.Now()
 	}
 	if run.Result == Green && !tip.Waived {
 		run.Result = Running
+	} else {
+		run.Ended = g.Now()
 	}
-	message := fmt.Sprintf("landbot candidate: not a landing\n\nRun %s.\n", rand.Text())
-	candidate := object.Commit{Tree: run.Tested, Parents: slices.Compact([]object.ID{main.Commit, tip.Commit}), Time: run.Started, Message: message}
-	var err error
+	message := fmt.Sprintf("%s\nRun %s.\n", candidateSubject, rand.Text())
+	candidate := object.Commit{Tree: run.Tested, Parents: slices.Compact([]object.ID{main.Commit, tip.Commit}), Time: now, Message: message}
 	run.Candidate, err = g.Mirror.Git().WriteCommit(ctx, candidate.Encode())
 	return run, err
-}
-
-func trials(state *State, tips []Tip) []queue.Trial {
-	all := make([]queue.Trial, len(tips))
-	for k, tip := range tips {
-		all[k] = state.trial(tip.Tree)
-	}
-	return all
 }

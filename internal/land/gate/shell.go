@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"landbot/internal/git"
@@ -32,17 +33,17 @@ func (s Shell) test(ctx context.Context, repo *git.Repo, commit object.ID, comma
 	return s.run(ctx, checkout, "The gate's command", command)
 }
 
-// rewrite runs a command on a tree and, if it passes, returns the tree that it leaves.
-func (s Shell) rewrite(ctx context.Context, repo *git.Repo, tree object.ID, command string) (next object.ID, outcome Outcome, err error) {
-	checkout, err := repo.CheckOut(ctx, tree, s.Scratch)
-	if err != nil {
-		return "", Outcome{}, err
+// rewrite runs a regenerate command on a checkout and, if it passes, returns the tree that it leaves.
+func (s Shell) rewrite(ctx context.Context, checkout *git.Checkout, command string) (object.ID, Outcome, error) {
+	outcome, err := s.run(ctx, checkout, "A regenerate command", command)
+	if err != nil || outcome.Result != Green {
+		return "", outcome, err
 	}
-	defer func() { err = errors.Join(err, checkout.Remove()) }()
-	if outcome, err = s.run(ctx, checkout, "A regenerate command", command); err == nil && outcome.Result == Green {
-		next, err = checkout.Tree(ctx)
+	tree, err := checkout.Tree(ctx)
+	if special, left := errors.AsType[*git.SpecialFileError](err); left {
+		return "", Outcome{Result: Red, What: fmt.Sprintf("A regenerate command left %.200q, which git cannot store,", special.Path)}, nil
 	}
-	return next, outcome, err
+	return tree, outcome, err
 }
 
 func (s Shell) run(ctx context.Context, checkout *git.Checkout, name, command string) (Outcome, error) {
@@ -55,7 +56,7 @@ func (s Shell) run(ctx context.Context, checkout *git.Checkout, name, command st
 	case result.Passed:
 		return Outcome{Result: Green}, nil
 	case result.TimedOut:
-		return Outcome{Result: Inconclusive, What: name + " timed out", Output: output}, nil
+		return Outcome{Result: Red, TimedOut: true, What: name + " timed out", Output: output}, nil
 	}
 	return Outcome{Result: Red, What: name + " failed", Output: output}, nil
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"landbot/internal/logging"
 )
 
 // confined runs the command under bubblewrap.
@@ -27,6 +29,7 @@ func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed boo
 	defer closeAll(argumentsIn)
 	go func() {
 		defer closeAll(argumentsOut)
+		defer logging.Recover(new(error))
 		// This fails only if bubblewrap is gone, which its missing report shows.
 		_, _ = io.WriteString(argumentsOut, strings.Join(arguments, "\x00")+"\x00")
 	}()
@@ -101,6 +104,7 @@ func followReport(pipe io.Reader) report {
 	go func() {
 		defer close(r.initPID)
 		defer close(r.exitCode)
+		defer logging.Recover(new(error)) // the missing exit code makes the run an error
 		for decoder := json.NewDecoder(pipe); ; {
 			var line struct {
 				InitPID  *int `json:"child-pid"`

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 	"unicode/utf8"
+
+	"landbot/internal/logging"
 )
 
 const (
@@ -51,6 +53,7 @@ func start(cmd *exec.Cmd) (*process, error) {
 	p := &process{cmd: cmd, pipe: reader, drained: make(chan struct{})}
 	go func() {
 		defer close(p.drained)
+		defer logging.Recover(new(error)) // the output then ends early
 		_, _ = io.Copy(&p.output, reader) // only the deadline makes it fail
 	}()
 	return p, nil

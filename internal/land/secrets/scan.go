@@ -11,6 +11,7 @@ import (
 
 	"landbot/internal/git"
 	"landbot/internal/git/object"
+	"landbot/internal/logging"
 )
 
 const maxLeaks = 50
@@ -29,7 +30,11 @@ type Leak struct {
 // not tip still holds them. A commit adds a line when no parent's version of the file has it.
 func Scan(ctx context.Context, repo *git.Repo, tip, base object.ID) ([]Leak, error) {
 	load := sharedRules()
-	go func() { _, _ = load() }() // while git works
+	go func() { // while git works
+		var ignored error // the second call gets the same error, or the same panic
+		defer logging.Recover(&ignored)
+		_, ignored = load()
+	}()
 	patches, err := repo.Patches(ctx, tip, base)
 	if err != nil || len(patches) == 0 {
 		return nil, err

@@ -54,19 +54,25 @@ func (w *Watcher) investigate(ctx context.Context, red redPush, unproven object.
 	}
 	suspects = slices.DeleteFunc(suspects, func(e audit.Entry) bool { return e.Record != nil && e.Record.Kind == record.Regenerate })
 	switch {
+	case w.Prober != nil:
+		return w.probe(ctx, red, since, suspects)
 	case len(suspects) == 1:
-		return w.revert(ctx, red, suspects[0])
-	case w.Prober == nil:
-		return w.giveUp(red, "it came with several commits, and there is no gate to tell which is at fault"), nil
+		return w.revert(ctx, red, suspects[0]) // without a gate, nothing can test the commit before again
 	}
-	return w.probe(ctx, red, since, suspects)
+	return w.giveUp(red, "it came with several commits, and there is no gate to tell which is at fault"), nil
 }
 
-// probe lets the planner search the suspects as if they were a chain that waits to land.
+// probe lets the gate search the suspects as if they were a chain that waits to land. It blames
+// one only when the commit before it has passed in a fresh run.
 func (w *Watcher) probe(ctx context.Context, red redPush, since object.ID, suspects []audit.Entry) (finding, error) {
 	commits := []object.ID{since}
 	for _, suspect := range suspects {
 		commits = append(commits, suspect.Commit)
+	}
+	// A lone suspect has had its failing run, on the branch. All that is left to test is the commit before.
+	lone := len(suspects) == 1
+	if lone {
+		commits[1] = since
 	}
 	var tips []gate.Tip
 	err := w.Lander.Mirror.Git().ReadObjects(ctx, commits, func(id object.ID, raw []byte) error {
@@ -74,27 +80,30 @@ func (w *Watcher) probe(ctx context.Context, red redPush, since object.ID, suspe
 		tips = append(tips, gate.Tip{Commit: id, Tree: commit.Tree})
 		return err
 	})
+	if err != nil {
+		return finding{}, err
+	}
 	// Each green prefix is passed over, as if it had landed. The greens are remembered, so every
 	// step comes back to the same place.
-	for err == nil {
-		var decision gate.Decision
-		switch decision, err = w.Prober.Step(ctx, tips); {
-		case err != nil:
-		case decision.Land == len(suspects):
-			return w.giveUp(red, "the gate does not reproduce the failure"), nil
-		case decision.Land > 0:
-			tips, suspects = tips[decision.Land:], suspects[decision.Land:]
-		case decision.Culprit > 0:
-			return w.revert(ctx, red, suspects[decision.Culprit-1])
-		case decision.Stuck > 0:
+	for {
+		progress, err := w.Prober.Search(ctx, tips)
+		switch {
+		case len(progress.Culprits) > 0, lone && progress.Land > 0:
+			return w.revert(ctx, red, suspects[0])
+		case progress.Stuck > 0:
 			return w.giveUp(red, "the gate gives no verdict on its landings"), nil
-		case decision.MainRed:
+		case err != nil:
+			return finding{}, err
+		case progress.Land == len(suspects):
+			return w.giveUp(red, "the gate does not reproduce the failure"), nil
+		case progress.Land > 0:
+			tips, suspects = tips[progress.Land:], suspects[progress.Land:]
+		case progress.MainRed:
 			return w.leave(red, "the branch was red before"), nil
 		default:
-			return finding{held: "CI failed on the branch, and the gate is looking for the landing at fault", again: decision.Again}, nil
+			return finding{held: "CI failed on the branch, and the gate is looking for the landing at fault", again: progress.Again}, nil
 		}
 	}
-	return finding{}, err
 }
 
 // stopProbes ends the runs of a search that is over, and forgets their results.

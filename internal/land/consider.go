@@ -1,0 +1,95 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"landbot/internal/checks"
+	"landbot/internal/git/object"
+	"landbot/internal/land/gate"
+	"landbot/internal/life"
+)
+
+// consider gives one request its outcome at the end of a chain, and the merge that it would make.
+func (l *Lander) consider(ctx context.Context, onto *chain, request Request, known bool, heads map[object.ID]int) (life.Outcome, merge, error) {
+	if request.Unknown != nil {
+		return life.Outcome{}, merge{}, request.Unknown
+	}
+	judged, err := l.judgeWhole(ctx, onto, request, known, heads)
+	if errors.Is(err, errContained) {
+		return l.contained(ctx, onto, request)
+	}
+	if err != nil {
+		return life.Outcome{}, merge{}, err
+	}
+	if judged.lagging && request.Patient {
+		return life.Outcome{Lagging: true}, merge{}, nil
+	}
+	judged.behindOthers = len(judged.facts.Head.Stacked) > 0
+	if checks.VerdictOf(judged.findings) == checks.Refused && len(onto.merges) > 0 {
+		alone, err := l.judgeWhole(ctx, &chain{main: onto.main}, request, known, withChain(heads, onto))
+		if err != nil {
+			return life.Outcome{}, merge{}, err
+		}
+		var excused bool
+		judged.findings, excused = checks.ExcusePredecessors(judged.findings, alone.findings)
+		judged.behindOthers = judged.behindOthers || excused
+	}
+	outcome := life.Outcome{
+		Verdict: checks.VerdictOf(judged.findings), Findings: judged.findings,
+		Head: judged.facts.Head.Live, Handoff: judged.facts.Work.Handoff.Content,
+	}
+	made := merge{request: request, judgement: judged, tip: gate.Tip{Key: request.Key, Commit: judged.merged.commit, Tree: judged.merged.tree}}
+	if outcome.Verdict == checks.Pass && (len(onto.merges) == 0 || onto.end().Waived) {
+		made.tip.Waived, err = l.waives(ctx, onto, judged)
+	}
+	return outcome, made, err
+}
+
+// withChain counts the chain's own shas as unlanded heads, so that work which is built on one of
+// them is not charged with its changes.
+func withChain(heads map[object.ID]int, onto *chain) map[object.ID]int {
+	all := map[object.ID]int{}
+	maps.Copy(all, heads)
+	for _, merge := range onto.merges {
+		all[merge.request.SHA] = merge.request.Pull.Number
+	}
+	return all
+}
+
+// contained answers a request whose sha the chain already holds.
+func (l *Lander) contained(ctx context.Context, onto *chain, request Request) (life.Outcome, merge, error) {
+	repo := l.Mirror.Git()
+	if onMain, err := repo.IsAncestor(ctx, request.SHA, onto.main.Commit); err != nil || !onMain {
+		findings, _ := checks.ExcusePredecessors([]checks.Finding{checks.NothingToLand(l.Branch)}, nil)
+		return life.Outcome{Verdict: checks.Waiting, Findings: findings}, merge{judgement: judgement{behindOthers: true}}, err
+	}
+	outcome := life.Outcome{Verdict: checks.AlreadyLanded, Head: request.SHA}
+	for _, landing := range l.ledger.Of(request.Epic) {
+		if landing.Ready == request.SHA {
+			outcome.Merge = landing.Merge
+		}
+	}
+	var err error
+	if outcome.Merge == "" {
+		outcome.Merge, err = repo.Arrival(ctx, request.SHA, onto.main.Commit)
+	}
+	return outcome, merge{}, err
+}
+
+// waives reports whether a merge needs no test: there is no gate, or under `when: stale` the
+// work was checked on nearly this very base, and git merged it unaided.
+func (l *Lander) waives(ctx context.Context, onto *chain, judged judgement) (bool, error) {
+	if l.Policy.Gate == nil {
+		return true, nil
+	}
+	facts, plain := judged.facts, !judged.merged.resolved && judged.merged.restores == ""
+	_, ran := checks.BelievedRun(facts)
+	vouched := ran || len(facts.CI) > 0 // the request passed, so its required checks are green
+	if !l.Policy.Gate.WhenStale || !vouched || !plain || len(checks.Fenced(facts)) > 0 {
+		return false, nil
+	}
+	behind, err := l.Mirror.Git().Behind(ctx, facts.SHA, onto.end().Commit)
+	return behind <= 1, err
+}
