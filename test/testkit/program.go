@@ -26,33 +26,11 @@ func Missing(tb testing.TB, what, howToGet string) {
 	if os.Getenv("CI") == "true" {
 		tb.Fatalf("%s is missing: %s", what, howToGet)
 	}
-	tb.Skipf("%s is missing: %s", what, howToGet)
+	skip(tb, what+" is missing: "+howToGet)
 }
 
 // Root is the project's top folder.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(file), "..", "..")
-}
-
-// OutsideData is the path of a file among the outside test data, which is no part of the
-// project: under $LANDBOT_TEST_DATA, or ../shared/data. Without it the test skips.
-func OutsideData(tb testing.TB, path string) string {
-	tb.Helper()
-	full, found := FindOutsideData(path)
-	if !found {
-		tb.Skipf("outside test data %s is absent; set LANDBOT_TEST_DATA to its folder", path)
-	}
-	return full
-}
-
-// FindOutsideData is OutsideData for a test that goes on without the file.
-func FindOutsideData(path string) (string, bool) {
-	folder := os.Getenv("LANDBOT_TEST_DATA")
-	if folder == "" {
-		folder = filepath.Join(Root(), "..", "shared", "data")
-	}
-	full := filepath.Join(folder, path)
-	_, err := os.Stat(full)
-	return full, err == nil
 }
