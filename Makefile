@@ -6,15 +6,13 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The packages that decide. Each folder includes those under it.
 MUTATED ?= ./internal/checks ./internal/life ./internal/queue
 # The packages whose own tests run goroutines against each other.
-RACED = $(addprefix landbot/internal/,bot/loop store store/replica server server/notify forge/github land/secrets land/gate land/sandbox)
+RACED = $(addprefix landbot/internal/,bot/loop store store/replica server/notify forge/github land/secrets land/gate land/sandbox)
 # Stories that run the whole service in the test's process, here only on the GitHub fake.
 RACED_STORIES = WholeLifeOfAnEpic|TwoGreenEpicsThatClash|LandingThatBreaksMain|EachBranchHasItsOwnLander|LateDoubledAndReordered
 TESTED ?= ./...
 
 WITH_TEST_TOOLS = scripts/with-tools gitea helm bwrap --
 TEST = $(WITH_TEST_TOOLS) scripts/test -p $(JOBS) -timeout 15m
-# SQLite is C translated to Go, and watching its memory would take most of the time.
-RACE = -race -gcflags='modernc.org/...=-race=false'
 
 .PHONY: build test race ci mutate lint lint-chart bench soak ghes dist clean
 
@@ -25,8 +23,8 @@ test:
 	$(TEST) $(TESTED)
 
 race:
-	$(TEST) $(RACE) $(RACED)
-	$(TEST) $(RACE) -run '$(RACED_STORIES)' -skip /gitea ./test/stories
+	$(TEST) -race $(RACED)
+	$(TEST) -race -run '$(RACED_STORIES)' -skip /gitea ./test/stories
 
 # What has run under the race detector does not run again without it.
 ci: TESTED = $(filter-out $(RACED),$(shell go list ./...))
