@@ -17,11 +17,11 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/semaphore"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/bot/loop"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/connect"
+	"landbot/internal/forge/roles"
 	"landbot/internal/land/gate"
 	"landbot/internal/logging"
 	"landbot/internal/record/keys"
@@ -63,13 +63,14 @@ type Bot struct {
 type site struct {
 	name         string
 	forge        forge.Forge
-	roles        *intake.Roles
+	roles        *roles.Roles
 	rediscover   chan struct{}
 	landing      *semaphore.Weighted // of passesAtOnce
 	repositories atomic.Int64        // how many are served
 
-	asked bool              // for its repositories, at least once; under Bot.mu
-	found map[string]naming // by the last listing
+	asked  bool              // for its repositories, at least once; under Bot.mu
+	pinned bool              // the config's logins have been looked up
+	found  map[string]naming // by the last listing
 }
 
 // New prepares a bot, and fails if its key or a sandbox cannot work. It contacts no forge.
@@ -95,7 +96,8 @@ func New(cfg *config.Config, deps Deps) (*Bot, error) {
 			return nil, fmt.Errorf("forge %s: %w", name, err)
 		}
 		b.forges[name] = &site{
-			name: name, forge: client, roles: &intake.Roles{Forge: client},
+			name: name, forge: client,
+			roles:      &roles.Roles{Forge: client, IDs: settings.AccountIDs, Keeper: pinKeeper{b.Store, name}, Now: b.Now},
 			rediscover: make(chan struct{}, 1), landing: semaphore.NewWeighted(passesAtOnce),
 		}
 	}
@@ -147,8 +149,8 @@ func (b *Bot) Run(ctx context.Context) {
 		}
 		logging.Error(b.Log.With(zap.String("repo", name)), "pass failed", err)
 	}
-	running.Go(func() { b.landing.Run(ctx, b.passOf((*repo).land), failed) })
-	running.Go(func() { b.speaking.Run(ctx, b.passOf((*repo).speak), failed) })
+	running.Go(func() { b.landing.Run(ctx, b.passOf(func(r *repo) pass { return r.driver.pass }), failed) })
+	running.Go(func() { b.speaking.Run(ctx, b.passOf(func(r *repo) pass { return r.voice.pass }), failed) })
 	running.Go(func() { b.hearPeers(ctx) })
 	running.Wait()
 	for _, r := range b.served() {
@@ -156,7 +158,10 @@ func (b *Bot) Run(ctx context.Context) {
 	}
 }
 
-func (b *Bot) passOf(pass func(*repo, context.Context) (time.Duration, error)) loop.Pass {
+// pass says how soon the next one is due.
+type pass func(context.Context) (time.Duration, error)
+
+func (b *Bot) passOf(kind func(*repo) pass) loop.Pass {
 	return func(ctx context.Context, name string) (time.Duration, error) {
 		r := b.owned(name)
 		if r == nil {
@@ -167,7 +172,7 @@ func (b *Bot) passOf(pass func(*repo, context.Context) (time.Duration, error)) l
 			return loop.Never, nil
 		}
 		defer leave()
-		return pass(r, ctx)
+		return kind(r)(ctx)
 	}
 }
 

@@ -1,8 +1,8 @@
 package bot
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,8 +28,8 @@ func (s *site) lookAgain() {
 
 // policies lists the config's entries for a repository on a forge. A name belongs to the forge
 // of the first entry that matches it.
-func (b *Bot) policies(site *site, name string) []*config.Repo {
-	var policies []*config.Repo
+func (b *Bot) policies(site *site, name string) config.Policies {
+	var policies config.Policies
 	for i := range b.config.Repos {
 		policy := &b.config.Repos[i]
 		switch {
@@ -49,7 +49,7 @@ func (b *Bot) discover(ctx context.Context, site *site) {
 	b.offer()
 	for failures := 0; ; {
 		wait := pollsPerDiscovery * b.config.Poll
-		wanted, err := b.list(ctx, site)
+		wanted, err := b.survey(ctx, site)
 		if err == nil {
 			failures = 0
 			b.serve(site, wanted)
@@ -95,12 +95,32 @@ func (b *Bot) named(site *site) map[string]naming {
 	return wanted
 }
 
-// list asks the forge what there is, and follows renames by id.
-func (b *Bot) list(ctx context.Context, site *site) (map[string]naming, error) {
+// survey asks the forge what there is, and who the config's logins are.
+func (b *Bot) survey(ctx context.Context, site *site) (_ map[string]naming, err error) {
+	defer logging.Recover(&err)
+	if !site.pinned {
+		err := site.roles.Pin(ctx, b.config.Logins(site.name))
+		logging.Error(b.Log.With(zap.String("forge", site.name)), "look up the config's accounts", logging.Tag(logging.CodeForge, err))
+		site.pinned = err == nil
+	}
 	listed, err := site.forge.Repositories(ctx)
 	if err != nil {
 		return nil, err
 	}
+	// An admin's token reaches repositories that are not listed as its own.
+	for name, names := range b.named(site) {
+		if slices.ContainsFunc(listed, func(r forge.Repository) bool { return strings.EqualFold(r.Name, name) }) {
+			continue
+		}
+		if found, err := site.forge.Repo(names.current).Repository(ctx); err == nil && !slices.Contains(listed, found) {
+			listed = append(listed, found)
+		}
+	}
+	return b.follow(ctx, site, listed)
+}
+
+// follow names the listed repositories that the config governs, and follows renames by id.
+func (b *Bot) follow(ctx context.Context, site *site, listed []forge.Repository) (map[string]naming, error) {
 	identities, err := store.Identities.All(ctx, b.Store.Reader)
 	if err != nil {
 		return nil, err
@@ -111,6 +131,8 @@ func (b *Bot) list(ctx context.Context, site *site) (map[string]naming, error) {
 			known[identity.ID] = name
 		}
 	}
+	// Those that are known go first, so that one which was renamed has left its old name free.
+	slices.SortStableFunc(listed, func(x, y forge.Repository) int { return cmp.Compare(known[y.ID], known[x.ID]) })
 	wanted := b.named(site)
 	for _, repository := range listed {
 		name, before := strings.ToLower(repository.Name), known[repository.ID]
@@ -122,7 +144,7 @@ func (b *Bot) list(ctx context.Context, site *site) (map[string]naming, error) {
 			continue
 		}
 		if before != name {
-			if err := b.identify(ctx, site, repository, before, identities[before].Former); err != nil {
+			if err := b.identify(ctx, site, repository, before, identities); err != nil {
 				return nil, err
 			}
 			delete(wanted, before)
@@ -132,95 +154,4 @@ func (b *Bot) list(ctx context.Context, site *site) (map[string]naming, error) {
 		}
 	}
 	return wanted, nil
-}
-
-// identify notes a repository's id, and takes over what is stored under its former name.
-func (b *Bot) identify(ctx context.Context, site *site, repository forge.Repository, before string, former []string) error {
-	name := strings.ToLower(repository.Name)
-	if before != "" {
-		former = append(former, before)
-		b.drop(before)
-		b.drop(name)
-		b.Log.Info("repository renamed", zap.String("from", before), zap.String("repo", name))
-	}
-	return b.Store.Write(ctx, func(tx *store.Tx) error {
-		// Another replica may have been first, and a second move would wipe out what it moved.
-		if noted, err := store.Identities.Load(ctx, tx.Reader, name); err != nil || noted.Forge == site.name && noted.ID == repository.ID {
-			return err
-		}
-		if before != "" {
-			if err := tx.Rename(ctx, before, name); err != nil {
-				return err
-			}
-		}
-		return store.Identities.Put(ctx, tx, name, store.Identity{Forge: site.name, ID: repository.ID, Former: former})
-	})
-}
-
-// serve makes these, and no others, the served repositories of a forge.
-func (b *Bot) serve(site *site, wanted map[string]naming) {
-	for _, served := range b.served() {
-		if served.site == site && wanted[served.name] != served.naming {
-			b.drop(served.name)
-		}
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	site.repositories.Store(int64(len(wanted)))
-	added := 0
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if b.repos[name] != nil {
-			continue
-		}
-		b.repos[name], b.names[strings.ToLower(wanted[name].current)] = newRepo(b, site, wanted[name]), name
-		// Spread out, so that a start does not spend the forge's rate limit at once.
-		b.landing.WakeIn(name, site.forge.IdlePoll(added))
-		b.speaking.Wake(name)
-		added++
-	}
-}
-
-// wakeBusy lets the repositories with unfinished work go first.
-func (b *Bot) wakeBusy(ctx context.Context) {
-	busy, err := b.Store.BusyRepos(ctx)
-	logging.Error(b.Log, "find unfinished work", logging.Tag(logging.CodeStore, err))
-	for _, name := range busy {
-		b.landing.Wake(name)
-	}
-}
-
-func (b *Bot) served() []*repo {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.Collect(maps.Values(b.repos))
-}
-
-// drop stops serving a repository, and waits until nothing runs for it.
-func (b *Bot) drop(name string) {
-	b.mu.Lock()
-	r := b.repos[name]
-	delete(b.repos, name)
-	maps.DeleteFunc(b.names, func(_, stored string) bool { return stored == name })
-	b.mu.Unlock()
-	if r != nil {
-		r.retire()
-	}
-}
-
-// Served describes a repository that the bot serves.
-type Served struct {
-	Name      string // in lower case, as the store knows it
-	Forge     string
-	Policies  []*config.Repo
-	MirrorDir string
-}
-
-// Repos lists the served repositories by name.
-func (b *Bot) Repos() []Served {
-	var all []Served
-	for _, r := range b.served() {
-		all = append(all, Served{Name: r.name, Forge: r.site.name, Policies: r.policies, MirrorDir: r.mirror.Dir})
-	}
-	slices.SortFunc(all, func(a, b Served) int { return strings.Compare(a.Name, b.Name) })
-	return all
 }

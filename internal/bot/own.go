@@ -52,7 +52,7 @@ func (b *Bot) renew(lost *repo) {
 func (b *Bot) wakeHere(name string) {
 	if r := b.repo(name); r != nil {
 		r.hurry()
-		b.speaking.Wake(name)
+		r.speak()
 	}
 }
 

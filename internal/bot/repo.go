@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,67 +10,80 @@ import (
 
 	"go.uber.org/zap"
 
-	"landbot/internal/bot/desk"
-	"landbot/internal/bot/followup"
-	"landbot/internal/bot/intake"
 	"landbot/internal/config"
 	"landbot/internal/forge"
-	"landbot/internal/forge/view"
-	"landbot/internal/git/mirror"
-	"landbot/internal/store"
 )
 
-// repo is one served repository. All that it holds in memory is a cache of git, the forge and the store.
+// repo is one served repository: its two kinds of pass, and their life. All that they hold in
+// memory is a cache of git, the forge and the store.
 type repo struct {
+	*setting
+	driver *driver // only the landing loop touches it
+	voice  *voice  // only the speaking loop does, but for the desk's Heard
+
+	held bool // it keeps its lock among the replicas; under Bot.mu
+
+	retired context.Context
+	stop    context.CancelFunc
+	passes  sync.RWMutex // held for reading by each pass
+}
+
+// setting is what all the parts of one repository share. It is safe for concurrent use.
+type setting struct {
 	bot      *Bot
 	site     *site
 	name     string // as the store knows it
 	naming   naming
-	policies []*config.Repo
+	policies config.Policies
+	identity *identity
 	api      forge.Repo
 	log      *zap.Logger
-
-	held bool // it keeps its lock among the replicas; under Bot.mu
-
-	retired  context.Context
-	stop     context.CancelFunc
-	passes   sync.RWMutex // held for reading by each pass
-	urgent   atomic.Bool  // the next landing pass must look, whatever woke it
-	followup *followup.Followup
-	desk     *desk.Desk
-
-	// Only the landing loop touches the rest.
-	mirror   *mirror.Mirror
-	view     *view.View
-	intake   *intake.Intake
-	lanes    map[string]*lane
-	schedule schedule
-	labelers map[int]labeler
-	tracked  map[int]trackedPull
-	shown    map[string]store.Queue
-	health   store.Health
-	tidied   time.Time
+	urgent   atomic.Bool // the next landing pass must look, whatever woke it
 }
 
 func newRepo(b *Bot, site *site, names naming) *repo {
 	name := strings.ToLower(names.recorded)
-	r := &repo{
-		bot: b, site: site, name: name, naming: names, policies: b.policies(site, name), api: site.forge.Repo(names.current),
-		log: b.Log.With(zap.String("repo", name)), lanes: map[string]*lane{}, labelers: map[int]labeler{}, tidied: time.Now(),
+	s := &setting{
+		bot: b, site: site, name: name, naming: names, policies: b.policies(site, name), log: b.Log.With(zap.String("repo", name)),
+		identity: &identity{store: b.Store, site: site, name: name},
 	}
+	s.api = forge.Sure{Repo: site.forge.Repo(names.current), Is: s.identity.is}
+	r := &repo{setting: s, voice: newVoice(s)}
+	r.driver = newDriver(s, r.voice.desk.Heard)
 	r.retired, r.stop = context.WithCancel(context.Background())
-	r.mirror = &mirror.Mirror{
-		Dir: filepath.Join(b.WorkDir, "mirrors", site.name, name+".git"), Remote: r.api.Remote,
-		Tags: slices.ContainsFunc(r.policies, func(policy *config.Repo) bool { return len(policy.ProtectedTags) > 0 }),
-	}
-	r.view = view.New(r.api)
-	r.intake = &intake.Intake{
-		Repo: name, Name: names.recorded, Policies: r.policies, Store: b.Store, Forge: site.forge, API: r.api,
-		View: r.view, Roles: site.roles, Now: b.Now,
-	}
-	r.followup = &followup.Followup{Repo: name, Store: b.Store, Forge: site.forge, API: r.api, Slowest: 10 * b.config.Poll, Now: b.Now}
-	r.desk = r.newDesk()
 	return r
+}
+
+func (s *setting) mirrorDir() string {
+	return filepath.Join(s.bot.WorkDir, "mirrors", s.site.name, s.name+".git")
+}
+
+// idlePoll is the time between polls while nothing awaits an answer.
+func (s *setting) idlePoll() time.Duration {
+	return max(s.bot.config.Poll, s.site.forge.IdlePoll(int(s.site.repositories.Load())))
+}
+
+// hurry asks for a landing pass that looks at everything.
+func (s *setting) hurry() {
+	s.urgent.Store(true)
+	s.bot.landing.Wake(s.name)
+}
+
+// speak asks for a pass that tells the forge what the store says.
+func (s *setting) speak() { s.bot.speaking.Wake(s.name) }
+
+// longestPass is far above what any pass needs. A pass that reaches it ends, and the next goes on from there.
+func (s *setting) longestPass() time.Duration {
+	longest := 3 * time.Hour
+	for _, policy := range s.policies {
+		runs := 1
+		if policy.Gate != nil {
+			runs += policy.Gate.Slots
+		}
+		// A pass waits for the commands that rebuild generated files.
+		longest += time.Duration(min(runs*len(policy.Regenerate), 100)) * policy.Sandbox.Timeout
+	}
+	return longest
 }
 
 // enter begins a pass, which ends early if the repository is retired.
@@ -81,7 +93,7 @@ func (r *repo) enter(ctx context.Context) (_ context.Context, leave func(), serv
 		r.passes.RUnlock()
 		return nil, nil, false
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithTimeout(ctx, r.longestPass())
 	forget := context.AfterFunc(r.retired, cancel)
 	return ctx, func() { forget(); cancel(); r.passes.RUnlock() }, true
 }
@@ -91,13 +103,5 @@ func (r *repo) retire() {
 	r.stop()
 	r.passes.Lock()
 	defer r.passes.Unlock()
-	for _, lane := range r.lanes {
-		lane.close()
-	}
-}
-
-// hurry asks for a landing pass that looks at everything.
-func (r *repo) hurry() {
-	r.urgent.Store(true)
-	r.bot.landing.Wake(r.name)
+	r.driver.branches.close()
 }

@@ -87,10 +87,18 @@ type Pull struct {
 
 // HeadFacts compares the sha with the pull request's live head.
 type HeadFacts struct {
-	Known          bool      // the repository has the sha, and it is a commit
-	Live           object.ID // empty if the branch is gone
-	OnlyMergedBase bool      // Live descends from the sha, and merging either gives the same tree
-	Stacked        []int     // open pull requests whose unlanded heads the sha contains
+	Known          bool         // the repository has the sha, and it is a commit
+	Live           object.ID    // empty if the branch is gone
+	OnlyMergedBase bool         // Live descends from the sha, and merging either gives the same tree
+	Stacked        []int        // open pull requests whose unlanded heads the sha contains
+	Closed         []ClosedPull // those that were closed unmerged at a commit below the sha that it brings
+}
+
+// ClosedPull is a pull request that was closed without landing.
+type ClosedPull struct {
+	Number int
+	Branch string
+	Epics  []protocol.EpicID // that it speaks of
 }
 
 // Work is what the sha itself holds, whatever it is merged onto.

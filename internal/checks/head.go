@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -37,6 +38,12 @@ func head(f Facts) []Finding {
 		refuse(fmt.Sprintf("The branch %s does not start with %s.", shown(f.Pull.Branch), prefix),
 			fmt.Sprintf("Push the work to a branch under %s, and open the pull request from there.", prefix))
 	}
+	return append(findings, beneath(f)...)
+}
+
+// beneath: work that is stacked on another's waits for that to land, and falls with it.
+func beneath(f Facts) []Finding {
+	var findings []Finding
 	for _, number := range f.Head.Stacked {
 		other := "another epic"
 		if number != 0 {
@@ -46,6 +53,21 @@ func head(f Facts) []Finding {
 			Check: Head, Waiting: true,
 			Message: fmt.Sprintf("This work contains %s, which has not landed.", other),
 			Fix:     "Nothing, if that one is meant to land first. Otherwise rebase onto " + f.Base + " without its commits.",
+		})
+	}
+	for _, closed := range f.Head.Closed {
+		// An epic may go on in a new pull request. So may the one below it, which it then waits for.
+		if f.stacked() || closed.Branch == f.Pull.Branch || slices.ContainsFunc(closed.Epics, f.Epic.Is) {
+			continue
+		}
+		other := fmt.Sprintf("pull request #%d", closed.Number)
+		if len(closed.Epics) > 0 {
+			other += fmt.Sprintf(" (%s)", closed.Epics[0])
+		}
+		findings = append(findings, Finding{
+			Check:   Head,
+			Message: fmt.Sprintf("This work contains %s, which was closed without landing.", other),
+			Fix:     fmt.Sprintf("Rebase onto %s without its commits, or have it reopened to land first; then %s", f.Base, sayAgain),
 		})
 	}
 	return findings

@@ -3,7 +3,6 @@ package checks
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"landbot/internal/protocol"
 )
@@ -24,37 +23,31 @@ func Misspoken(line protocol.Line, pullURL string) []Finding {
 	return nil
 }
 
-// Speaker is who answers for a line, and the roles that the config gives them.
-type Speaker struct {
-	Login                      string
-	Worker, Coordinator, Owner bool
+// NotAWorker answers a READY from a pull request's author whom the config does not list.
+func NotAWorker(login string) Finding {
+	return Finding{
+		Check:   Author,
+		Message: fmt.Sprintf("%s is not among this repository's workers.", shown(login)),
+		Fix:     "Ask a coordinator or owner to write the READY line, or an admin to list you under workers.",
+	}
 }
 
-// Leads reports whether the speaker may direct other people's epics.
-func (s Speaker) Leads() bool { return s.Coordinator || s.Owner }
-
-// Known reports whether the speaker has any role.
-func (s Speaker) Known() bool { return s.Worker || s.Leads() }
-
-// Unauthorised: a READY comes from the pull request's author, as a listed worker, or from a
-// coordinator or owner.
-func Unauthorised(speaker Speaker, pullAuthor string) []Finding {
-	own := strings.EqualFold(speaker.Login, pullAuthor)
-	switch {
-	case speaker.Leads(), speaker.Worker && own:
-		return nil
-	case own:
-		return []Finding{{
-			Check:   Author,
-			Message: fmt.Sprintf("%s is not among this repository's workers.", shown(speaker.Login)),
-			Fix:     "Ask a coordinator or owner to write the READY line, or an admin to list you under workers.",
-		}}
-	}
-	return []Finding{{
+// NotTheAuthor answers a READY on someone else's pull request.
+func NotTheAuthor(login, pullAuthor string) Finding {
+	return Finding{
 		Check:   Author,
-		Message: fmt.Sprintf("This line was written or edited by %s, who is not the pull request's author, a coordinator or an owner.", shown(speaker.Login)),
+		Message: fmt.Sprintf("This line was written or edited by %s, who is not the pull request's author, a coordinator or an owner.", shown(login)),
 		Fix:     fmt.Sprintf("Have %s, a coordinator or an owner write it in a new comment.", shown(pullAuthor)),
-	}}
+	}
+}
+
+// NameTaken answers an account that carries a login from the config, and is not the one that the config means.
+func NameTaken(login string) Finding {
+	return Finding{
+		Check:   Author,
+		Message: fmt.Sprintf("The name %s has passed to another account, and its roles have not.", shown(login)),
+		Fix:     "If this account should have them, ask an admin: `landbot status` says how. Then write the line in a new comment.",
+	}
 }
 
 // UnknownEditor answers a line in a text that someone may have edited unseen.
@@ -77,10 +70,10 @@ func NotOnPull() Finding {
 }
 
 // NotTheirs answers a line by someone who may not say it.
-func NotTheirs(speaker Speaker, whoMay string) Finding {
+func NotTheirs(login, whoMay string) Finding {
 	return Finding{
 		Check:   Author,
-		Message: fmt.Sprintf("It was written or edited by %s, and counts only from %s.", shown(speaker.Login), whoMay),
+		Message: fmt.Sprintf("It was written or edited by %s, and counts only from %s.", shown(login), whoMay),
 		Fix:     "Have one of those write it in a new comment.",
 	}
 }

@@ -59,6 +59,8 @@ type Forge struct {
 	AppID         int64  // GitHub
 	PrivateKey    Secret // GitHub, PEM
 	WebhookSecret Secret
+	// AccountIDs says which account a login means, by the login in lower case.
+	AccountIDs map[string]int64
 }
 
 // Repo is one entry under repos: the policy for the repositories and branches that it matches.

@@ -231,6 +231,7 @@ func readForges(s *section) map[string]Forge {
 func readForge(name string, s *section) Forge {
 	f := Forge{Name: name, Kind: ForgeKind(s.get("kind").required().oneOf(string(Gitea), string(GitHub)))}
 	f.WebhookSecret = s.requiredSecret("webhook_secret")
+	f.AccountIDs = readAccountIDs(s.get("account_ids").section())
 	giteaKeys, githubKeys := []string{"token", "token_file"}, []string{"app_id", "private_key", "private_key_file", "api_url"}
 	switch f.Kind {
 	case Gitea:

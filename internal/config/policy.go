@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -132,4 +133,31 @@ func fingerprints(keys []ssh.PublicKey) []string {
 		prints = append(prints, ssh.FingerprintSHA256(key))
 	}
 	return sorted(prints)
+}
+
+// Policies is the config's entries for one repository, in order.
+type Policies []*Repo
+
+// For is the entry that governs a branch, or nil.
+func (p Policies) For(branch string) *Repo {
+	for _, policy := range p {
+		if policy.HasBranch(branch) {
+			return policy
+		}
+	}
+	return nil
+}
+
+// OrFirst is the entry that governs a branch, or else the first.
+func (p Policies) OrFirst(branch string) *Repo { return cmp.Or(p.For(branch), p[0]) }
+
+// AnyRole is an entry in which everyone has each role that they have on any branch.
+func (p Policies) AnyRole() *Repo {
+	var all Repo
+	for _, policy := range p {
+		all.Workers = append(all.Workers, policy.Workers...)
+		all.Coordinators = append(all.Coordinators, policy.Coordinators...)
+		all.Owners = append(all.Owners, policy.Owners...)
+	}
+	return &all
 }

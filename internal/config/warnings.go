@@ -17,6 +17,11 @@ func (c *Config) Warnings() []string {
 		if !slices.ContainsFunc(c.Repos, func(r Repo) bool { return r.Forge == name }) {
 			warnings = append(warnings, fmt.Sprintf("forges.%s: no entry under repos uses it", name))
 		}
+		for _, login := range slices.Sorted(maps.Keys(c.Forges[name].AccountIDs)) {
+			if !slices.Contains(c.Logins(name), login) {
+				warnings = append(warnings, fmt.Sprintf("forges.%s: account_ids names %s, who has no role and no rule there", name, login))
+			}
+		}
 		if forge := c.Forges[name]; forge.Kind == GitHub {
 			if block, _ := pem.Decode([]byte(forge.PrivateKey)); block == nil {
 				warnings = append(warnings, fmt.Sprintf("forges.%s: private_key is not in PEM form; give the App's .pem file as private_key_file", name))

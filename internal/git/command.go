@@ -3,6 +3,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,13 @@ import (
 	"strings"
 	"syscall"
 	"time"
+)
+
+// Every git process has a deadline, far above what the largest repository needs, so that one
+// which hangs holds up its repository for a while only.
+const (
+	deadline     = 15 * time.Minute
+	longDeadline = 2 * time.Hour // for transfers, and for work on all of a repository's objects
 )
 
 // Repo is a git repository on disk.
@@ -72,7 +80,8 @@ type call struct {
 	config []string // key=value, for this call only; never a secret
 	env    []string
 	stdin  io.Reader
-	stderr io.Writer // also receives what git prints there
+	stderr io.Writer     // also receives what git prints there
+	limit  time.Duration // zero: deadline
 }
 
 // command is the one constructor of git processes.
@@ -113,6 +122,9 @@ func (r *Repo) output(ctx context.Context, args ...string) (string, error) {
 
 // stream hands git's output to read as it comes. An error from read ends git and is returned.
 func (r *Repo) stream(ctx context.Context, c call, read func(io.Reader) error) error {
+	limit := cmp.Or(c.limit, deadline)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end within %s", limit))
+	defer cancel()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := r.command(running, c)
@@ -136,7 +148,7 @@ func (r *Repo) stream(ctx context.Context, c call, read func(io.Reader) error) e
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
-		return fmt.Errorf("git %s: %w", c.args[0], ctx.Err())
+		return fmt.Errorf("git %s: %w", c.args[0], context.Cause(ctx))
 	case exited && (readErr == nil || exit.ExitCode() > 0):
 		return &Error{Command: c.args[0], ExitCode: exit.ExitCode(), Stderr: withoutCredentials(stderr.String())}
 	case readErr != nil:

@@ -63,6 +63,51 @@ func (r *Repo) Arrival(ctx context.Context, ancestor, tip object.ID) (object.ID,
 	return arrival, nil
 }
 
+// Arrival says how a commit came onto a branch.
+type Arrival struct {
+	Commit object.ID // on the first-parent chain: the commit itself, or the merge that brought it
+	Place  int       // of that on the chain; the oldest is lowest
+}
+
+// Arrivals says, of each commit that tip has and since lacks, how it came.
+func (r *Repo) Arrivals(ctx context.Context, since, tip object.ID) (map[object.ID]Arrival, error) {
+	graph, err := r.Brought(ctx, since, tip)
+	if err != nil {
+		return nil, err
+	}
+	var chain []object.ID
+	for commit := tip; len(graph[commit]) > 0; commit = graph[commit][0] {
+		chain = append(chain, commit)
+	}
+	arrivals := make(map[object.ID]Arrival, len(graph))
+	for i, merge := range slices.Backward(chain) {
+		for unseen := []object.ID{merge}; len(unseen) > 0; unseen = unseen[1:] {
+			parents, inside := graph[unseen[0]]
+			if _, seen := arrivals[unseen[0]]; inside && !seen {
+				arrivals[unseen[0]], unseen = Arrival{Commit: merge, Place: len(chain) - i}, append(unseen, parents...)
+			}
+		}
+	}
+	return arrivals, nil
+}
+
+// Lacks returns those of the ids that are not in tip's history. They need not exist.
+func (r *Repo) Lacks(ctx context.Context, tip object.ID, ids []object.ID) (map[object.ID]bool, error) {
+	headers, err := r.Headers(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	commits := slices.DeleteFunc(slices.Clone(ids), func(id object.ID) bool { return headers[id].Type != "commit" })
+	beyond, err := r.Brought(ctx, tip, commits...)
+	lacking := map[object.ID]bool{}
+	for _, id := range ids {
+		if _, outside := beyond[id]; outside || headers[id].Type != "commit" {
+			lacking[id] = true
+		}
+	}
+	return lacking, err
+}
+
 // IsAncestor reports whether tip is the commit or descends from it.
 func (r *Repo) IsAncestor(ctx context.Context, commit, tip object.ID) (bool, error) {
 	_, err := r.output(ctx, "merge-base", "--is-ancestor", string(commit), string(tip))

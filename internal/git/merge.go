@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,21 +67,32 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs object.ID, resolve map[st
 
 // Undo takes the change that commit made to its first parent back out of a tree.
 func (r *Repo) Undo(ctx context.Context, tree, commit object.ID) (Merged, error) {
-	undone, err := r.ReadCommit(ctx, commit)
+	return r.replay(ctx, tree, commit, commit+"^")
+}
+
+// Redo makes the change that commit made to its first parent again, in a tree.
+func (r *Repo) Redo(ctx context.Context, tree, commit object.ID) (Merged, error) {
+	return r.replay(ctx, tree, commit+"^", commit)
+}
+
+// replay carries the change between two commits over to a tree.
+func (r *Repo) replay(ctx context.Context, tree, from, to object.ID) (Merged, error) {
+	var (
+		base    object.ID
+		commits []object.Commit
+	)
+	err := r.ReadObjects(ctx, []object.ID{from, to}, func(id object.ID, raw []byte) error {
+		commit, err := object.ParseCommit(raw)
+		base, commits = cmp.Or(base, id), append(commits, commit)
+		return err
+	})
 	if err != nil {
 		return Merged{}, err
 	}
-	if len(undone.Parents) == 0 {
-		return Merged{}, fmt.Errorf("%s has no parent to go back to", commit.Short())
-	}
-	before, err := r.ReadCommit(ctx, undone.Parents[0])
-	if err != nil {
-		return Merged{}, err
-	}
-	// Git 2.39 has no --merge-base, so both sides become children of the commit.
+	// Git 2.39 has no --merge-base, so both sides become children of the base.
 	var sides [2]object.ID
-	for i, side := range []object.ID{tree, before.Tree} {
-		scratch := object.Commit{Tree: side, Parents: []object.ID{commit}, Time: undone.Time, Message: "scratch\n"}
+	for i, side := range []object.ID{tree, commits[1].Tree} {
+		scratch := object.Commit{Tree: side, Parents: []object.ID{base}, Time: commits[0].Time, Message: "scratch\n"}
 		if sides[i], err = r.WriteCommit(ctx, scratch.Encode()); err != nil {
 			return Merged{}, err
 		}

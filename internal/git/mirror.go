@@ -67,16 +67,16 @@ func (r *Repo) Damaged(ctx context.Context) bool {
 		return true
 	}
 	// Old histories hold oddly written objects, which fsck also fails on, and which are no damage.
-	out, err := r.output(ctx, "fsck", "--no-dangling", "--no-progress")
+	out, err := r.run(ctx, call{args: []string{"fsck", "--no-dangling", "--no-progress"}, limit: longDeadline})
 	failed, exited := errors.AsType[*Error](err)
-	return exited && damage.MatchString(out+failed.Stderr)
+	return exited && damage.MatchString(string(out)+failed.Stderr)
 }
 
 var damage = regexp.MustCompile(`(?m)^(missing|broken link|fatal:|error:)`)
 
 // Tidy packs a mirror when git thinks that it is due.
 func (r *Repo) Tidy(ctx context.Context) error {
-	_, err := r.run(ctx, call{args: []string{"gc", "--auto", "--quiet"}, config: []string{"gc.autoDetach=false"}})
+	_, err := r.run(ctx, call{args: []string{"gc", "--auto", "--quiet"}, config: []string{"gc.autoDetach=false"}, limit: longDeadline})
 	return err
 }
 

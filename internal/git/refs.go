@@ -96,6 +96,17 @@ func (r *Repo) RemoteBranches(ctx context.Context, from Remote) (tips map[string
 	return tips, head, err
 }
 
+// RemoteRefs returns those of a remote's refs that match a pattern, by their full names.
+func (r *Repo) RemoteRefs(ctx context.Context, from Remote, pattern string) (map[string]object.ID, error) {
+	out, err := r.run(ctx, from.transfer("ls-remote", "--", from.URL, pattern))
+	refs := map[string]object.ID{}
+	for line := range strings.Lines(string(out)) {
+		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		refs[name] = object.ID(strings.Clone(id))
+	}
+	return refs, err
+}
+
 // RemoteLocation is the URL or path behind a remote's name. Anything else is returned as it is.
 func (r *Repo) RemoteLocation(ctx context.Context, remote Remote) (Remote, error) {
 	out, err := r.output(ctx, "ls-remote", "--get-url", "--", remote.URL)

@@ -40,7 +40,7 @@ func (r Remote) String() string { return r.URL }
 // where neither other users nor the repository's config see them.
 func (r Remote) transfer(args ...string) call {
 	// A stalled connection must end, or it would hold its repository for good.
-	c := call{args: args, config: []string{"http.lowSpeedLimit=1", "http.lowSpeedTime=60"}}
+	c := call{args: args, config: []string{"http.lowSpeedLimit=1", "http.lowSpeedTime=60"}, limit: longDeadline}
 	if r.User == "" {
 		return c
 	}

@@ -10,6 +10,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git"
 	"landbot/internal/git/object"
+	"landbot/internal/land/terms"
 	"landbot/internal/protocol"
 )
 
@@ -19,7 +20,7 @@ const maxRuns = 100
 // evidence reads the handoff and its runs at the request's sha, and what changed after the lane.
 func (l *Lander) evidence(ctx context.Context, request Request, brought git.Graph, work *checks.Work) (err error) {
 	repo := l.Mirror.Git()
-	if work.Handoff, err = ReadHandoff(ctx, repo, Layout(l.Policy), request.Epic, request.SHA, work.Changes); err != nil {
+	if work.Handoff, err = ReadHandoff(ctx, repo, terms.Layout(l.Policy), request.Epic, request.SHA, work.Changes); err != nil {
 		return err
 	}
 	handoff := work.Handoff.Content
@@ -77,7 +78,7 @@ func ReadHandoff(ctx context.Context, repo *git.Repo, layout checks.Layout, epic
 }
 
 func (l *Lander) runs(ctx context.Context, sha object.ID, ids []string) ([]checks.RunFile, error) {
-	layout := Layout(l.Policy)
+	layout := terms.Layout(l.Policy)
 	var files []checks.RunFile
 	var paths []string
 	for _, id := range ids[max(0, len(ids)-maxRuns):] {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"landbot/internal/checks"
@@ -11,6 +12,8 @@ import (
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/land/terms"
+	"landbot/internal/life"
 )
 
 // errContained means that the chain already holds the sha, and has not lost its work.
@@ -28,6 +31,9 @@ type judgement struct {
 
 // judge gathers every fact about a request at the end of a chain, then runs the checks.
 func (l *Lander) judge(ctx context.Context, onto *chain, request Request, known bool, heads map[object.ID]int) (judgement, error) {
+	if request.Pull.Merged && l.awaitsFix(request.Epic) {
+		request.Pull.Closed = false // no forge reopens a merged pull request
+	}
 	j := judgement{lagging: !known && !request.Pull.Closed, facts: checks.Facts{
 		Epic: request.Epic, SHA: request.SHA, Base: l.Branch, Approved: request.Approval != nil,
 		Pull: checks.Pull{Closed: request.Pull.Closed, Draft: request.Pull.Draft, Base: request.Pull.Base, Fork: request.Pull.Fork},
@@ -55,20 +61,20 @@ func (l *Lander) gather(ctx context.Context, onto *chain, request Request, heads
 	if f.Work, err = l.work(ctx, onto.end().Commit, request, j.merged.brought, stacked); err != nil {
 		return err
 	}
-	terms, err := l.terms(request, f.Work.Handoff.Content)
+	asked, err := terms.Of(l.Policy, terms.FirstRule(request.Rules, request.Epic, f.Work.Handoff.Content), life.Assign(request.Briefs, l.ledger.Of(request.Epic)))
 	if err != nil {
 		return err
 	}
-	f.Policy, j.brief = terms.policy, terms.brief
-	f.Pull.Branch = cmp.Or(request.Pull.Branch, terms.policy.BriefBranch)
+	f.Policy, j.brief = asked.Policy, asked.Brief
+	f.Pull.Branch = cmp.Or(request.Pull.Branch, asked.Policy.BriefBranch)
 	if f.Pull.Branch == "" && f.Work.Handoff.Content != nil {
 		f.Pull.Branch = f.Work.Handoff.Content.Branch
 	}
 	if err := l.liveHead(ctx, onto, request, j); err != nil {
 		return err
 	}
-	f.Reviews.Required = terms.approvals
-	return l.askForge(ctx, request, f)
+	f.Reviews.Required = asked.Approvals
+	return l.askForge(ctx, request, j.merged.brought, f)
 }
 
 // stackedOn lists the unlanded heads of other pull requests among the commits that a request
@@ -114,14 +120,21 @@ func (l *Lander) liveHead(ctx context.Context, onto *chain, request Request, j *
 	return err
 }
 
-// askForge adds the checks and reviews that the config and the forge's own rules ask for.
-func (l *Lander) askForge(ctx context.Context, request Request, f *checks.Facts) error {
+// askForge adds the checks and reviews that the config and the forge's own rules ask for, and the
+// closed pull requests whose work the request holds.
+func (l *Lander) askForge(ctx context.Context, request Request, brought git.Graph, f *checks.Facts) error {
 	required := gate.Required(l.Policy.RequiredChecks)
 	if l.Forge == nil {
 		if len(required) > 0 {
 			return errors.New("required_checks need a forge to read them from")
 		}
 		return nil
+	}
+	if below := slices.DeleteFunc(slices.Collect(maps.Keys(brought)), func(commit object.ID) bool { return commit == request.SHA }); len(below) > 0 {
+		var err error
+		if f.Head.Closed, err = l.Forge.ClosedAt(ctx, below); err != nil {
+			return err
+		}
 	}
 	approvals, protected, err := l.Forge.Protection(ctx, l.Branch)
 	if err != nil {

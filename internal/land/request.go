@@ -2,7 +2,6 @@ package land
 
 import (
 	"context"
-	"time"
 
 	"landbot/internal/checks"
 	"landbot/internal/checks/ci"
@@ -10,6 +9,7 @@ import (
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
 )
@@ -23,7 +23,7 @@ type Request struct {
 	Pull Pull
 	// Rules are the policy's rules whose user, if they name one, is the pull request's author.
 	Rules    []config.Rule
-	Briefs   []Brief // the epic's briefs and grants, oldest first
+	Briefs   []life.Line // the epic's briefs and grants, oldest first
 	Approval *record.Approval
 	Stored   bool // Key names a stored request, and goes into the record
 	Patient  bool // said so lately that its push may still be on the way
@@ -41,6 +41,7 @@ type Pull struct {
 	URL    string
 	Title  string
 	Closed bool
+	Merged bool
 	Draft  bool
 	Base   string
 	Branch string // empty: the brief's, else the handoff's
@@ -50,16 +51,9 @@ type Pull struct {
 // PullOf is a forge's pull request as a request's.
 func PullOf(pull forge.Pull) Pull {
 	return Pull{
-		Number: pull.Number, URL: pull.URL, Title: pull.Title, Closed: !pull.Open, Draft: pull.Draft,
+		Number: pull.Number, URL: pull.URL, Title: pull.Title, Closed: !pull.Open, Merged: pull.Merged, Draft: pull.Draft,
 		Base: pull.Base, Branch: pull.Branch, Fork: pull.Fork,
 	}
-}
-
-// Brief is a brief or grant line.
-type Brief struct {
-	Key  string
-	Line protocol.Line
-	At   time.Time // zero: it never lapses
 }
 
 // Batch is one pass's work.
@@ -83,4 +77,6 @@ type Forge interface {
 	Protection(ctx context.Context, branch string) (approvals int, required []ci.Required, err error)
 	// Reviews fills in all but Required.
 	Reviews(ctx context.Context, pull int, sha object.ID) (checks.Reviews, error)
+	// ClosedAt lists the workers' pull requests that were closed unmerged at one of the commits.
+	ClosedAt(ctx context.Context, commits []object.ID) ([]checks.ClosedPull, error)
 }

@@ -8,13 +8,16 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/git/object"
 	"landbot/internal/land/ledger"
+	"landbot/internal/land/terms"
+	"landbot/internal/life"
+	"landbot/internal/protocol"
 )
 
 // reverted finds the reverted landings that a request builds on. Git counts their commits as
 // merged, so a plain merge would silently leave their work out. The epic's own work is restored;
 // anything else that would go missing is lost work.
 func (l *Lander) reverted(ctx context.Context, onto *chain, request Request, brought git.Graph) (restore object.ID, lost []checks.LostWork, err error) {
-	outstanding := slices.DeleteFunc(l.ledger.Outstanding(), func(landing ledger.Landing) bool { return onto.holds(landing.Epic) })
+	outstanding := slices.DeleteFunc(l.ledger.Outstanding(), func(landing life.Landing) bool { return onto.holds(landing.Epic) })
 	if len(outstanding) == 0 {
 		return "", nil, nil
 	}
@@ -31,7 +34,7 @@ func (l *Lander) reverted(ctx context.Context, onto *chain, request Request, bro
 		missing := footing.builtOn && !footing.hasRevert
 		switch {
 		case own && missing:
-			restore, missing = landing.Revert, false
+			restore, missing = landing.Revert.Commit, false
 		case len(brought) == 0 && request.SHA != landing.Ready:
 			missing = false // something else that is on the branch already
 		case footing.hasRevert && (own || footing.stacked):
@@ -40,7 +43,15 @@ func (l *Lander) reverted(ctx context.Context, onto *chain, request Request, bro
 			}
 		}
 		if missing {
-			lost = append(lost, checks.LostWork{Epic: landing.Epic, Ready: landing.Ready, Revert: landing.Revert, HasRevert: footing.hasRevert})
+			// Another epic may have brought the work back by hand.
+			restored, err := l.ledger.Restored(ctx, l.Mirror.Git(), landing, onto.end().Tree)
+			if err != nil {
+				return "", nil, err
+			}
+			missing = !restored
+		}
+		if missing {
+			lost = append(lost, checks.LostWork{Epic: landing.Epic, Ready: landing.Ready, Revert: landing.Revert.Commit, HasRevert: footing.hasRevert})
 		}
 	}
 	return restore, lost, nil
@@ -53,10 +64,10 @@ type footing struct {
 	hasRevert bool
 }
 
-func (l *Lander) footings(ctx context.Context, landings []ledger.Landing, bases []object.ID) (map[object.ID]footing, error) {
+func (l *Lander) footings(ctx context.Context, landings []life.Landing, bases []object.ID) (map[object.ID]footing, error) {
 	var reverts []object.ID
 	for _, landing := range landings {
-		reverts = append(reverts, landing.Revert)
+		reverts = append(reverts, landing.Revert.Commit)
 	}
 	footings := map[object.ID]footing{}
 	for _, base := range bases {
@@ -67,8 +78,8 @@ func (l *Lander) footings(ctx context.Context, landings []ledger.Landing, bases 
 		has := func(commit object.ID) bool { _, lacks := lacking[commit]; return !lacks }
 		for _, landing := range landings {
 			f := footings[landing.Merge]
-			f.hasRevert = f.hasRevert || has(landing.Revert)
-			f.builtOn = f.builtOn || has(landing.Ready) && !has(landing.Revert)
+			f.hasRevert = f.hasRevert || has(landing.Revert.Commit)
+			f.builtOn = f.builtOn || has(landing.Ready) && !has(landing.Revert.Commit)
 			f.stacked = f.stacked || has(landing.Ready) && !has(landing.Merge)
 			footings[landing.Merge] = f
 		}
@@ -77,11 +88,11 @@ func (l *Lander) footings(ctx context.Context, landings []ledger.Landing, bases 
 }
 
 // lacksWork reports whether a request that merged a revert has done nothing to get the work back:
-// it did not revert the revert, and undoing it would still change every path of that work.
-func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request, landing ledger.Landing) (bool, error) {
+// it did not revert the revert, and landing the work again would still change every path of that work.
+func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request, landing life.Landing) (bool, error) {
 	repo, undid := l.Mirror.Git(), false
-	err := repo.Log(ctx, git.Search{Tip: request.SHA, Since: base, Text: string(landing.Revert)}, func(_ object.ID, commit object.Commit) {
-		undid = undid || slices.Contains(ledger.Reverted(commit.Message), landing.Revert)
+	err := repo.Log(ctx, git.Search{Tip: request.SHA, Since: base, Text: string(landing.Revert.Commit)}, func(_ object.ID, commit object.Commit) {
+		undid = undid || slices.Contains(ledger.Reverted(commit.Message), landing.Revert.Commit)
 	})
 	if err != nil || undid {
 		return false, err
@@ -90,7 +101,7 @@ func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request,
 	if err != nil {
 		return false, err
 	}
-	restored, err := repo.Undo(ctx, tip.Tree, landing.Revert)
+	restored, err := repo.Redo(ctx, tip.Tree, landing.Merge)
 	if err != nil {
 		return false, err
 	}
@@ -102,25 +113,36 @@ func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request,
 	for _, change := range regained {
 		absent[change.Path] = !slices.Contains(restored.Conflicts, change.Path)
 	}
-	work, err := repo.Diff(ctx, landing.Revert+"^", landing.Revert)
-	work = slices.DeleteFunc(work, func(c object.Change) bool { return Layout(l.Policy).IsEvidence(c.Path, landing.Epic) })
+	work, err := repo.Diff(ctx, landing.Merge+"^", landing.Merge)
+	work = slices.DeleteFunc(work, func(c object.Change) bool { return terms.Layout(l.Policy).IsEvidence(c.Path, landing.Epic) })
 	return len(work) > 0 && !slices.ContainsFunc(work, func(c object.Change) bool { return !absent[c.Path] }), err
 }
 
 func (l *Lander) mergeRestoring(ctx context.Context, base, baseTree, sha, revert object.ID) (git.Merged, error) {
-	if revert != "" {
-		restored, err := l.Mirror.Git().Undo(ctx, baseTree, revert)
+	for _, landing := range l.ledger.Outstanding() {
+		if landing.Revert.Commit != revert {
+			continue
+		}
+		restored, err := l.Mirror.Git().Redo(ctx, baseTree, landing.Merge)
 		if err != nil || len(restored.Conflicts) > 0 {
 			return restored, err
 		}
 		if base, err = l.scratch(ctx, restored.Tree, "Restore reverted work", base); err != nil {
 			return git.Merged{}, err
 		}
+		baseTree = restored.Tree
 	}
 	return l.mergeTrees(ctx, base, sha)
 }
 
 // Ledger is the branch's history as the mirror has it.
 func (l *Lander) Ledger(ctx context.Context) (*ledger.Ledger, error) {
+	l.ledger.IsEvidence = terms.Layout(l.Policy).IsEvidence
 	return &l.ledger, l.ledger.Advance(ctx, l.Mirror.Git(), l.Mirror.Tip(l.Branch))
+}
+
+// awaitsFix reports whether an epic's newest landing was reverted.
+func (l *Lander) awaitsFix(epic protocol.EpicID) bool {
+	landings := l.ledger.Of(epic)
+	return len(landings) > 0 && landings[len(landings)-1].Reverted()
 }

@@ -7,6 +7,13 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
+)
+
+// The most that is kept of a title, and of a worker's reason, in characters.
+const (
+	maxTitle  = 200
+	maxReason = 2000
 )
 
 // EpicState is where an epic stands.
@@ -21,6 +28,7 @@ const (
 	EpicQueued    EpicState = "queued"
 	EpicReturned  EpicState = "returned"
 	EpicReverted  EpicState = "reverted"
+	EpicDropped   EpicState = "dropped" // it landed, and a rewrite of the branch left it out
 	EpicLanded    EpicState = "landed"
 	EpicPassed    EpicState = "passed" // in observe mode
 	EpicCancelled EpicState = "cancelled"
@@ -36,16 +44,19 @@ type Epic struct {
 	State   EpicState       `json:"state"`
 	Changed time.Time       `json:"changed"` // when it entered State
 
-	Thread  int    `json:"thread,omitempty"` // the issue or pull request on which it was last spoken of
-	Number  int    `json:"number,omitempty"` // its pull request
-	PullURL string `json:"pull_url,omitempty"`
-	Title   string `json:"title,omitempty"`
-	Worker  string `json:"worker,omitempty"`
-	Branch  string `json:"branch,omitempty"`
-	Session string `json:"session,omitempty"`
+	Thread   int    `json:"thread,omitempty"` // the issue or pull request on which it was last spoken of
+	Number   int    `json:"number,omitempty"` // its pull request
+	PullURL  string `json:"pull_url,omitempty"`
+	Title    string `json:"title,omitempty"`
+	Worker   string `json:"worker,omitempty"`
+	WorkerID int64  `json:"worker_id,omitempty"`
+	Branch   string `json:"branch,omitempty"`
+	Session  string `json:"session,omitempty"`
 
 	Request string      `json:"request,omitempty"` // the key of its newest READY
 	SHA     object.ID   `json:"sha,omitempty"`
+	Base    string      `json:"base,omitempty"`   // the branch that it is for
+	Merge   object.ID   `json:"merge,omitempty"`  // that landed SHA
 	Checks  []checks.ID `json:"checks,omitempty"` // behind waiting or returned
 	Reason  string      `json:"reason,omitempty"` // of blocked; a worker's text
 	Returns int         `json:"returns,omitempty"`
@@ -61,21 +72,36 @@ var epicStates = map[State]EpicState{
 	Withdrawn: EpicWorking, Landed: EpicLanded, Reverted: EpicReverted, Passed: EpicPassed,
 }
 
-// Follow takes a request's new state over.
-func (e *Epic) Follow(r Request) {
+// follow takes a request's new state over.
+func (e *Epic) follow(r Request) {
 	if r.State == Withdrawn && e.Request != r.Key {
 		return // an older READY that gave way
 	}
 	e.State, e.Request, e.SHA, e.Checks, e.Reason = epicStates[r.State], r.Key, r.SHA, checks.Deciding(r.Findings), ""
-	e.Thread, e.Number, e.PullURL = r.Number, r.Number, r.PullURL
-	e.Title, e.Worker = cmp.Or(r.Title, e.Title), cmp.Or(r.Author, e.Worker)
+	e.Thread, e.Number, e.PullURL, e.Base, e.Merge = r.Number, r.Number, r.PullURL, r.Base, r.Merge
+	e.Title = cmp.Or(r.Title, e.Title)
+	if r.Author != "" {
+		e.Worker, e.WorkerID = r.Author, r.AuthorID
+	}
 	if r.Handoff != nil {
 		e.Session = r.Handoff.Session
 	}
 	switch {
+	case r.Dropped:
+		e.State, e.Checks = EpicDropped, nil // through no fault of its own
 	case r.State == Refused, r.State == Reverted:
 		e.Returns++
 	case r.State == Landed, r.State == New && r.Leads:
 		e.Returns, e.Stopped = 0, false
+	}
+}
+
+func (e Epic) worker() Account { return Account{e.Worker, e.WorkerID} }
+
+// attach notes that a pull request holds the epic's work.
+func (e *Epic) attach(pull Pull) {
+	e.Number, e.PullURL, e.Title, e.Worker, e.WorkerID = pull.Number, pull.URL, quote.Clip(pull.Title, maxTitle), pull.Author, pull.AuthorID
+	if !pull.Fork {
+		e.Branch = pull.Branch
 	}
 }

@@ -21,6 +21,7 @@ const (
 	EventWithdrawn EventKind = "withdrawn"
 	EventLanded    EventKind = "landed"
 	EventReverted  EventKind = "reverted"
+	EventDropped   EventKind = "dropped" // a rewrite of the branch left a landing out
 	EventPassed    EventKind = "passed"
 
 	EventBriefed   EventKind = "briefed"
@@ -36,6 +37,7 @@ const (
 	EventMainSilent    EventKind = "main-silent" // the branch's CI gave no verdict on a push
 	EventUnrecorded    EventKind = "unrecorded"  // a commit or protected tag has no record, or history was rewritten
 	EventRevertBlocked EventKind = "revert-blocked"
+	EventNameTaken     EventKind = "name-taken" // a login in the config has passed to another account
 	EventRepoPaused    EventKind = "repo-paused"
 	EventRepoResumed   EventKind = "repo-resumed"
 )
@@ -61,18 +63,20 @@ type Event struct {
 	Message string          `json:"message,omitempty"` // prose; may hold a user's text
 }
 
-func RequestEvent(r Request) Event {
+func (r Request) event() Event {
 	event := Event{
-		Repo: r.Repo, Kind: EventKind(r.State), Branch: r.Base, Epic: r.Epic, Request: r.Key, Number: r.Number, By: r.By,
+		Kind: EventKind(r.State), Branch: r.Base, Epic: r.Epic, Request: r.Key, Number: r.Number, By: r.By,
 		SHA: r.SHA, Commit: cmp.Or(r.Revert, r.Merge), Checks: checks.Deciding(r.Findings), URL: r.PullURL, Message: r.Note,
 	}
 	if r.Handoff != nil {
 		event.Session = r.Handoff.Session
 	}
-	switch r.State {
-	case New:
+	switch {
+	case r.Dropped:
+		event.Kind = EventDropped
+	case r.State == New:
 		event.Kind = EventReady
-	case Landed:
+	case r.State == Landed:
 		event.Seconds = max(0, r.Decided.Sub(r.Heard).Seconds())
 	}
 	return event

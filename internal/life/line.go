@@ -26,7 +26,23 @@ type Line struct {
 	Key    string `json:"key"`
 	Number int    `json:"number"`
 	By     string `json:"by"`
+	ByID   int64  `json:"by_id,omitempty"`
 	Leads  bool   `json:"leads,omitempty"` // By is a coordinator or owner
 	Link   string `json:"link"`
 	Said   Moment `json:"said"`
+}
+
+// SaidBy is who answers for the line.
+func (l Line) SaidBy() Account { return Account{l.By, l.ByID} }
+
+// Assigns reports whether the line is a brief or a grant.
+func (l Line) Assigns() bool { return l.Verb == protocol.Brief || l.Verb == protocol.Grant }
+
+func withdraws(line protocol.Line) bool {
+	return line.Fault == nil && (line.Verb == protocol.Blocked || line.Verb == protocol.Paused || line.Verb == protocol.Cancel)
+}
+
+// reaches reports whether the line withdraws a READY of its epic, said at that moment on that author's pull request.
+func (l Line) reaches(author Account, ready Moment) bool {
+	return withdraws(l.Line) && (l.Leads || l.SaidBy().Is(author)) && l.Said.Compare(ready) > 0
 }

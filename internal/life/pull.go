@@ -28,6 +28,9 @@ type Pull struct {
 	Updated time.Time
 }
 
+// OpenedBy is the pull request's author.
+func (p Pull) OpenedBy() Account { return Account{p.Author, p.AuthorID} }
+
 // Verdict is what a review decided.
 type Verdict string
 

@@ -18,6 +18,7 @@ type Answer struct {
 	Findings []checks.Finding `json:"findings,omitempty"`
 	Merge    object.ID        `json:"merge,omitempty"`
 	Revert   object.ID        `json:"revert,omitempty"`
+	Dropped  bool             `json:"dropped,omitempty"`  // reverted by a rewrite of the branch; Revert is its tip then
 	Position int              `json:"position,omitempty"` // in the queue, when it joined
 	Earlier  bool             `json:"earlier,omitempty"`  // it was on the branch before this READY
 	Note     string           `json:"note,omitempty"`     // Markdown of landbot's own
@@ -29,25 +30,28 @@ type Answer struct {
 type Request struct {
 	ID   int64  `json:"-"`
 	Repo string `json:"-"`
-	// Answer is all that its reply says. Change it through Tx.Move.
+	// Answer is all that its reply says. Only a Book changes its state.
 	Answer
 
-	Number  int    `json:"number"` // of the pull request
-	PullURL string `json:"pull_url,omitempty"`
-	Author  string `json:"author,omitempty"` // of the pull request
-	Title   string `json:"title,omitempty"`
-	By      string `json:"by"`
-	Leads   bool   `json:"leads,omitempty"` // By is a coordinator or owner
-	Said    Moment `json:"said"`
+	Number   int    `json:"number"` // of the pull request
+	PullURL  string `json:"pull_url,omitempty"`
+	Author   string `json:"author,omitempty"` // of the pull request
+	AuthorID int64  `json:"author_id,omitempty"`
+	Title    string `json:"title,omitempty"`
+	By       string `json:"by"`
+	ByID     int64  `json:"by_id,omitempty"`
+	Leads    bool   `json:"leads,omitempty"` // By is a coordinator or owner
+	Said     Moment `json:"said"`
 	// Heeded is false for a near miss or a stranger's line, which gets a reply and changes nothing.
 	Heeded bool `json:"heeded"`
 	// Recovered marks one that was rebuilt from its record on the branch.
 	Recovered bool `json:"recovered,omitempty"`
 
 	Heard    time.Time `json:"heard"`
-	Queued   time.Time `json:"queued,omitzero"`  // when it took its place in the queue
-	Decided  time.Time `json:"decided,omitzero"` // when it stopped being open
-	Failures int       `json:"failures,omitempty"`
+	Queued   time.Time `json:"queued,omitzero"`     // when it took its place in the queue
+	Decided  time.Time `json:"decided,omitzero"`    // when it stopped being open
+	Failures int       `json:"failures,omitempty"`  // passes in a row that could not check it
+	Failing  time.Time `json:"failing,omitzero"`    // since when
 	SetAside int       `json:"set_aside,omitempty"` // how often
 	RetryAt  time.Time `json:"retry_at,omitzero"`   // until then it sits passes out
 
@@ -82,3 +86,8 @@ func (r *Request) Touch() {
 	r.Version++
 	r.Unanswered, r.Reply.RetryAt = true, time.Time{}
 }
+
+// SaidBy is who answers for its READY.
+func (r Request) SaidBy() Account { return Account{r.By, r.ByID} }
+
+func (r Request) openedBy() Account { return Account{r.Author, r.AuthorID} }

@@ -1,6 +1,9 @@
 package life
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // TextKind says where a text stands.
 type TextKind string
@@ -29,6 +32,29 @@ type Text struct {
 	URL      string    `json:"url"`
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
+}
+
+// Source names the text within its repository.
+func (t Text) Source() string { return fmt.Sprintf("%s/%d", t.Kind, t.ID) }
+
+// Moment is when the line with this index was said.
+func (t Text) Moment(index int) Moment {
+	moment := Moment{At: t.Updated.UTC(), Index: index}
+	if t.Kind != TextBody {
+		moment.Text = t.ID
+	}
+	return moment
+}
+
+// WrittenBy is the text's author.
+func (t Text) WrittenBy() Account { return Account{t.Author, t.AuthorID} }
+
+// SaidBy is who answers for the text: its editor, or its author where that is not known.
+func (t Text) SaidBy() Account {
+	if t.Editor == "" {
+		return t.WrittenBy()
+	}
+	return Account{t.Editor, t.EditorID}
 }
 
 // Heard is what landbot last made of a body, comment or review that held protocol lines.

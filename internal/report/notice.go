@@ -7,6 +7,7 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/protocol/quote"
 	"landbot/internal/protocol/scope"
@@ -15,8 +16,16 @@ import (
 // Notice is a comment that is written once, with its marker.
 func Notice(body string, marker Marker) string { return body + "\n\n" + marker.String() }
 
-// Ignored answers a line, other than a READY, that changed nothing.
-func Ignored(verb protocol.Verb, findings ...checks.Finding) string {
+// Response answers a line that is no request. limit is the config's brief_limit.
+func Response(r life.Response, limit scope.Set) string {
+	if r.Findings != nil {
+		return ignored(r.Line.Verb, r.Findings...)
+	}
+	return briefRead(r.Line, r.Assignment, r.Briefed, limit)
+}
+
+// ignored answers a line that changed nothing.
+func ignored(verb protocol.Verb, findings ...checks.Finding) string {
 	what := string(verb) + " line"
 	if verb == protocol.Brief {
 		what = "brief"
@@ -24,8 +33,8 @@ func Ignored(verb protocol.Verb, findings ...checks.Finding) string {
 	return fmt.Sprintf("This %s changed nothing.\n\n%s", what, quote.Block(Findings(findings)))
 }
 
-// BriefRead answers a brief or grant with the epic's scope as landbot now reads it.
-func BriefRead(line protocol.Line, assignment protocol.Assignment, briefed bool, limit scope.Set) string {
+// briefRead answers a brief or grant with the epic's scope as landbot now reads it.
+func briefRead(line protocol.Line, assignment protocol.Assignment, briefed bool, limit scope.Set) string {
 	rows := []string{"scope   that of the rule that matches"}
 	if briefed {
 		rows = []string{"branch  " + quote.OneLine(assignment.Branch), "scope   " + describe(assignment.Scope)}
@@ -80,4 +89,25 @@ func Rewritten(branch string, was, is object.ID) string {
 // StrayTag reports a protected tag that points at no landed commit.
 func StrayTag(name string, target object.ID) string {
 	return fmt.Sprintf("The protected tag %s points at %s, which is no commit of a protected branch.", name, target.Short())
+}
+
+// Replaced is the reason for the pause on a name that has passed to another repository.
+func Replaced(name string, was, is int64) string {
+	return fmt.Sprintf("%s is another repository now (id %d; it was %d), and nothing that was said in the old one counts. "+
+		"To have landbot serve the new one, protect its branch, then run `landbot resume`.", name, is, was)
+}
+
+// NameTaken reports a login in the config that has passed to another account.
+func NameTaken(login string, was, is int64) string {
+	return fmt.Sprintf("The name %s has passed from account %d to account %d, which does not get its roles.", login, was, is)
+}
+
+// AcceptName says how an admin settles a taken name. AccountIDs follows it.
+func AcceptName(forge string) string {
+	return fmt.Sprintf("Correct the name in the config. Or, to give the new account its roles, add this under forges.%s and reload:", forge)
+}
+
+// AccountIDs is the config that accepts a login's new holder.
+func AccountIDs(login string, id int64) string {
+	return fmt.Sprintf("account_ids: {%q: %d}", login, id)
 }

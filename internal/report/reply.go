@@ -63,6 +63,9 @@ func Headline(a life.Answer) string {
 		}
 		return fmt.Sprintf("%s landed on %s as %s.", epic, base, a.Merge.Short())
 	case life.Reverted:
+		if a.Dropped {
+			return fmt.Sprintf("%s landed on %s as %s, and is no longer on the branch.", epic, base, a.Merge.Short())
+		}
 		return fmt.Sprintf("%s landed on %s as %s, and was reverted by %s.", epic, base, a.Merge.Short(), a.Revert.Short())
 	case life.Passed:
 		return fmt.Sprintf("%s passes every check for %s.", epic, base)

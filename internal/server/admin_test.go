@@ -20,6 +20,7 @@ import (
 	"landbot/internal/life"
 	"landbot/internal/server/admin"
 	"landbot/internal/store"
+	"landbot/test/statustest"
 	"landbot/test/testkit"
 )
 
@@ -141,7 +142,7 @@ func TestOrdersReachTheRepositoriesThatTheyName(t *testing.T) {
 	order("resume", "\ufeff{}\r\n", 200, `{"repos":["acme/one","acme/two"]}`)
 	for _, repo := range []string{"acme/one", "acme/two"} {
 		request := life.Request{Repo: repo, Answer: life.Answer{Key: "k", Epic: "wc-1"}, Heeded: true}
-		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Move(t.Context(), &request, life.Queued, nil) }))
+		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return statustest.Move(t.Context(), tx, &request, life.Queued) }))
 	}
 	order("cancel", `{"epic":"wc-1"}`, 409, "name the repository")
 	order("cancel", `{"epic":"wc-1","repo":"acme/two"}`, 200, `"repo":"acme/two"`)

@@ -161,13 +161,8 @@ func (a Admin) cancel(w http.ResponseWriter, r *http.Request) error {
 		case open[0].Repo != open[len(open)-1].Repo:
 			return refusal(http.StatusConflict, "%s is open in both %s and %s; name the repository", epic, open[0].Repo, open[len(open)-1].Repo)
 		}
-		for _, request := range open {
-			done = admin.Cancelled{Repo: request.Repo, Epic: request.Epic, SHAs: append(done.SHAs, request.SHA)}
-			if err := tx.Withdraw(ctx, &request, life.NoteByAdmin); err != nil {
-				return err
-			}
-		}
-		return tx.EditEpic(ctx, done.Repo, epic, func(e *life.Epic) { e.State = life.EpicCancelled })
+		done = admin.Cancelled{Repo: open[0].Repo, Epic: open[len(open)-1].Epic}
+		return tx.Decide(ctx, done.Repo, life.Subject{Epics: []protocol.EpicID{epic}}, func(book *life.Book) { done.SHAs = book.Cancel(epic) })
 	})
 	if err == nil {
 		a.changed("cancelled "+string(done.Epic), r, done.Repo)

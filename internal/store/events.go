@@ -1,14 +1,24 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"landbot/internal/life"
 )
 
-// Log appends an event, dated now.
-func (tx *Tx) Log(ctx context.Context, event life.Event) error {
-	event.At = tx.Now.UTC()
+// Log appends events. One without a date is dated now.
+func (tx *Tx) Log(ctx context.Context, events ...life.Event) error {
+	for _, event := range events {
+		if err := tx.log(ctx, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) log(ctx context.Context, event life.Event) error {
+	event.At = cmp.Or(event.At, tx.Now).UTC()
 	tx.logged = append(tx.logged, event)
 	if err := tx.tally(ctx, event); err != nil {
 		return err

@@ -55,7 +55,7 @@ func (tx *Tx) doubtReplies(ctx context.Context) error {
 	for _, request := range requests {
 		if err == nil && request.Reply.ID == 0 {
 			request.Reply.Maybe = true
-			err = tx.SaveRequest(ctx, request)
+			err = tx.saveRequest(ctx, request)
 		}
 	}
 	return err

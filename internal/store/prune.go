@@ -51,7 +51,7 @@ func (tx *Tx) dropOutput(ctx context.Context, requests []life.Request) error {
 		if request.Cause != nil {
 			request.Cause.Output = ""
 		}
-		if err := tx.SaveRequest(ctx, request); err != nil {
+		if err := tx.saveRequest(ctx, request); err != nil {
 			return err
 		}
 	}

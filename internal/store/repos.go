@@ -60,43 +60,12 @@ type Queue struct {
 	Chain   []string      `json:"chain,omitempty"`  // request keys
 	Trials  []queue.Trial `json:"trials,omitempty"` // of the tip, then of each prefix of Chain
 	MainRed bool          `json:"main_red,omitempty"`
-	Held    string        `json:"held,omitempty"` // why the watch lets nothing land
+	Held    string        `json:"held,omitempty"`    // why the watch lets nothing land
+	Stalled string        `json:"stalled,omitempty"` // why the gate gets no verdict, until an admin acts
 }
 
 // Queues holds each repository's queues, by branch. The name under which they are stored is fixed.
 const Queues Memo[map[string]Queue] = "lanes"
-
-// Identity ties a repository's name to the id that survives a rename.
-type Identity struct {
-	Forge  string   `json:"forge"`
-	ID     int64    `json:"id"`
-	Former []string `json:"former,omitempty"` // names that older records carry
-}
-
-// Identities holds each repository's identity.
-const Identities Memo[Identity] = "identity"
-
-// Rename moves all that is stored about a repository to its new name. Of what a deleted
-// repository may have left under that name, only waiting webhooks are kept.
-func (tx *Tx) Rename(ctx context.Context, from, to string) error {
-	if from == to {
-		return nil
-	}
-	for _, table := range repoTables {
-		if table != "deliveries" && table != "events" {
-			if err := exec(ctx, tx.db, "DELETE FROM "+table+" WHERE repo = $1", to); err != nil {
-				return err
-			}
-		}
-		if err := exec(ctx, tx.db, "UPDATE "+table+" SET repo = $2 WHERE repo = $1", from, to); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// repoTables is every table with a repo column.
-var repoTables = []string{"deliveries", "texts", "lines", "requests", "notices", "epics", "events", "memos"}
 
 // BusyRepos lists the repositories that have waiting webhooks or open requests.
 func (r Reader) BusyRepos(ctx context.Context) ([]string, error) {

@@ -3,9 +3,8 @@ package store
 import (
 	"context"
 	"slices"
-	"time"
 
-	"landbot/internal/checks"
+	"landbot/internal/git/object"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
 )
@@ -42,8 +41,20 @@ func (r Reader) EpicRequests(ctx context.Context, repo string, epic protocol.Epi
 	return list[life.Request](ctx, r.db, selectRequests+"epic = $2 ORDER BY id", repo, epic.Key())
 }
 
-// SaveRequest stores a request as it is.
-func (tx *Tx) SaveRequest(ctx context.Context, r life.Request) error {
+// LandedRequests lists the requests that have landed, reverted or not, oldest first. It reads the
+// repository's whole history, so it is for rare events.
+func (r Reader) LandedRequests(ctx context.Context, repo string) ([]life.Request, error) {
+	return list[life.Request](ctx, r.db, selectRequests+"state IN ('landed', 'reverted') ORDER BY id", repo)
+}
+
+// RequestsNaming lists the requests that name a commit, as their sha or their merge. It searches
+// the repository's whole history, so it is for rare events.
+func (r Reader) RequestsNaming(ctx context.Context, repo string, commit object.ID) ([]life.Request, error) {
+	named, err := list[life.Request](ctx, r.db, selectRequests+"data LIKE $2 ORDER BY id", repo, "%"+string(commit)+"%")
+	return slices.DeleteFunc(named, func(request life.Request) bool { return request.SHA != commit && request.Merge != commit }), err
+}
+
+func (tx *Tx) saveRequest(ctx context.Context, r life.Request) error {
 	return put(ctx, tx.db, r, `INSERT INTO requests (repo, key, number, epic, state, open, unanswered, unfiled, decided_at, data)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 		ON CONFLICT (repo, key) DO UPDATE SET state = excluded.state, open = excluded.open, unanswered = excluded.unanswered,
@@ -51,7 +62,8 @@ func (tx *Tx) SaveRequest(ctx context.Context, r life.Request) error {
 		r.Repo, r.Key, r.Number, r.Epic.Key(), string(r.State), flag(r.State.Open()), flag(r.Unanswered), flag(r.Unfiled), millis(r.Decided))
 }
 
-// EditRequest changes a request as it stands now, in a transaction of its own.
+// EditRequest changes what is noted about a request, such as its reply, in a transaction of its own.
+// Its state is for Decide alone.
 func (s *Store) EditRequest(ctx context.Context, repo, key string, edit func(*life.Request)) error {
 	return s.Write(ctx, func(tx *Tx) error {
 		request, found, err := tx.Request(ctx, repo, key)
@@ -59,36 +71,6 @@ func (s *Store) EditRequest(ctx context.Context, repo, key string, edit func(*li
 			return err
 		}
 		edit(&request)
-		return tx.SaveRequest(ctx, request)
+		return tx.saveRequest(ctx, request)
 	})
-}
-
-// Move gives a request its new state and findings and stores it. If either differs from what it
-// had, the reply is due again, the log gets an event, and the epic follows.
-func (tx *Tx) Move(ctx context.Context, r *life.Request, state life.State, findings []checks.Finding) error {
-	sameChecks := r.State == state && slices.Equal(checks.Deciding(r.Findings), checks.Deciding(findings))
-	if r.State != state || !slices.Equal(r.Findings, findings) {
-		r.State, r.Findings = state, findings
-		r.Touch()
-	}
-	r.Unanswered = r.Unanswered && state != life.New
-	switch {
-	case state.Open():
-		r.Decided = time.Time{}
-	case r.Decided.IsZero():
-		r.Decided = tx.Now
-	}
-	if err := tx.SaveRequest(ctx, *r); err != nil || sameChecks || !r.Heeded {
-		return err
-	}
-	if err := tx.Log(ctx, life.RequestEvent(*r)); err != nil {
-		return err
-	}
-	return tx.EditEpic(ctx, r.Repo, r.Epic, func(epic *life.Epic) { epic.Follow(*r) })
-}
-
-// Withdraw ends an open request, saying why.
-func (tx *Tx) Withdraw(ctx context.Context, r *life.Request, why string) error {
-	r.Note = why
-	return tx.Move(ctx, r, life.Withdrawn, nil)
 }

@@ -34,7 +34,12 @@ func wantEvents(t *testing.T, s *Store, want ...life.EventKind) {
 
 func move(t *testing.T, s *Store, request *life.Request, state life.State, findings ...checks.Finding) {
 	t.Helper()
-	write(t, s, func(tx *Tx) error { return tx.Move(t.Context(), request, state, findings) })
+	decide(t, s, func(book *life.Book) { book.Move(request, state, findings) })
+}
+
+func decide(t *testing.T, s *Store, decide func(*life.Book)) {
+	t.Helper()
+	testkit.Must(t, s.Decide(t.Context(), toy, life.Subject{Epics: []protocol.EpicID{"wc-3"}}, decide))
 }
 
 // heard stores a new READY for epic WC-3 on pull request 4.
@@ -87,9 +92,9 @@ func TestARequestGoesFromReadyToLanded(t *testing.T) {
 func TestAnOlderReadyGivesWayWithoutMovingItsEpic(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
 		older, newer := heard(t, s, "a"), heard(t, s, "b")
-		write(t, s, func(tx *Tx) error { return tx.Withdraw(t.Context(), older, "superseded") })
+		move(t, s, older, life.Withdrawn)
 		same(t, "epic", theEpic(t, s).State, life.EpicQueued)
-		write(t, s, func(tx *Tx) error { return tx.Withdraw(t.Context(), newer, "cancelled") })
+		move(t, s, newer, life.Withdrawn)
 		same(t, "epic with no READY", theEpic(t, s).State, life.EpicWorking)
 	})
 }
@@ -108,7 +113,7 @@ func TestAnEpicStopsOnceAfterTooManyReturns(t *testing.T) {
 		for i, key := range []string{"a", "b", "c"} {
 			request := heard(t, s, key)
 			move(t, s, request, life.Refused, checks.NothingToLand("main"))
-			write(t, s, func(tx *Tx) error { return tx.StopAfter(t.Context(), 2, *request) })
+			decide(t, s, func(book *life.Book) { book.StopAfter(2, *request) })
 			same(t, "stopped after "+key, theEpic(t, s).Stopped, i > 0)
 		}
 		wantEvents(t, s, life.EventReady, life.EventRefused, life.EventReady, life.EventRefused, life.EventStopped, life.EventReady, life.EventRefused)
@@ -136,7 +141,7 @@ func TestLinesComeBackInTheOrderTheyWereSaid(t *testing.T) {
 		later := life.Line{Line: protocol.Line{Epic: "wc-3"}, Key: "a", Said: life.Moment{At: noon, Text: 8}}
 		text := life.Heard{Lines: []string{"z"}, Updated: noon}
 		write(t, s, func(tx *Tx) error {
-			return errors.Join(tx.SaveLine(ctx, toy, later), tx.SaveLine(ctx, toy, earlier), tx.SaveLine(ctx, toy, earlier),
+			return errors.Join(tx.saveLines(ctx, toy, []life.Line{later, earlier, earlier}, nil),
 				tx.SaveText(ctx, toy, "comment-7", life.Heard{}), tx.SaveText(ctx, toy, "comment-7", text))
 		})
 		same(t, "lines", got(s.Lines(ctx, toy, "wc-3")), []life.Line{earlier, later})

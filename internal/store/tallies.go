@@ -37,20 +37,20 @@ func (tx *Tx) tally(ctx context.Context, event life.Event) error {
 	if err != nil {
 		return err
 	}
-	today := kept[Day(tx.Now)]
+	counts := kept[Day(event.At)]
 	if event.Kind == life.EventLanded {
-		today.Landed++
+		counts.Landed++
 	} else {
-		if today.Refused == nil {
-			today.Refused = map[checks.ID]int{}
+		if counts.Refused == nil {
+			counts.Refused = map[checks.ID]int{}
 		}
 		for _, check := range event.Checks {
-			today.Refused[check]++
+			counts.Refused[check]++
 		}
 	}
 	days := map[string]Tally{}
 	maps.Copy(days, kept)
-	days[Day(tx.Now)] = today
+	days[Day(event.At)] = counts
 	lapsed := Day(tx.Now.UTC().AddDate(0, 0, -TallyDays))
 	maps.DeleteFunc(days, func(day string, _ Tally) bool { return day <= lapsed })
 	return Tallies.Put(ctx, tx, event.Repo, days)

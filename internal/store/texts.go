@@ -27,21 +27,16 @@ func (r Reader) Lines(ctx context.Context, repo string, epic protocol.EpicID) ([
 	return lines, err
 }
 
-// SaveLine stores a line.
-func (tx *Tx) SaveLine(ctx context.Context, repo string, line life.Line) error {
-	return put(ctx, tx.db, line, `INSERT INTO lines (repo, key, epic, data) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (repo, key) DO UPDATE SET data = excluded.data`, repo, line.Key, line.Epic.Key())
-}
-
-// Revoke forgets those of the lines that are grants or approvals: their text no longer holds
-// them. Briefs and withdrawals stay, since forgetting one could let more land.
-func (tx *Tx) Revoke(ctx context.Context, repo string, keys []string) error {
-	for _, key := range keys {
-		line, _, err := one[life.Line](ctx, tx.db, "SELECT repo, 0, data FROM lines WHERE repo = $1 AND key = $2", repo, key)
-		if err == nil && (line.Verb == protocol.Grant || line.Verb == protocol.Approve) {
-			err = exec(ctx, tx.db, "DELETE FROM lines WHERE repo = $1 AND key = $2", repo, key)
-		}
+func (tx *Tx) saveLines(ctx context.Context, repo string, lines []life.Line, revoked []string) error {
+	for _, line := range lines {
+		err := put(ctx, tx.db, line, `INSERT INTO lines (repo, key, epic, data) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (repo, key) DO UPDATE SET data = excluded.data`, repo, line.Key, line.Epic.Key())
 		if err != nil {
+			return err
+		}
+	}
+	for _, key := range revoked {
+		if err := exec(ctx, tx.db, "DELETE FROM lines WHERE repo = $1 AND key = $2", repo, key); err != nil {
 			return err
 		}
 	}

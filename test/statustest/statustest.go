@@ -2,6 +2,8 @@
 package statustest
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha1"
 	"fmt"
 	"testing"
@@ -62,14 +64,14 @@ func (h *History) Ready(epic string) *life.Request {
 // Move gives a READY its state.
 func (h *History) Move(request *life.Request, state life.State, findings ...checks.Finding) *life.Request {
 	h.tb.Helper()
-	h.Do(func(tx *store.Tx) error { return tx.Move(h.tb.Context(), request, state, findings) })
+	h.Do(func(tx *store.Tx) error { return Move(h.tb.Context(), tx, request, state, findings...) })
 	return request
 }
 
 // Edit changes an epic, as a line about it would.
 func (h *History) Edit(epic string, edit func(*life.Epic)) {
 	h.tb.Helper()
-	h.Do(func(tx *store.Tx) error { return tx.EditEpic(h.tb.Context(), h.Repo, protocol.EpicID(epic), edit) })
+	h.Do(func(tx *store.Tx) error { return EditEpic(h.tb.Context(), tx, h.Repo, protocol.EpicID(epic), edit) })
 }
 
 // Log adds an event.
@@ -83,4 +85,34 @@ func (h *History) Log(event life.Event) {
 func (h *History) Show(queue store.Queue) {
 	h.tb.Helper()
 	testkit.Must(h.tb, store.Queues.Save(h.tb.Context(), h.Store, h.Repo, map[string]store.Queue{"main": queue}))
+}
+
+// Move stores a request in a state. One that has none yet counts as heard.
+func Move(ctx context.Context, tx *store.Tx, request *life.Request, state life.State, findings ...checks.Finding) error {
+	if !request.State.Allows(state) {
+		request.State = life.New
+	}
+	return tx.Decide(ctx, request.Repo, subject(request.Epic), func(book *life.Book) { book.Move(request, state, findings) })
+}
+
+// StopAfter stops a returned request's epic if that makes so many returns in a row.
+func StopAfter(ctx context.Context, tx *store.Tx, maxReturns int, request life.Request) error {
+	return tx.Decide(ctx, request.Repo, subject(request.Epic), func(book *life.Book) { book.StopAfter(maxReturns, request) })
+}
+
+func subject(epic protocol.EpicID) life.Subject { return life.Subject{Epics: []protocol.EpicID{epic}} }
+
+// EditEpic stores an epic as a test wants it, with none of the lines that would lead there.
+func EditEpic(ctx context.Context, tx *store.Tx, repo string, id protocol.EpicID, edit func(*life.Epic)) error {
+	epic, _, err := tx.Epic(ctx, repo, id)
+	if err != nil {
+		return err
+	}
+	before := epic.State
+	epic.ID, epic.State = id, cmp.Or(before, life.EpicWorking)
+	edit(&epic)
+	if epic.State != before {
+		epic.Changed = tx.Now
+	}
+	return tx.Apply(ctx, repo, life.Changes{Rows: life.Rows{Epics: []life.Epic{epic}}})
 }

@@ -188,7 +188,7 @@ func TestNothingToLandAndUnrelatedHistory(t *testing.T) {
 	w := onPlainRemote(t, world.YAML{"evidence": "{required: false}"})
 	w.Start("empty")
 	want(t, check(t, w, &world.Epic{ID: "wc-1", Branch: "empty", SHA: w.Push("empty", nil)}), "refused merge")
-	want(t, check(t, w, &world.Epic{ID: "wc-1", Branch: "empty", SHA: w.Main()}), "already-landed")
+	want(t, check(t, w, &world.Epic{ID: "wc-1", Branch: "empty", SHA: w.Main()}), "refused merge")
 
 	w.Work.Run("checkout", "-q", "--orphan", "orphan")
 	w.Work.Commit("a root", nil)

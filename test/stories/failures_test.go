@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"landbot/internal/bot/followup"
-	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/test/forgetest"
 	"landbot/test/githubtest"
 	"landbot/test/world"
@@ -40,7 +40,7 @@ func TestEditWithoutItsWebhookNeedsAFreshComment(t *testing.T) {
 	comment := w.Say(world.Alice, epic, "Nearly there.")
 	fake(w).Age(time.Minute)
 	w.EditComment(t, world.Bob, comment, epic.Line())
-	fake(w).Age(2 * intake.Lag)
+	fake(w).Age(2 * life.Lag)
 	w.Serve()
 	w.WantWords(w.WantRefused(epic, "author"), "fresh comment")
 }
@@ -134,7 +134,7 @@ func TestReadyMayComeBeforeItsPush(t *testing.T) {
 
 	w.Work.Run("push", "-q", "origin", epic.Branch)
 	w.WantLanded(epic)
-	w.Clock.Skip(intake.Lag)
+	w.Clock.Skip(life.Lag)
 	w.WantRefused(never, "head")
 }
 

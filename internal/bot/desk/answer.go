@@ -23,7 +23,7 @@ func (r *round) hearAnswer(ctx context.Context, c *card, epic life.Epic, policy 
 	if err != nil {
 		return err
 	}
-	byOwner, err := r.Roles.Among(ctx, labeler.Login, policy.Owners...)
+	byOwner, err := r.Roles.Among(ctx, labeler, policy.Owners...)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (r *round) ownersComments(ctx context.Context, number int, policy *config.R
 		if strings.EqualFold(comment.Author, self) || strings.TrimSpace(comment.Body) == "" {
 			continue
 		}
-		if byOwner, err := r.Roles.Among(ctx, comment.Author, policy.Owners...); err != nil {
+		if byOwner, err := r.Roles.Among(ctx, comment.WrittenBy(), policy.Owners...); err != nil {
 			return nil, err
 		} else if byOwner {
 			owners = append(owners, comment)

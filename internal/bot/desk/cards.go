@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/life"
@@ -23,7 +22,7 @@ const (
 	// Reminders come after an hour, then after twice as long each time, up to a week.
 	firstReminder, lastReminder = time.Hour, 7 * 24 * time.Hour
 	// rebuilding is how long a new database gets to learn the cause of a card that it found.
-	rebuilding = 2 * intake.Lag
+	rebuilding = 2 * life.Lag
 )
 
 // card is an issue that waits for an owner.
@@ -53,7 +52,7 @@ func (c *card) follow(issue forge.Issue) {
 
 // noticeKey names one of the comments that a card can cause.
 func (c *card) noticeKey(what ...string) string {
-	return intake.Key(append([]string{"card", strconv.Itoa(c.Number)}, what...)...)
+	return life.Key(append([]string{"card", strconv.Itoa(c.Number)}, what...)...)
 }
 
 func (p *pass) take(n name, issue forge.Issue) *card {

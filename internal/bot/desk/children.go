@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
@@ -79,7 +78,7 @@ func (f *filing) child(ctx context.Context, child protocol.Child, briefed func()
 	var notices []store.Notice
 	for _, issue := range issues {
 		if issue.Open {
-			key := intake.Key("child", epic.Key(), strconv.Itoa(issue.Number), child.Outcome, child.To.Key(), gist(child.Note))
+			key := life.Key("child", epic.Key(), strconv.Itoa(issue.Number), child.Outcome, child.To.Key(), gist(child.Note))
 			notices = append(notices, store.Notice{Key: key, Number: issue.Number, Body: f.landing.ChildNote(child)})
 			fates = append(fates, report.FateLeftOpen.Of(issue.Number))
 		}
@@ -110,7 +109,7 @@ func (f *filing) issuesOf(ctx context.Context, id protocol.EpicID) ([]forge.Issu
 }
 
 func (f *filing) closingKey(number int) string {
-	return closingPrefix + intake.Key(string(f.request.Merge), strconv.Itoa(number))
+	return closingPrefix + life.Key(string(f.request.Merge), strconv.Itoa(number))
 }
 
 func (f *filing) closeChild(ctx context.Context, child protocol.Child, issues []forge.Issue) ([]report.Fate, error) {

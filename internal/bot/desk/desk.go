@@ -16,10 +16,10 @@ import (
 	"sync"
 	"time"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/bot/loop"
 	"landbot/internal/config"
 	"landbot/internal/forge"
+	"landbot/internal/forge/roles"
 	"landbot/internal/life"
 	"landbot/internal/store"
 )
@@ -42,7 +42,7 @@ type Desk struct {
 	Store    *store.Store
 	Forge    forge.Forge
 	API      forge.Repo
-	Roles    *intake.Roles
+	Roles    *roles.Roles
 	Poll     func() time.Duration // the time between looks at open cards
 	Now      func() time.Time
 

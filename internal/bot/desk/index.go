@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/report"
 	"landbot/internal/store"
 )
@@ -100,7 +100,7 @@ func (p *pass) learn(ctx context.Context, issue forge.Issue) error {
 
 // closeDuplicate mends what no look can prevent: a write that took effect only after its retry.
 func (p *pass) closeDuplicate(ctx context.Context, number, first int) error {
-	notice := store.Notice{Key: intake.Key("duplicate", strconv.Itoa(number)), Number: number, Body: report.Duplicate(first)}
+	notice := store.Notice{Key: life.Key("duplicate", strconv.Itoa(number)), Number: number, Body: report.Duplicate(first)}
 	if err := p.API.Close(ctx, number); err != nil {
 		return err
 	}

@@ -49,9 +49,9 @@ func TestOnlyAChildsOwnIssuesAreClosed(t *testing.T) {
 	later := o.open("wc-3.2: spaces", "wc-3.3: files")
 	brief := o.Comment(t, carol, o.thread, "EPIC wc-3: branch b, scope src/\n\nDo `CR-8` too.")
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		return tx.SaveLine(ctx, o.Name(), life.Line{
+		return tx.Apply(ctx, o.Name(), life.Changes{Rows: life.Rows{Lines: []life.Line{{
 			Line: protocol.Line{Verb: protocol.Brief, Epic: "wc-3"}, Key: "brief", Number: o.thread, Said: life.Moment{At: o.moment().At, Text: brief},
-		})
+		}}}})
 	})
 	landed := o.land("first", protocol.Handoff{Children: append(done("wc-3.1", "cr-8", "wc-30.1", "cr-80", "wc-3", "wc-3.9"),
 		protocol.Child{ID: "wc-3.2", Outcome: "deferred", Note: "waits on the owner"}, protocol.Child{ID: "wc-3.3", Outcome: "reparented", To: "wc-4"})})

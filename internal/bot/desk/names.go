@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
 )
@@ -53,7 +53,7 @@ type name struct {
 }
 
 func newName(k kind, epic protocol.EpicID, about ...string) name {
-	return name{Kind: k, Cause: intake.Key(append([]string{string(k), epic.Key()}, about...)...), Origin: epic.Key()}
+	return name{Kind: k, Cause: life.Key(append([]string{string(k), epic.Key()}, about...)...), Origin: epic.Key()}
 }
 
 // gist makes two spellings of one text equal.

@@ -14,11 +14,11 @@ import (
 
 	"landbot/internal/bot/desk"
 	"landbot/internal/bot/followup"
-	"landbot/internal/bot/intake"
 	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/connect"
+	"landbot/internal/forge/roles"
 	"landbot/internal/git/object"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
@@ -26,6 +26,7 @@ import (
 	"landbot/test/forgetest"
 	"landbot/test/giteatest"
 	"landbot/test/githubtest"
+	"landbot/test/statustest"
 	"landbot/test/testkit"
 )
 
@@ -95,7 +96,7 @@ func (o *office) restart() {
 	o.api.Repo = client.Repo(o.Name())
 	o.desk = &desk.Desk{
 		Repo: o.Name(), Name: o.Name(), Policies: []*config.Repo{o.policy}, Store: o.db, Forge: client, API: o.api,
-		Roles: &intake.Roles{Forge: client}, Poll: func() time.Duration { return poll }, Now: o.db.Now,
+		Roles: &roles.Roles{Forge: client, Now: time.Now}, Poll: func() time.Duration { return poll }, Now: o.db.Now,
 	}
 	o.followup = &followup.Followup{Repo: o.Name(), Store: o.db, Forge: client, API: o.api, Slowest: poll, Now: o.db.Now}
 }
@@ -135,7 +136,7 @@ func (o *office) write(change func(context.Context, *store.Tx) error) {
 	testkit.Must(o.t, o.db.Write(o.t.Context(), func(tx *store.Tx) error { return change(o.t.Context(), tx) }))
 }
 
-func sha(seed string) object.ID { return object.ID(strings.Repeat(intake.Key(seed), 2)) }
+func sha(seed string) object.ID { return object.ID(strings.Repeat(life.Key(seed), 2)) }
 
 func (o *office) moment() life.Moment {
 	o.serial++
@@ -145,7 +146,7 @@ func (o *office) moment() life.Moment {
 // ready is a READY of wc-3. The same seed gives the same one.
 func (o *office) ready(seed string) life.Request {
 	return life.Request{
-		Repo: o.Name(), Answer: life.Answer{Key: intake.Key(seed), Epic: "wc-3", SHA: sha(seed), Base: "main"},
+		Repo: o.Name(), Answer: life.Answer{Key: life.Key(seed), Epic: "wc-3", SHA: sha(seed), Base: "main"},
 		Number: o.thread, Author: alice, Said: o.moment(), Heeded: true, Reply: life.Reply{Marked: true, Maybe: true},
 	}
 }
@@ -153,10 +154,10 @@ func (o *office) ready(seed string) life.Request {
 func (o *office) move(request life.Request, state life.State, findings ...checks.Finding) {
 	o.t.Helper()
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		if err := tx.Move(ctx, &request, state, findings); err != nil || state != life.Refused {
+		if err := statustest.Move(ctx, tx, &request, state, findings...); err != nil || state != life.Refused {
 			return err
 		}
-		return tx.StopAfter(ctx, o.policy.MaxReturns(), request)
+		return statustest.StopAfter(ctx, tx, o.policy.MaxReturns(), request)
 	})
 }
 
@@ -177,7 +178,7 @@ func recovered(request *life.Request) { request.Recovered = true }
 func (o *office) work(edit func(*life.Epic)) {
 	o.t.Helper()
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		return tx.EditEpic(ctx, o.Name(), "wc-3", func(epic *life.Epic) {
+		return statustest.EditEpic(ctx, tx, o.Name(), "wc-3", func(epic *life.Epic) {
 			epic.Thread, epic.Worker = o.thread, alice
 			edit(epic)
 		})
@@ -197,9 +198,9 @@ func (o *office) ask(texts ...string) {
 func (o *office) block(reason string, said life.Moment) {
 	o.t.Helper()
 	o.write(func(ctx context.Context, tx *store.Tx) error {
-		return tx.SaveLine(ctx, o.Name(), life.Line{
+		return tx.Apply(ctx, o.Name(), life.Changes{Rows: life.Rows{Lines: []life.Line{{
 			Line: protocol.Line{Verb: protocol.Blocked, Epic: "wc-3", Reason: reason}, Key: fmt.Sprint(said.Index), By: alice, Said: said,
-		})
+		}}}})
 	})
 	o.work(func(epic *life.Epic) { epic.State, epic.Reason = life.EpicBlocked, reason })
 }

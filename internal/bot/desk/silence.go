@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/forge"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
@@ -97,7 +96,7 @@ func (s standing) spell() string {
 			brief = line.Key
 		}
 	}
-	return "status-" + intake.Key(s.ID.Key(), string(s.Head), s.Request, brief)
+	return "status-" + life.Key(s.ID.Key(), string(s.Head), s.Request, brief)
 }
 
 func (r *round) checkOn(ctx context.Context, s standing, w *watch, spell string, due bool) error {
@@ -139,7 +138,7 @@ func (r *round) statusQuestions(ctx context.Context, s standing, spell string) (
 		if len(unanswered) == 0 || strings.EqualFold(comment.Author, self) {
 			continue
 		}
-		if byWorker, err := r.Roles.Among(ctx, comment.Author, workers...); err != nil {
+		if byWorker, err := r.Roles.Among(ctx, comment.WrittenBy(), workers...); err != nil {
 			return 0, nil, err
 		} else if byWorker {
 			unanswered = nil

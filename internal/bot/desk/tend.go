@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/bot/loop"
 	"landbot/internal/forge"
 	"landbot/internal/life"
@@ -125,7 +124,7 @@ func (r *round) tendEpic(ctx context.Context, s standing) error {
 	if capped && s.Thread != 0 {
 		err = cmp.Or(err, r.Store.Write(ctx, func(tx *store.Tx) error {
 			return tx.Notify(ctx, r.Repo, store.Notice{
-				Key: intake.Key("capped", s.ID.Key(), strconv.Itoa(s.Thread)), Number: s.Thread, Body: report.CardsCapped(s.ID, maxCards),
+				Key: life.Key("capped", s.ID.Key(), strconv.Itoa(s.Thread)), Number: s.Thread, Body: report.CardsCapped(s.ID, maxCards),
 			})
 		}))
 	}
@@ -179,7 +178,7 @@ func (r *round) noteRevert(ctx context.Context, event life.Event) error {
 	for _, c := range closed {
 		if c.Done {
 			notices = append(notices, store.Notice{
-				Key: intake.Key("reverted", string(event.Commit), strconv.Itoa(c.Number)), Number: c.Number,
+				Key: life.Key("reverted", string(event.Commit), strconv.Itoa(c.Number)), Number: c.Number,
 				Body: report.ChildReverted(event.Epic, request.Merge, event.Commit),
 			})
 		}

@@ -1,145 +1,87 @@
-// Package intake turns what users write on a forge into authorised requests and lines. Webhooks
-// say who wrote what; a poll finds what they miss. Hearing a text twice changes nothing.
+// Package intake brings what users write on a forge to package life, which decides what it means.
+// Webhooks say who wrote what; a poll finds what they miss. Hearing a text twice changes nothing.
 package intake
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	"landbot/internal/config"
 	"landbot/internal/forge"
-	"landbot/internal/forge/view"
-	"landbot/internal/land"
+	"landbot/internal/land/hosted"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
-	"landbot/internal/report"
 	"landbot/internal/store"
 )
-
-// Lag is how long landbot waits in silence for a webhook or a push that may be on its way.
-const Lag = 60 * time.Second
 
 // deliveriesAtOnce bounds the webhooks in memory.
 const deliveriesAtOnce = 200
 
 // Intake listens to one repository. It is not safe for concurrent use.
 type Intake struct {
-	Repo     string         // as the store knows it
-	Name     string         // as approvals are signed for it
-	Policies []*config.Repo // the config's entries for it, in order; at least one
-	Store    *store.Store
-	Forge    forge.Forge
-	API      forge.Repo
-	View     *view.View
-	Roles    *Roles
-	Now      func() time.Time
+	Stored string // its name, as the store knows it
+	Name   string // as approvals are signed for it
+	Store  *store.Store
+	Forge  forge.Forge
+	*hosted.Repo
+	// Landings is what a branch says of an epic.
+	Landings func(ctx context.Context, branch string, epic protocol.EpicID) ([]life.Landing, error)
+	// IsOwn reports whether a webhook's repository id is this repository's.
+	IsOwn func(ctx context.Context, id int64) (bool, error)
+	// Tell is given the news of each hearing, also of one that failed halfway.
+	Tell func(News)
+	Now  func() time.Time
 
-	// written holds the markers of landbot's own comments in the last poll, by key.
-	written map[string]ownComment
-	// unheard holds the texts with protocol lines that wait for a webhook, or for an error to pass.
-	unheard      map[string]unheardText
-	hasWebhooks  bool
-	lastDelivery int64
-	strangers    allowance
+	answered    map[string]life.OwnComment // landbot's own comments in the last poll, by key
+	unheard     unheard
+	hasWebhooks bool
+	strangers   allowance
 }
 
-type ownComment struct {
-	id       int64
-	marker   report.Marker
-	unedited bool
-}
-
-type unheardText struct {
-	number int
-	epics  []protocol.EpicID
-	since  time.Time
-	polled bool
-}
-
-// News is what a pass of the intake found.
+// News is what a hearing found.
 type News struct {
 	Events []forge.Event // the webhooks, without their texts
 	Spoke  bool          // a request or line was stored, or a reply is due
+	Polled bool          // the poll that was asked for is done
 	// PollIn, if set, is how soon a poll should come back for a text that it had to leave.
 	PollIn time.Duration
-	// Failure is why a text had to stay for the next pass. It keeps no other text waiting.
-	Failure error
+	// failure is why a text had to stay for the next pass. It keeps no other text waiting.
+	failure error
 }
 
-// Hear takes in the stored webhooks and, in a poll, whatever changed on the forge.
-func (in *Intake) Hear(ctx context.Context, polling bool) (News, error) {
-	var (
-		news  News
-		found harvest
-		err   error
-	)
-	if in.unheard == nil {
-		in.unheard = map[string]unheardText{}
+func (n *News) pollIn(wait time.Duration) { n.PollIn = min(cmp.Or(n.PollIn, wait), wait) }
+
+// Hear takes in the stored webhooks and, in a poll, whatever changed on the forge. After an error,
+// all that could be heard has been; what could not holds up only the requests that it may concern.
+func (in *Intake) Hear(ctx context.Context, polling bool) error {
+	var news News
+	defer func() { in.Tell(news) }()
+	if !polling {
+		return cmp.Or(in.hearDeliveries(ctx, &news), news.failure)
 	}
-	// Read first and heard last: so landbot knows its own earlier replies before it hears
-	// anything, and a text's webhook has its say before the poll does.
-	if polling {
-		if found, err = in.gather(ctx); err != nil {
-			return news, err
-		}
-	}
-	if err = in.hearDeliveries(ctx, &news); err == nil && polling {
-		err = in.hearHarvest(ctx, found, &news)
-	}
-	return news, err
+	_, err := in.poll(ctx, time.Time{}, &news)
+	news.Polled = err == nil
+	return cmp.Or(err, news.failure)
 }
 
-// Holds reports whether something was said on a pull request, or about an epic, that has not
-// been heard yet. It may be a CANCEL, so the request must not move until it has.
-func (in *Intake) Holds(number int, epic protocol.EpicID) bool {
-	for _, text := range in.unheard {
-		if text.number == number || slices.ContainsFunc(text.epics, epic.Is) {
-			return true
-		}
-	}
-	return false
-}
-
-// Interrupted reports whether a webhook that came during this pass says something about one of
-// these claims, or takes a line back, and so must be heard before they land.
-func (in *Intake) Interrupted(ctx context.Context, claims []land.Request) (bool, error) {
-	deliveries, err := in.Store.Deliveries(ctx, in.Repo, in.lastDelivery, 10*deliveriesAtOnce)
-	for _, delivery := range deliveries {
-		if delivery.Text == nil {
-			continue
-		}
-		concerns := func(line protocol.Line) bool {
-			return slices.ContainsFunc(claims, func(c land.Request) bool { return c.Epic.Is(line.Epic) })
-		}
-		known, err := in.Store.Text(ctx, in.Repo, sourceOf(*delivery.Text))
-		if err != nil {
-			return false, err
-		}
-		_, _, erased := compare(known, utterance{Text: *delivery.Text})
-		if len(erased) == 0 && !slices.ContainsFunc(protocol.ParseText(delivery.Text.Body), concerns) {
-			continue
-		}
-		if speaker, err := in.Roles.Speaker(ctx, in.anyRole(), delivery.Sender); err != nil || speaker.Known() {
-			return true, err
-		}
-	}
-	return false, err
+// Unheard is since when something that was said on a pull request, or about an epic, waits to be
+// heard; or zero. It may be a CANCEL, so the request must not move until it has been.
+func (in *Intake) Unheard(number int, epic protocol.EpicID) time.Time {
+	return in.unheard.since(number, epic)
 }
 
 func (in *Intake) hearDeliveries(ctx context.Context, news *News) error {
 	for after := int64(0); ; {
-		deliveries, err := in.Store.Deliveries(ctx, in.Repo, after, deliveriesAtOnce)
+		deliveries, err := in.Store.Deliveries(ctx, in.Stored, after, deliveriesAtOnce)
 		if err != nil || len(deliveries) == 0 {
 			return err
 		}
 		in.hasWebhooks, after = true, deliveries[len(deliveries)-1].ID
-		in.lastDelivery = max(in.lastDelivery, after)
 		var done []int64
 		for _, delivery := range deliveries {
 			if err := in.hearEvent(ctx, delivery.Event, news); err != nil {
-				news.Failure = cmp.Or(news.Failure, err)
+				news.failure = cmp.Or(news.failure, err)
 				continue
 			}
 			delivery.Text = nil
@@ -155,48 +97,35 @@ func (in *Intake) hearDeliveries(ctx context.Context, news *News) error {
 }
 
 func (in *Intake) hearEvent(ctx context.Context, event forge.Event, news *News) error {
-	in.View.Notice(event)
-	if event.Text != nil {
-		_, err := in.hear(ctx, utterance{Text: *event.Text}, news)
-		return err
+	own, err := in.IsOwn(ctx, event.RepoID)
+	if !own && err == nil {
+		return nil // from a repository that had this name before
 	}
-	if event.Kind != forge.EventReview {
-		return nil
+	in.Notice(event)
+	if event.Text != nil {
+		version := life.Version{Text: *event.Text}
+		if err != nil {
+			in.unheard.add(version, in.Now())
+			return err
+		}
+		return in.hear(ctx, version, news)
+	}
+	if event.Kind != forge.EventReview || err != nil {
+		return err
 	}
 	// The payload has no review id. A stranger's review is left for the poll, which bounds its cost.
-	speaker, err := in.Roles.Speaker(ctx, in.anyRole(), event.Sender)
-	if err != nil || !speaker.Known() {
+	speaker, err := in.Roles.Speaker(ctx, in.Policies.AnyRole(), life.Account{Login: event.Sender, ID: event.SenderID})
+	if err != nil || !speaker.HasRole() {
 		return err
 	}
-	reviews, err := in.View.ReviewsOf(ctx, event.Number)
+	reviews, err := in.ReviewsOf(ctx, event.Number)
 	if errors.Is(err, forge.ErrNotFound) {
 		return nil
 	}
 	for _, review := range reviews {
 		if err == nil && review.Text.Editor != "" {
-			_, err = in.hear(ctx, utterance{Text: review.Text}, news)
+			err = in.hear(ctx, life.Version{Text: review.Text}, news)
 		}
 	}
 	return err
-}
-
-// anyRole is a policy in which everyone has each role that they have on any branch.
-func (in *Intake) anyRole() *config.Repo {
-	var all config.Repo
-	for _, policy := range in.Policies {
-		all.Workers = append(all.Workers, policy.Workers...)
-		all.Coordinators = append(all.Coordinators, policy.Coordinators...)
-		all.Owners = append(all.Owners, policy.Owners...)
-	}
-	return &all
-}
-
-// PolicyFor is the policy for a branch, or nil if no entry governs it.
-func (in *Intake) PolicyFor(branch string) *config.Repo {
-	for _, policy := range in.Policies {
-		if policy.HasBranch(branch) {
-			return policy
-		}
-	}
-	return nil
 }

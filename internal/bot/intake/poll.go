@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"landbot/internal/forge"
+	"landbot/internal/life"
 	"landbot/internal/report"
 	"landbot/internal/store"
 )
@@ -31,27 +32,45 @@ const cursor store.Memo[time.Time] = "cursor"
 
 // harvest is the texts that one poll read.
 type harvest struct {
-	texts []forge.Text
-	since time.Time
-	now   time.Time // by the forge's clock
-	first bool
+	texts    []forge.Text // those that changed, in the order in which they did
+	comments []forge.Text // all that were listed, also those before since
+	since    time.Time
+	now      time.Time // by the forge's clock
+	first    bool
 }
 
-func (in *Intake) gather(ctx context.Context) (harvest, error) {
-	since, err := cursor.Load(ctx, in.Store.Reader, in.Repo)
+// poll hears the stored webhooks, and what changed on the forge since the last poll. It lists
+// comments from reach on, if that is set and earlier.
+func (in *Intake) poll(ctx context.Context, reach time.Time, news *News) (harvest, error) {
+	// Read first and heard last: so landbot knows its own earlier replies before it hears
+	// anything, and a text's webhook has its say before the poll does.
+	h, err := in.gather(ctx, reach)
+	if err = cmp.Or(err, in.hearDeliveries(ctx, news)); err == nil {
+		err = in.hearHarvest(ctx, h, news)
+	}
+	return h, err
+}
+
+func (in *Intake) gather(ctx context.Context, reach time.Time) (harvest, error) {
+	since, err := cursor.Load(ctx, in.Store.Reader, in.Stored)
 	if err != nil {
 		return harvest{}, err
 	}
 	h := harvest{since: since, first: since.IsZero()}
 	if h.first {
-		h.since = time.Now().Add(-firstReach).Truncate(time.Second)
+		h.since = in.Now().Add(-firstReach).Truncate(time.Second)
 	}
-	if h.texts, h.now, err = in.API.CommentsSince(ctx, h.since); err != nil {
+	if reach.IsZero() || reach.After(h.since) {
+		reach = h.since
+	}
+	if h.comments, h.now, err = in.API.CommentsSince(ctx, reach); err != nil {
 		return harvest{}, err
 	}
-	if err := in.recognise(ctx, h.texts); err != nil {
+	in.SetClock(h.now)
+	if err := in.recognise(ctx, h.comments); err != nil {
 		return harvest{}, err
 	}
+	h.texts = slices.DeleteFunc(slices.Clone(h.comments), func(comment forge.Text) bool { return comment.Updated.Before(h.since) })
 	issues, err := in.API.Issues(ctx, forge.IssueFilter{Since: h.since})
 	if err != nil && !errors.Is(err, forge.ErrNotFound) { // a repository can have issues turned off
 		return harvest{}, err
@@ -61,25 +80,25 @@ func (in *Intake) gather(ctx context.Context) (harvest, error) {
 	}
 	texts, err := in.pullTexts(ctx, h.since)
 	h.texts = append(h.texts, texts...)
-	slices.SortStableFunc(h.texts, func(a, b forge.Text) int { return momentOf(a, 0).Compare(momentOf(b, 0)) })
+	slices.SortStableFunc(h.texts, func(a, b forge.Text) int { return a.Moment(0).Compare(b.Moment(0)) })
 	return h, err
 }
 
 // pullTexts lists the bodies and reviews of the open pull requests that changed.
 func (in *Intake) pullTexts(ctx context.Context, since time.Time) ([]forge.Text, error) {
-	if err := in.View.SyncPulls(ctx); err != nil {
+	if err := in.SyncPulls(ctx); err != nil {
 		return nil, err
 	}
 	var texts []forge.Text
 	var numbers []int
-	for _, pull := range in.View.OpenPulls() {
+	for _, pull := range in.OpenPulls() {
 		if !pull.Updated.Before(since) {
 			texts, numbers = append(texts, pull.Body), append(numbers, pull.Number)
 		}
 	}
-	in.View.Prefetch(ctx, numbers)
+	in.Prefetch(ctx, numbers)
 	for _, number := range numbers {
-		reviews, err := in.View.ReviewsOf(ctx, number)
+		reviews, err := in.ReviewsOf(ctx, number)
 		if _, limited := errors.AsType[*forge.RateLimitError](err); limited || ctx.Err() != nil {
 			return nil, err
 		}
@@ -96,13 +115,13 @@ func (in *Intake) pullTexts(ctx context.Context, since time.Time) ([]forge.Text,
 // lines were answered already, and how.
 func (in *Intake) recognise(ctx context.Context, comments []forge.Text) error {
 	self, err := in.Forge.Self(ctx)
-	in.written = map[string]ownComment{}
+	in.answered = map[string]life.OwnComment{}
 	for _, comment := range comments {
 		if !strings.EqualFold(comment.Author, self) {
 			continue
 		}
 		if marker, found := report.ReadMarker(comment.Body); found {
-			in.written[marker.Key] = ownComment{id: comment.ID, marker: marker, unedited: comment.Editor != ""}
+			in.answered[marker.Key] = life.OwnComment{ID: comment.ID, Answer: marker.Answer, Accepted: marker.Accepted, Unedited: comment.Editor != ""}
 		}
 	}
 	return err
@@ -116,24 +135,26 @@ func (in *Intake) hearHarvest(ctx context.Context, h harvest, news *News) error 
 	newest, unfinished := time.Time{}, h.now.Add(-settleAlone)
 	stillThere := map[string]bool{}
 	for _, text := range h.texts {
-		source := sourceOf(text)
+		source := text.Source()
 		stillThere[source] = true
 		age := h.now.Sub(text.Updated)
 		if waiting, found := in.unheard[source]; found && text.Editor == "" {
-			age = max(age, time.Since(waiting.since)) // anything on a pull request renews its body's date
+			age = max(age, in.Now().Sub(waiting.since)) // anything on a pull request renews its body's date
 		}
 		patience := settle
 		if text.Editor == "" {
-			patience = Lag
+			patience = life.Lag
 		}
 		wait := patience - age
-		left, err := in.hear(ctx, utterance{Text: text, polled: true, early: wait > 0, history: h.first, old: h.first && age > oldNews}, news)
-		if _, awaited := in.unheard[source]; awaited && left && err == nil {
-			news.PollIn = min(cmp.Or(news.PollIn, wait), wait)
-		}
-		news.Failure = cmp.Or(news.Failure, err)
-		if left && text.Updated.Before(unfinished) {
+		version := life.Version{Text: text, Polled: true, History: h.first, Old: h.first && age > oldNews}
+		err := in.hearUnless(ctx, version, wait > 0, news)
+		if err != nil && text.Updated.Before(unfinished) {
 			unfinished = text.Updated
+		}
+		if _, awaited := in.unheard[source]; !errors.Is(err, errEarly) {
+			news.failure = cmp.Or(news.failure, err)
+		} else if awaited {
+			news.pollIn(wait)
 		}
 		newest = later(newest, text.Updated.Add(time.Second))
 	}
@@ -142,7 +163,7 @@ func (in *Intake) hearHarvest(ctx context.Context, h harvest, news *News) error 
 		newest = unfinished
 	}
 	if next := later(h.since, newest); !next.Equal(h.since) || h.first {
-		return cursor.Save(ctx, in.Store, in.Repo, next)
+		return cursor.Save(ctx, in.Store, in.Stored, next)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/checks"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
@@ -62,7 +61,7 @@ func (t thread) readies(replies []reply) []ready {
 			continue // landbot's own lines never count
 		}
 		if line := readyIn(text); line != nil {
-			all = append(all, ready{Line: *line, text: text, own: own, reply: byKey[intake.LineKey(text, *line)]})
+			all = append(all, ready{Line: *line, text: text, own: own, reply: byKey[life.LineKey(text, *line)]})
 		}
 	}
 	return all

@@ -3,28 +3,28 @@ package oneshot
 import (
 	"context"
 	"fmt"
+	"time"
 
-	"landbot/internal/bot/intake"
 	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/connect"
+	"landbot/internal/forge/roles"
 	"landbot/internal/forge/view"
 	"landbot/internal/git/object"
 	"landbot/internal/land"
+	"landbot/internal/land/hosted"
 	"landbot/internal/protocol"
 )
 
-// hosted is the repository's forge. A line may name a pull request there, or none.
-type hosted struct {
-	*view.View
-	api   forge.Repo
-	roles *intake.Roles
+// onForge is the repository's forge. A line may name a pull request there, or none.
+type onForge struct {
+	*hosted.Repo
 	url   string
 	named map[int]bool // the pull requests that the lines name
 }
 
-func connectForge(cfg *config.Config, policy *config.Repo, repo string) (*hosted, error) {
+func connectForge(cfg *config.Config, policy *config.Repo, repo string) (*onForge, error) {
 	if policy.Forge == "" {
 		return nil, nil
 	}
@@ -33,55 +33,49 @@ func connectForge(cfg *config.Config, policy *config.Repo, repo string) (*hosted
 	if err != nil {
 		return nil, err
 	}
-	api := client.Repo(repo)
-	return &hosted{View: view.New(api), api: api, roles: &intake.Roles{Forge: client}, url: settings.URL + "/" + repo, named: map[int]bool{}}, nil
+	api := forge.Sure{Repo: client.Repo(repo)}
+	return &onForge{url: settings.URL + "/" + repo, named: map[int]bool{}, Repo: &hosted.Repo{
+		View: view.New(api, time.Now), API: api, Policies: config.Policies{policy},
+		Roles: &roles.Roles{Forge: client, IDs: settings.AccountIDs, Now: time.Now},
+	}}, nil
 }
 
 // pullAt reads the pull request at a URL, if that is one of this repository's.
-func (h *hosted) pullAt(ctx context.Context, url string) (forge.Pull, bool, error) {
+func (f *onForge) pullAt(ctx context.Context, url string) (forge.Pull, bool, error) {
 	_, number, isPull := protocol.PullNumber(url)
-	if !isPull || !(protocol.Line{URL: url}).NamesPull(fmt.Sprintf("%s/pull/%d", h.url, number)) {
+	if !isPull || !(protocol.Line{URL: url}).NamesPull(fmt.Sprintf("%s/pull/%d", f.url, number)) {
 		return forge.Pull{}, false, nil
 	}
-	h.named[number] = true
-	if err := h.SyncPulls(ctx); err != nil {
-		return forge.Pull{}, false, err
-	}
-	pull, err := h.Pull(ctx, number)
+	f.named[number] = true
+	pull, err := f.Pull(ctx, number)
 	return pull, true, err
 }
 
 // Reviews finds none for a line whose URL is elsewhere, so a rule that needs some keeps it waiting.
-func (h *hosted) Reviews(ctx context.Context, number int, sha object.ID) (checks.Reviews, error) {
-	if !h.named[number] {
+func (f *onForge) Reviews(ctx context.Context, number int, sha object.ID) (checks.Reviews, error) {
+	if !f.named[number] {
 		return checks.Reviews{}, nil
 	}
-	return h.View.Reviews(ctx, number, sha)
+	return f.Repo.Reviews(ctx, number, sha)
 }
 
-func (h *hosted) addHeads(ctx context.Context, policy *config.Repo, heads map[object.ID]int) error {
-	if err := h.SyncPulls(ctx); err != nil {
-		return err
+// workerPulls starts a pass, and lists the open pull requests by listed workers.
+func (f *onForge) workerPulls(ctx context.Context) ([]forge.Pull, error) {
+	f.Begin(true)
+	if err := f.SyncPulls(ctx); err != nil {
+		return nil, err
 	}
-	for _, pull := range h.OpenPulls() {
-		listed, err := h.roles.Among(ctx, pull.Author, policy.Workers...)
-		if err != nil {
-			return err
-		}
-		if listed {
-			heads[pull.Head] = pull.Number
-		}
-	}
-	return nil
+	return f.WorkerPulls(ctx)
 }
 
-func (h *hosted) confirm(ctx context.Context, claims []land.Request) (bool, error) {
-	landing := make([]view.Landing, len(claims))
-	for i, claim := range claims {
-		landing[i].SHA = claim.SHA
-		if h.named[claim.Pull.Number] {
-			landing[i].Number = claim.Pull.Number
+func (f *onForge) confirm(ctx context.Context, requests []land.Request) (bool, error) {
+	landing := make([]view.Landing, len(requests))
+	for i, request := range requests {
+		landing[i].SHA = request.SHA
+		if f.named[request.Pull.Number] {
+			landing[i].Number = request.Pull.Number
 		}
 	}
-	return h.Confirm(ctx, claims[0].Pull.Base, landing)
+	stands, err := f.Confirm(ctx, requests[0].Pull.Base, landing)
+	return err == nil && stands(), err
 }

@@ -76,7 +76,7 @@ func Run(ctx context.Context, job Job) []Result {
 type run struct {
 	Job
 	results  []Result
-	forge    *hosted // nil without a forge
+	forge    *onForge // nil without a forge
 	lander   *land.Lander
 	finished chan struct{}
 	trials   []queue.Trial // as last shown

@@ -20,7 +20,7 @@ const tidyTime = 30 * time.Second
 func (r *run) prepare(ctx context.Context) (release func(), err error) {
 	remote := func(context.Context) (git.Remote, error) { return r.Remote, nil }
 	if r.Remote.URL == "" {
-		remote = r.forge.api.Remote
+		remote = r.forge.API.Remote
 	}
 	slot, err := claimSlot(r.Config.DataDir, cmp.Or(r.Remote.URL, r.Policy.Forge+"/"+r.Repo))
 	if err != nil {
@@ -35,7 +35,7 @@ func (r *run) prepare(ctx context.Context) (release func(), err error) {
 		Shell:  gate.LazyShell(r.Config, r.Policy, slot.scratchDir()),
 	}
 	if r.forge != nil {
-		r.lander.Forge = r.forge
+		r.lander.Forge, r.forge.Mirror = r.forge, r.lander.Mirror
 	}
 	if r.Signer == nil {
 		return slot.release, nil

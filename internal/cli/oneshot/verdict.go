@@ -7,22 +7,10 @@ import (
 
 // settle takes an outcome over, and reports whether it is the last word on its line.
 func (r *run) settle(result *Result, outcome life.Outcome, afterFailure bool) bool {
-	result.Findings, result.Merge, result.Err = outcome.Findings, outcome.Merge, outcome.Err
-	switch {
-	case outcome.Err != nil || outcome.Verdict == checks.Waiting:
-		result.State = life.Waiting
-		return outcome.Err != nil || outcome.SetAside
-	case outcome.Verdict == checks.Refused:
-		result.State = life.Refused
-	case outcome.Verdict != checks.Pass:
-		// A push can go through and lose its answer: then it was this very call that landed it.
-		ours := afterFailure && result.State == life.Queued
-		result.State, result.Earlier = life.Landed, outcome.Verdict == checks.AlreadyLanded && !ours
-	case r.Signer == nil:
-		result.State = life.Passed
-	default:
-		result.State = life.Queued
-		return false
+	// A push can go through and lose its answer: then it was this very call that landed it.
+	if outcome.Verdict == checks.AlreadyLanded && afterFailure && result.State == life.Queued {
+		outcome.Verdict = checks.Landed
 	}
-	return true
+	result.Answer, result.Err = result.With(outcome, r.Signer != nil), outcome.Err
+	return !result.State.Open() || outcome.Err != nil || outcome.SetAside
 }

@@ -9,18 +9,27 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/checks/ci"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 )
 
-// Confirm reads again, just before a push, what the landing of these shas was judged on, and
-// reports whether all of it stands.
-func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (bool, error) {
-	if rules := v.protection[branch]; rules.read.Before(v.began) {
-		now, err := v.readProtection(ctx, branch)
-		if err != nil || now.Approvals != rules.value.Approvals || !slices.Equal(now.Checks, rules.value.Checks) {
-			return false, err
+// Confirm reads again, just before a push, what the landing of these shas was judged on: the
+// branch's protection, the pull requests, their reviews and their checks. It returns what says
+// whether all of that stands, so that the caller can first hear what else has come.
+func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (stands func() bool, err error) {
+	rules, before := v.protection[branch], v.describe(landing)
+	if rules.read.Before(v.began) {
+		if _, err := v.readProtection(ctx, branch); err != nil {
+			return nil, err
 		}
 	}
-	before := v.describe(landing)
+	return func() bool {
+		now := v.protection[branch].value
+		return now.Approvals == rules.value.Approvals && slices.Equal(now.Checks, rules.value.Checks) &&
+			slices.EqualFunc(before, v.describe(landing), standing.equal)
+	}, v.reread(ctx, landing)
+}
+
+func (v *View) reread(ctx context.Context, landing []Landing) error {
 	var numbers []int
 	for _, l := range landing {
 		if l.Number != 0 {
@@ -29,7 +38,7 @@ func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (b
 	}
 	if len(numbers) > 0 && !v.isFresh(v.synced) {
 		if err := v.syncPulls(ctx, v.newest.Add(-overlap)); err != nil {
-			return false, err
+			return err
 		}
 	}
 	numbers = slices.DeleteFunc(numbers, func(number int) bool {
@@ -37,24 +46,23 @@ func (v *View) Confirm(ctx context.Context, branch string, landing []Landing) (b
 		return v.isFresh(known.read) && known.updated.Equal(v.pulls[number].Updated)
 	})
 	if err := v.readReviews(ctx, numbers...); err != nil {
-		return false, err
+		return err
 	}
 	for _, l := range landing {
 		// Always: a red check that is being rerun can vanish for a moment.
 		if _, judgedOn := v.checks[l.SHA]; judgedOn {
 			if _, err := v.readChecks(ctx, l.SHA); err != nil {
-				return false, err
+				return err
 			}
 		}
 	}
-	closed := slices.ContainsFunc(landing, func(l Landing) bool { return l.Number != 0 && !v.pulls[l.Number].Open })
-	return !closed && slices.EqualFunc(before, v.describe(landing), standing.equal), nil
+	return nil
 }
 
 // isFresh reports whether a fact was read a moment ago, in this pass, and after the checks whose
 // success may be what lets the push go ahead.
 func (v *View) isFresh(read time.Time) bool {
-	return time.Since(read) < justRead && read.After(v.began) && read.After(v.checked)
+	return v.age(read) < justRead && read.After(v.began) && read.After(v.checked)
 }
 
 // Landing is a sha that is about to land, and its pull request if it has one.
@@ -84,7 +92,7 @@ func (v *View) describe(landing []Landing) []standing {
 		pull := v.pulls[l.Number]
 		s := standing{
 			open: pull.Open, draft: pull.Draft, base: pull.Base, head: pull.Head,
-			reviews: tally(v.reviews[l.Number].value, pull.Author, l.SHA), checks: map[[2]string]ci.State{},
+			reviews: life.TallyReviews(v.reviews[l.Number].value, pull.OpenedBy(), l.SHA), checks: map[[2]string]ci.State{},
 		}
 		for _, check := range v.checks[l.SHA].value {
 			s.checks[[2]string{check.From, check.Name}] = check.State

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,6 +11,8 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
+	"landbot/internal/logging"
 )
 
 // readers is how many pull requests' reviews are read at once.
@@ -54,7 +55,8 @@ func (v *View) readReviews(ctx context.Context, numbers ...int) error {
 	var group errgroup.Group
 	group.SetLimit(readers)
 	for i, number := range numbers {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer logging.Recover(&err)
 			reviews, err := v.repo.Reviews(ctx, number)
 			if errors.Is(err, forge.ErrNotFound) {
 				// Only the pull request itself can say that it is gone.
@@ -63,7 +65,7 @@ func (v *View) readReviews(ctx context.Context, numbers ...int) error {
 				}
 			}
 			if err == nil {
-				read[i] = fact[[]forge.Review]{reviews, time.Now()}
+				read[i] = fact[[]forge.Review]{reviews, v.now()}
 			}
 			return err
 		})
@@ -88,32 +90,5 @@ func (v *View) readReviews(ctx context.Context, numbers ...int) error {
 // Reviews says how a pull request's reviews stand for one sha.
 func (v *View) Reviews(ctx context.Context, number int, sha object.ID) (checks.Reviews, error) {
 	reviews, err := v.ReviewsOf(ctx, number)
-	return tally(reviews, v.pulls[number].Author, sha), err
-}
-
-func tally(reviews []forge.Review, author string, sha object.ID) checks.Reviews {
-	var stand checks.Reviews
-	for _, review := range Standing(reviews, author) {
-		if review.Verdict == forge.ChangesRequested {
-			stand.Objectors = append(stand.Objectors, review.Text.Author)
-		} else if review.Commit == sha {
-			stand.Approvals++
-		}
-	}
-	return stand
-}
-
-// Standing keeps each writer's latest approval or request for changes, unless it was dismissed.
-func Standing(reviews []forge.Review, author string) []forge.Review {
-	var standing []forge.Review
-	for _, review := range reviews {
-		if review.Verdict == forge.Commented || strings.EqualFold(review.Text.Author, author) {
-			continue
-		}
-		standing = slices.DeleteFunc(standing, func(r forge.Review) bool { return strings.EqualFold(r.Text.Author, review.Text.Author) })
-		if review.Writer && review.Verdict != forge.Dismissed {
-			standing = append(standing, review)
-		}
-	}
-	return standing
+	return life.TallyReviews(reviews, v.pulls[number].OpenedBy(), sha), err
 }

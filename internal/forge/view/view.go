@@ -4,10 +4,7 @@
 package view
 
 import (
-	"context"
-	"errors"
 	"maps"
-	"slices"
 	"time"
 
 	"landbot/internal/checks/ci"
@@ -32,12 +29,16 @@ const (
 // View is not safe for concurrent use.
 type View struct {
 	repo forge.Repo
+	now  func() time.Time
+	skew time.Duration // how far the forge's clock is ahead
 
 	began   time.Time // the current pass
 	polling bool
 
-	pulls      map[int]forge.Pull // open ones, and those closed that were asked for
-	listed     time.Time          // when the open ones were last listed whole
+	pulls      map[int]forge.Pull  // open ones, and those closed that were asked for
+	closed     map[object.ID][]int // by head: those seen closed since listed
+	stirred    bool                // a webhook says that a pull request changed since synced
+	listed     time.Time           // when the open ones were last listed whole
 	synced     time.Time
 	newest     time.Time // of the pulls' Updated
 	newestSeen time.Time // when newest was first read
@@ -54,18 +55,23 @@ type fact[T any] struct {
 }
 
 // New starts with nothing known.
-func New(repo forge.Repo) *View {
+func New(repo forge.Repo, now func() time.Time) *View {
 	return &View{
-		repo: repo, pulls: map[int]forge.Pull{}, checks: map[object.ID]fact[[]ci.Check]{},
+		repo: repo, now: now, pulls: map[int]forge.Pull{}, checks: map[object.ID]fact[[]ci.Check]{},
 		reviews: map[int]reviewsFact{}, protection: map[string]fact[forge.Protection]{},
 	}
 }
 
+func (v *View) age(read time.Time) time.Duration { return v.now().Sub(read) }
+
+// SetClock notes what time it is on the forge, by which its pull requests are dated.
+func (v *View) SetClock(forgeNow time.Time) { v.skew = forgeNow.Sub(v.now()) }
+
 // Begin starts a pass. In a poll, whatever still awaits an answer is asked for again.
 func (v *View) Begin(polling bool) {
-	v.began, v.polling = time.Now(), polling
-	maps.DeleteFunc(v.checks, func(_ object.ID, f fact[[]ci.Check]) bool { return time.Since(f.read) > longestLife })
-	maps.DeleteFunc(v.reviews, func(_ int, f reviewsFact) bool { return time.Since(f.read) > longestLife })
+	v.began, v.polling = v.now(), polling
+	maps.DeleteFunc(v.checks, func(_ object.ID, f fact[[]ci.Check]) bool { return v.age(f.read) > longestLife })
+	maps.DeleteFunc(v.reviews, func(_ int, f reviewsFact) bool { return v.age(f.read) > longestLife })
 }
 
 // Notice forgets what a webhook says has changed.
@@ -73,134 +79,9 @@ func (v *View) Notice(event forge.Event) {
 	switch event.Kind {
 	case forge.EventCheck:
 		delete(v.checks, event.Commit)
+	case forge.EventPull:
+		v.stirred = true
 	case forge.EventReview:
 		delete(v.reviews, event.Number)
 	}
-}
-
-// SyncPulls reads the pull requests that changed, once in a pass.
-func (v *View) SyncPulls(ctx context.Context) error {
-	if v.synced.After(v.began) {
-		return nil
-	}
-	if v.skipCrowd {
-		return v.syncPulls(ctx, v.newest.Add(time.Second))
-	}
-	return v.syncPulls(ctx, v.newest.Add(-overlap))
-}
-
-func (v *View) syncPulls(ctx context.Context, since time.Time) error {
-	var (
-		pulls []forge.Pull
-		err   error
-	)
-	settled := time.Since(v.newestSeen) > overlap
-	// A pull request that is deleted leaves no trace among the changed ones.
-	whole := time.Since(v.listed) > 6*longestLife
-	if whole {
-		pulls, err = v.repo.OpenPulls(ctx)
-	} else {
-		pulls, err = v.repo.PullsSince(ctx, since)
-	}
-	if err != nil {
-		return err
-	}
-	v.synced = time.Now()
-	if whole {
-		v.listed, v.pulls = v.synced, map[int]forge.Pull{}
-		// With none open, the next read must not start at the beginning of history.
-		v.newest = v.synced.Add(-time.Hour).Truncate(time.Hour)
-	}
-	for _, pull := range pulls {
-		v.pulls[pull.Number] = pull
-		if pull.Updated.After(v.newest) {
-			v.newest, v.newestSeen, settled = pull.Updated, v.synced, false
-		}
-	}
-	v.skipCrowd = settled && (v.skipCrowd || len(pulls) >= crowd)
-	return nil
-}
-
-// OpenPulls lists the open pull requests by number, as of the last sync.
-func (v *View) OpenPulls() []forge.Pull {
-	var open []forge.Pull
-	for _, number := range slices.Sorted(maps.Keys(v.pulls)) {
-		if pull := v.pulls[number]; pull.Open {
-			open = append(open, pull)
-		}
-	}
-	return open
-}
-
-// Pull is one pull request, as of the last sync if it is known. A deleted one reads as closed.
-func (v *View) Pull(ctx context.Context, number int) (forge.Pull, error) {
-	if _, known := v.pulls[number]; !known {
-		if err := v.SyncPulls(ctx); err != nil {
-			return forge.Pull{}, err
-		}
-	}
-	if pull, known := v.pulls[number]; known {
-		return pull, nil
-	}
-	pull, err := v.repo.Pull(ctx, number)
-	if errors.Is(err, forge.ErrNotFound) {
-		pull, err = forge.Pull{Number: number}, nil
-	}
-	if err == nil {
-		v.pulls[number] = pull
-	}
-	return pull, err
-}
-
-// Checks says how required checks stand on a commit. While they are not green, each poll asks again.
-func (v *View) Checks(ctx context.Context, commit object.ID, required []ci.Required) ([]ci.Result, error) {
-	if known, found := v.checks[commit]; found {
-		results := ci.Evaluate(required, known.value)
-		if state := ci.Worst(results).State; known.read.After(v.began) || state == ci.Success || !v.polling && state != ci.Failure {
-			return results, nil
-		}
-	}
-	reported, err := v.readChecks(ctx, commit)
-	return ci.Evaluate(required, reported), err
-}
-
-// Recheck is Checks for a landing that is about to rest on the answer: it reads again, unless it just has.
-func (v *View) Recheck(ctx context.Context, commit object.ID, required []ci.Required) ([]ci.Result, error) {
-	if known := v.checks[commit]; known.read.After(v.began) && time.Since(known.read) < justRead {
-		return ci.Evaluate(required, known.value), nil
-	}
-	reported, err := v.readChecks(ctx, commit)
-	return ci.Evaluate(required, reported), err
-}
-
-func (v *View) readChecks(ctx context.Context, commit object.ID) ([]ci.Check, error) {
-	reported, err := v.repo.Checks(ctx, commit)
-	if errors.Is(err, forge.ErrNotFound) {
-		err = nil // a commit that the forge does not have yet, such as a candidate whose push failed
-	}
-	// A rule that asks for every check would otherwise wait for landbot's own.
-	reported = slices.DeleteFunc(reported, func(check ci.Check) bool { return check.Name == forge.StatusName })
-	if err == nil {
-		v.checked = time.Now()
-		v.checks[commit] = fact[[]ci.Check]{reported, v.checked}
-	}
-	return reported, err
-}
-
-// Protection is what the forge's own rules ask of a pull request into a branch.
-func (v *View) Protection(ctx context.Context, branch string) (int, []ci.Required, error) {
-	known := v.protection[branch]
-	if time.Since(known.read) < protectionLife || known.read.After(v.began) {
-		return known.value.Approvals, known.value.Checks, nil
-	}
-	protection, err := v.readProtection(ctx, branch)
-	return protection.Approvals, protection.Checks, err
-}
-
-func (v *View) readProtection(ctx context.Context, branch string) (forge.Protection, error) {
-	protection, err := v.repo.Protection(ctx, branch)
-	if err == nil {
-		v.protection[branch] = fact[forge.Protection]{protection, time.Now()}
-	}
-	return protection, err
 }

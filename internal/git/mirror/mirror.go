@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -101,6 +103,22 @@ func (m *Mirror) refresh(ctx context.Context, forkPulls []int) error {
 func (m *Mirror) Seek(ctx context.Context, commit object.ID) bool {
 	remote, err := m.Remote(ctx)
 	return err == nil && m.repo.Fetch(ctx, remote, []string{string(commit)}, nil) == nil
+}
+
+// PullHeads maps the head of every pull request that the remote has had, open or not, to its numbers.
+func (m *Mirror) PullHeads(ctx context.Context) (map[object.ID][]int, error) {
+	remote, err := m.Remote(ctx)
+	if err != nil {
+		return nil, err
+	}
+	refs, err := m.repo.RemoteRefs(ctx, remote, "refs/pull/*/head")
+	heads := map[object.ID][]int{}
+	for ref, head := range refs {
+		if number, _ := strconv.Atoi(path.Base(path.Dir(ref))); ref == PullRef(number) {
+			heads[head] = append(heads[head], number)
+		}
+	}
+	return heads, err
 }
 
 // Heal removes the copy if it is damaged, and reports whether it did. Call it after git failed.

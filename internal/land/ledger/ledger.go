@@ -1,42 +1,44 @@
-// Package ledger indexes the landings and reverts in a branch's history. Git is the truth about
-// both, so nothing here is stored.
+// Package ledger says what landed on a branch, and what has become of each landing since. It reads
+// that from git alone, so the lander, the replies and the dashboard cannot disagree about it.
+//
+// It takes a first-parent commit's record at its word, so that a verdict is the same with and
+// without the keys. Whoever tells users about a landing verifies its record first.
 package ledger
 
 import (
+	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"landbot/internal/git"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
 )
 
-// Landing is an epic's merge.
-type Landing struct {
-	Epic   protocol.EpicID
-	Ready  object.ID
-	Merge  object.ID
-	Brief  string // the key of the newest brief or grant that it used
-	Time   time.Time
-	Revert object.ID // the commit that undid it, unless that was undone in turn
-}
-
 // Ledger follows one branch. Its zero value is empty.
 type Ledger struct {
+	// IsEvidence tells an epic's handoff and run files from its work. It is required.
+	IsEvidence func(path string, epic protocol.EpicID) bool
+
 	tip        object.ID
-	byMerge    map[object.ID]*Landing
-	byEpic     map[string][]*Landing
-	undone     map[object.ID]*Landing // by revert
+	oldest     object.ID // the first merge
+	byMerge    map[object.ID]*life.Landing
+	byEpic     map[string][]*life.Landing
+	turned     []*life.Landing // those whose work has ever left the branch
 	lastRevert object.ID
 }
 
-const revertText = "This reverts commit "
-
-var revertsCommit = regexp.MustCompile(`(?m)^` + revertText + `([0-9a-f]{40,64})`)
+// turn is a first-parent commit that says it undoes another commit.
+type turn struct {
+	commit object.ID
+	time   time.Time
+	target object.ID
+	revert life.Revert
+}
 
 // Advance reads the commits up to tip that the ledger has not seen.
 func (l *Ledger) Advance(ctx context.Context, repo *git.Repo, tip object.ID) error {
@@ -46,128 +48,133 @@ func (l *Ledger) Advance(ctx context.Context, repo *git.Repo, tip object.ID) err
 	since := l.tip
 	l.tip = "" // an error must leave nothing half read
 	if since != "" {
+		// An error may mean that a new clone lacks the old tip. Reading all again is right either way.
 		if kept, err := repo.IsAncestor(ctx, since, tip); err != nil || !kept {
 			since = ""
 		}
 	}
 	if since == "" {
-		*l = Ledger{byMerge: map[object.ID]*Landing{}, byEpic: map[string][]*Landing{}, undone: map[object.ID]*Landing{}}
+		*l = Ledger{IsEvidence: l.IsEvidence, byMerge: map[object.ID]*life.Landing{}, byEpic: map[string][]*life.Landing{}}
 	}
+	var turns []turn
 	// Off the first-parent chain a record is only a worker's text.
-	if err := repo.Log(ctx, git.Search{Tip: tip, Since: since, Text: "Landing-Kind: ", FirstParent: true}, l.addRecord); err != nil {
-		return err
-	}
-	if len(l.byMerge) > 0 {
-		if err := l.addGitReverts(ctx, repo, tip, since); err != nil {
-			return err
-		}
-	}
-	l.tip = tip
-	return nil
-}
-
-func (l *Ledger) addRecord(id object.ID, commit object.Commit) {
-	entry, err := record.Parse(commit.Message)
-	if err != nil {
-		return
-	}
-	switch {
-	case entry.Kind == record.Revert:
-		l.revert(entry.Reverts, id)
-	case entry.Kind == record.Epic && len(commit.Parents) == 2:
-		// Cloned, or each landing would keep its whole commit object in memory.
-		landing := &Landing{
-			Epic: protocol.EpicID(strings.Clone(entry.Epic)), Ready: object.ID(strings.Clone(string(commit.Parents[1]))),
-			Merge: id, Brief: strings.Clone(entry.Brief), Time: commit.Time,
-		}
-		l.byMerge[id] = landing
-		l.byEpic[landing.Epic.Key()] = append(l.byEpic[landing.Epic.Key()], landing)
-	}
-}
-
-// addGitReverts follows `git revert`, with which a person undoes a landing or a revert.
-func (l *Ledger) addGitReverts(ctx context.Context, repo *git.Repo, tip, since object.ID) error {
-	type claim struct{ by, target object.ID }
-	var claims []claim
-	err := repo.Log(ctx, git.Search{Tip: tip, Since: since, Text: revertText}, func(id object.ID, commit object.Commit) {
-		for _, target := range Reverted(commit.Message) {
-			if len(commit.Parents) > 0 {
-				claims = append(claims, claim{id, target})
-			}
-		}
+	err := repo.Log(ctx, git.Search{Tip: tip, Since: since, Text: "Landing-Kind: ", FirstParent: true}, func(id object.ID, commit object.Commit) {
+		turns = append(turns, l.addRecord(id, commit)...)
 	})
-	for _, c := range claims {
-		if err != nil || l.byMerge[c.target] == nil && l.undone[c.target] == nil {
-			continue
+	if err == nil && l.oldest != "" {
+		turns, err = withGitReverts(ctx, repo, cmp.Or(since, l.oldest), tip, turns)
+	}
+	for _, turn := range turns {
+		if err == nil {
+			err = l.take(ctx, repo, turn)
 		}
-		// Anyone can write that sentence, so the commit must at least change what the target did.
-		var plausible bool
-		plausible, err = overlap(ctx, repo, c.by, c.target)
-		if !plausible {
-			continue
-		}
-		if landing := l.undone[c.target]; landing != nil {
-			landing.Revert = ""
-			delete(l.undone, c.target)
-		}
-		l.revert(c.target, c.by)
+	}
+	if err == nil {
+		l.tip = tip
 	}
 	return err
 }
 
-// overlap reports whether two commits change a path in common.
-func overlap(ctx context.Context, repo *git.Repo, a, b object.ID) (bool, error) {
-	changed := map[string]bool{}
-	for _, commit := range []object.ID{a, b} {
-		changes, err := repo.Diff(ctx, commit+"^", commit)
-		if err != nil {
-			return false, err
+func (l *Ledger) addRecord(id object.ID, commit object.Commit) []turn {
+	entry, err := record.Parse(commit.Message)
+	switch {
+	case err != nil:
+	case entry.Kind == record.Revert:
+		return []turn{{commit: id, time: commit.Time, target: entry.Reverts, revert: life.Revert{Commit: id, ByWatch: true}}}
+	case (entry.Kind == record.Epic || entry.Kind == record.Override) && len(commit.Parents) == 2:
+		// Cloned, or each landing would keep its whole commit object in memory.
+		landing := &life.Landing{
+			Epic: protocol.EpicID(strings.Clone(entry.Epic)), Ready: object.ID(strings.Clone(string(commit.Parents[1]))),
+			Merge: id, Brief: strings.Clone(entry.Brief), Time: commit.Time,
 		}
-		for _, change := range changes {
-			if changed[change.Path] {
-				return true, nil
-			}
-			changed[change.Path] = true
+		l.byMerge[id], l.oldest = landing, cmp.Or(l.oldest, id)
+		if entry.Kind == record.Epic {
+			l.byEpic[landing.Epic.Key()] = append(l.byEpic[landing.Epic.Key()], landing)
 		}
 	}
-	return false, nil
+	return nil
 }
 
-func (l *Ledger) revert(merge, by object.ID) {
-	if landing := l.byMerge[merge]; landing != nil && landing.Revert == "" {
-		landing.Revert, l.undone[by], l.lastRevert = by, landing, by
+// take follows a turn, for the landing that it targets and for those that its target had turned.
+func (l *Ledger) take(ctx context.Context, repo *git.Repo, t turn) error {
+	concerned := slices.DeleteFunc(slices.Clone(l.turned), func(landing *life.Landing) bool { return landing.Turned != t.target })
+	if landing := l.byMerge[t.target]; landing != nil {
+		concerned = append(concerned, landing)
 	}
+	for _, landing := range concerned {
+		turns, err := l.turns(ctx, repo, t, *landing)
+		if err != nil {
+			return err
+		}
+		if !turns {
+			continue
+		}
+		if landing.Turned == "" {
+			l.turned = append(l.turned, landing)
+		}
+		landing.Turned, landing.TurnedTime = t.commit, t.time
+		if landing.Reverted() {
+			landing.Revert = life.Revert{}
+		} else {
+			landing.Revert, l.lastRevert = t.revert, t.commit
+		}
+	}
+	return nil
+}
+
+// turns reports whether a commit really takes a landing's work away, or brings it back.
+func (l *Ledger) turns(ctx context.Context, repo *git.Repo, t turn, landing life.Landing) (bool, error) {
+	if t.revert.ByWatch && t.target == landing.Merge {
+		return !landing.Reverted(), nil
+	}
+	if t.commit == landing.Turned || t.commit == landing.Merge {
+		return false, nil
+	}
+	effect := effect{repo: repo, landing: landing, isEvidence: l.IsEvidence}
+	if !landing.Reverted() {
+		return effect.takenBackBy(ctx, t.commit)
+	}
+	// Work that comes back with the epic's own fix belongs to that landing.
+	if fix := l.byMerge[t.commit]; fix != nil && fix.Epic != "" && fix.Epic.Is(landing.Epic) {
+		return false, nil
+	}
+	return effect.broughtBackBy(ctx, t.commit)
+}
+
+// Restored reports whether a tree has all the work of a reverted landing again, however it came back.
+func (l *Ledger) Restored(ctx context.Context, repo *git.Repo, landing life.Landing, tree object.ID) (bool, error) {
+	return effect{repo: repo, landing: landing, isEvidence: l.IsEvidence}.wholeIn(ctx, tree)
 }
 
 // LastRevert is the newest commit that undid a landing, or empty.
 func (l *Ledger) LastRevert() object.ID { return l.lastRevert }
 
-// Reverted lists the commits that a message by `git revert` says it undoes.
-func Reverted(message string) []object.ID {
-	var ids []object.ID
-	for _, match := range revertsCommit.FindAllStringSubmatch(message, -1) {
-		ids = append(ids, object.ID(match[1]))
+// ByMerge is the landing that a merge made, if it is on the branch.
+func (l *Ledger) ByMerge(merge object.ID) (life.Landing, bool) {
+	if landing := l.byMerge[merge]; landing != nil {
+		return *landing, true
 	}
-	return ids
+	return life.Landing{}, false
 }
 
 // Of lists an epic's landings, oldest first.
-func (l *Ledger) Of(epic protocol.EpicID) []Landing {
-	var landings []Landing
-	for _, landing := range l.byEpic[epic.Key()] {
-		landings = append(landings, *landing)
-	}
-	return landings
+func (l *Ledger) Of(epic protocol.EpicID) []life.Landing { return copies(l.byEpic[epic.Key()]) }
+
+// Turned lists the landings whose work has ever left the branch, in the order in which it first did.
+func (l *Ledger) Turned() []life.Landing { return copies(l.turned) }
+
+// Outstanding lists the reverted landings whose epic has not landed since.
+func (l *Ledger) Outstanding() []life.Landing {
+	return slices.DeleteFunc(l.Turned(), func(landing life.Landing) bool {
+		all := l.byEpic[landing.Epic.Key()]
+		return !landing.Reverted() || len(all) == 0 || all[len(all)-1].Merge != landing.Merge
+	})
 }
 
-// Outstanding lists the reverted landings whose epic has not landed since, oldest first.
-func (l *Ledger) Outstanding() []Landing {
-	var landings []Landing
-	for _, landing := range l.undone {
-		if all := l.byEpic[landing.Epic.Key()]; all[len(all)-1] == landing {
-			landings = append(landings, *landing)
-		}
+func copies(landings []*life.Landing) []life.Landing {
+	var all []life.Landing
+	for _, landing := range landings {
+		all = append(all, *landing)
 	}
-	slices.SortFunc(landings, func(a, b Landing) int { return a.Time.Compare(b.Time) })
-	return landings
+	return all
 }

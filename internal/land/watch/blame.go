@@ -12,7 +12,6 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land"
 	"landbot/internal/land/gate"
-	"landbot/internal/land/ledger"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/record"
@@ -122,7 +121,7 @@ func (w *Watcher) revert(ctx context.Context, red redPush, culprit audit.Entry) 
 	if err != nil {
 		return finding{}, err
 	}
-	undone := func(l ledger.Landing) bool { return l.Merge == culprit.Commit && l.Revert != "" }
+	undone := func(l life.Landing) bool { return l.Merge == culprit.Commit && l.Reverted() }
 	if slices.ContainsFunc(history.Of(protocol.EpicID(culprit.Record.Epic)), undone) {
 		return finding{settled: true}, nil
 	}

@@ -109,12 +109,9 @@ func (w *Watcher) noteTip(ctx context.Context, state *pushes) error {
 	if before == "" || before == tip {
 		return nil
 	}
-	if kept, _ := w.Lander.Mirror.Git().IsAncestor(ctx, before, tip); !kept {
-		state.Pending, state.Unproven = nil, ""
-		return ctx.Err()
-	}
 	entries, err := audit.History(ctx, w.Lander.Mirror.Git(), tip, before, w.Trust)
 	if errors.Is(err, audit.ErrRewritten) {
+		state.Pending, state.Unproven = nil, ""
 		return nil // the audit reports it
 	}
 	if slices.ContainsFunc(entries, func(e audit.Entry) bool { return e.Record != nil }) {

@@ -12,6 +12,7 @@ import (
 	"landbot/internal/life"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
+	"landbot/test/statustest"
 	"landbot/test/testkit"
 )
 
@@ -28,7 +29,7 @@ func seeded(b *testing.B, landings int) *board {
 			if i >= landings {
 				state = life.Queued
 			}
-			testkit.Must(b, tx.Move(b.Context(), request, state, nil))
+			testkit.Must(b, statustest.Move(b.Context(), tx, request, state))
 		}
 		return nil
 	})

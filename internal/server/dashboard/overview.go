@@ -109,8 +109,8 @@ func tilesOf(s status.Status, trends status.Trends) []tile {
 		needs.Note, needs.Tone = kinds(s.Needs), "waiting"
 	}
 	stuck := tile{
-		Label: "Stuck", Count: count[status.Blocked] + count[status.Waiting] + count[status.Returned] + count[status.Reverted],
-		Note: cmp.Or(tally(count, status.Blocked, status.Waiting, status.Returned, status.Reverted), "nothing is held up"),
+		Label: "Stuck", Count: count[status.Blocked] + count[status.Waiting] + count[status.Returned] + count[status.Reverted] + count[status.Dropped],
+		Note: cmp.Or(tally(count, status.Blocked, status.Waiting, status.Returned, status.Reverted, status.Dropped), "nothing is held up"),
 		Link: "#epics", Tone: "calm",
 	}
 	if stuck.Count > 0 {

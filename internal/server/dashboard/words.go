@@ -35,7 +35,7 @@ var functions = template.FuncMap{
 var needLabels = map[status.NeedKind]string{
 	status.NeedFailing: "passes fail", status.NeedUnrecorded: "unrecorded commit", status.NeedMainRed: "branch is red",
 	status.NeedPaused: "landings paused", status.NeedFence: "approval", status.NeedStopped: "stopped",
-	status.NeedBlocked: "blocked", status.NeedReview: "review",
+	status.NeedBlocked: "blocked", status.NeedReview: "review", status.NeedNameTaken: "name taken", status.NeedGate: "gate is silent",
 }
 
 var eventLabels = map[life.EventKind]string{
@@ -44,6 +44,7 @@ var eventLabels = map[life.EventKind]string{
 	life.EventReverted: "Reverted", life.EventPassed: "Passed its checks", life.EventBriefed: "Briefed",
 	life.EventGranted: "Scope granted", life.EventApproved: "Approved", life.EventBlocked: "Blocked",
 	life.EventPaused: "Paused", life.EventCancelled: "Cancelled", life.EventStopped: "Stopped",
+	life.EventDropped: "No longer on the branch",
 }
 
 // happened is an event's headline in a timeline.
@@ -75,6 +76,8 @@ func standing(epic status.Epic) string {
 		return "being checked"
 	case epic.State == status.Blocked:
 		return epic.Reason
+	case epic.State == status.Dropped:
+		return "no longer on the branch"
 	case epic.Stopped && epic.State.Active():
 		return "stopped after " + counted(epic.Returns, "return")
 	case len(checks) == 0:

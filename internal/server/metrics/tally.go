@@ -17,13 +17,14 @@ import (
 var (
 	verdicts = []life.EventKind{
 		life.EventQueued, life.EventWaiting, life.EventRefused, life.EventWithdrawn, life.EventLanded, life.EventReverted, life.EventPassed,
+		life.EventDropped,
 	}
 	verdictsOfChecks = []life.EventKind{life.EventWaiting, life.EventRefused}
 	checkIDs         = []checks.ID{
 		checks.Line, checks.Author, checks.Head, checks.Handoff, checks.Run, checks.Lane, checks.Scope, checks.Fence,
 		checks.Secrets, checks.Merge, checks.CI, checks.Review, checks.Gate, checks.Desk, checks.Retry,
 	}
-	alerts      = []life.EventKind{life.EventMainRed, life.EventMainSilent, life.EventUnrecorded, life.EventRevertBlocked, life.EventStopped}
+	alerts      = []life.EventKind{life.EventMainRed, life.EventMainSilent, life.EventUnrecorded, life.EventRevertBlocked, life.EventStopped, life.EventNameTaken}
 	gateResults = []gate.Result{gate.Green, gate.Red, gate.Inconclusive}
 	seconds     = []float64{1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 3 * 3600, 12 * 3600}
 )

@@ -39,6 +39,7 @@ var phrases = map[life.EventKind]string{
 	life.EventReady: "is ready", life.EventQueued: "is queued", life.EventWaiting: "is waiting",
 	life.EventRefused: "was refused", life.EventWithdrawn: "was withdrawn", life.EventLanded: "landed",
 	life.EventReverted: "was reverted", life.EventPassed: "passes every check",
+	life.EventDropped: "is no longer on the branch", life.EventNameTaken: "a name in the config has passed to another account",
 	life.EventBriefed: "was briefed", life.EventGranted: "got a grant", life.EventApproved: "was approved",
 	life.EventBlocked: "is blocked", life.EventPaused: "is paused", life.EventCancelled: "was cancelled",
 	life.EventStopped: "was returned too often, and is stopped",

@@ -120,9 +120,8 @@ func (s *sink) step(ctx context.Context) (more bool, err error) {
 	var next life.Event
 	due := false
 	for _, next = range events {
-		if due, err = s.isNews(ctx, next); err != nil {
-			return false, err
-		} else if due {
+		due = s.isNews(next)
+		if due {
 			break
 		}
 	}
@@ -142,19 +141,8 @@ func (s *sink) step(ctx context.Context) (more bool, err error) {
 }
 
 // isNews is false for the runs of a gate, which change no state, and for what happened long ago.
-func (s *sink) isNews(ctx context.Context, event life.Event) (bool, error) {
-	at := event.At
-	// With its database lost, landbot logs every landing in the branch's history again.
-	if event.Kind == life.EventLanded {
-		request, _, err := s.store.Request(ctx, event.Repo, event.Request)
-		if err != nil {
-			return false, err
-		}
-		if request.Recovered {
-			at = request.Heard
-		}
-	}
-	return event.Kind != life.EventGateRun && s.store.Now().Sub(at) < staleAfter, nil
+func (s *sink) isNews(event life.Event) bool {
+	return event.Kind != life.EventGateRun && s.store.Now().Sub(event.At) < staleAfter
 }
 
 // move is a compare-and-swap of the cursor.

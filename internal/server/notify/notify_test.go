@@ -154,8 +154,8 @@ func TestReplicasSendEachEventOnce(t *testing.T) {
 func TestLandingsFoundAgainAfterALostDatabaseAreNoNews(t *testing.T) {
 	db, c := open(t, ""), newChat(t)
 	run(t, db, time.Millisecond, c.Sink)
-	old := life.Request{Repo: "acme/toy", Answer: life.Answer{Key: "k", Epic: "wc-1"}, Heeded: true, Recovered: true, Heard: time.Now().Add(-24 * time.Hour)}
-	testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Move(t.Context(), &old, life.Landed, nil) }))
+	old := life.Sighting{Landing: life.Landing{Epic: "wc-1", Merge: "abc", Time: time.Now().Add(-24 * time.Hour)}, Arrived: true}
+	testkit.Must(t, db.Decide(t.Context(), "acme/toy", old.Subject(), func(book *life.Book) { book.Follow(old) }))
 	logEvents(t, db, life.EventQueued)
 	c.want(t, 2)
 }

@@ -3,12 +3,14 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"landbot/internal/checks"
 	"landbot/internal/life"
+	"landbot/internal/report"
 )
 
 const (
@@ -20,13 +22,13 @@ const (
 )
 
 // urgency puts what stops a whole repository before what stops one epic.
-var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedPaused, NeedFence, NeedStopped, NeedBlocked, NeedReview}
+var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedGate, NeedPaused, NeedNameTaken, NeedFence, NeedStopped, NeedBlocked, NeedReview}
 
 // needs lists what waits on a person: the most urgent kind first, and the oldest first within it.
 func (s snapshot) needs(repos []RepoStatus) []Need {
 	needs := []Need{}
 	for _, repo := range repos {
-		needs = append(append(needs, s.repoNeeds(repo)...), s.unrecorded(repo)...)
+		needs = append(needs, slices.Concat(s.repoNeeds(repo), s.unrecorded(repo), s.takenNames(repo))...)
 		for _, request := range s.requests[repo.Name] {
 			needs = append(needs, requestNeeds(repo, request)...)
 		}
@@ -59,6 +61,12 @@ func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 		needs = append(needs, need)
 	}
 	for _, shown := range repo.Branches {
+		if stalled := s.queues[repo.Name][shown.Branch].Stalled; stalled != "" {
+			needs = append(needs, Need{
+				Kind: NeedGate, Repo: repo.Name, Branch: shown.Branch, Message: stalled,
+				Fix: "Make CI run on the branches under landbot/, or correct the names under gate.checks.",
+			})
+		}
 		if shown.Red {
 			alert, _ := s.redAlert(repo.Name, shown.Branch)
 			needs = append(needs, Need{
@@ -84,6 +92,19 @@ func (s snapshot) unrecorded(repo RepoStatus) []Need {
 				Fix: "Find out how it got past landbot. In a clone, this lists every commit without a record:", Command: "landbot verify",
 			})
 		}
+	}
+	return needs
+}
+
+// takenNames lists the logins in the config that have passed to another account.
+func (s snapshot) takenNames(repo RepoStatus) []Need {
+	var needs []Need
+	for _, login := range slices.Sorted(maps.Keys(s.taken[repo.Name])) {
+		name := s.taken[repo.Name][login]
+		needs = append(needs, Need{
+			Kind: NeedNameTaken, Repo: repo.Name, Since: name.Since, Message: report.NameTaken(login, name.Was, name.Is),
+			Fix: report.AcceptName(name.Forge), Command: report.AccountIDs(login, name.Is),
+		})
 	}
 	return needs
 }

@@ -90,6 +90,7 @@ type snapshot struct {
 	pauses   map[string]store.Pause
 	healths  map[string]store.Health
 	queues   map[string]map[string]store.Queue
+	taken    map[string]map[string]store.TakenName
 	requests map[string][]life.Request // the open ones, oldest first
 	alerts   map[string][]life.Event   // newest first
 	epics    []life.Epic               // the active ones
@@ -103,6 +104,9 @@ func read(ctx context.Context, db store.Reader, repos []Repo, now time.Time) (s 
 		return s, err
 	}
 	if s.queues, err = store.Queues.All(ctx, db); err != nil {
+		return s, err
+	}
+	if s.taken, err = store.TakenNames.All(ctx, db); err != nil {
 		return s, err
 	}
 	served := names(repos)

@@ -64,7 +64,7 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 	h, ctx := statustest.New(t, ""), t.Context()
 	h.Edit("wc-1", func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, "which format?" })
 	refused := h.Move(h.Ready("wc-2"), life.Refused, checks.Finding{Check: checks.Scope})
-	h.Do(func(tx *store.Tx) error { return tx.StopAfter(ctx, 1, *refused) })
+	h.Do(func(tx *store.Tx) error { return statustest.StopAfter(ctx, tx, 1, *refused) })
 	fenced := h.Move(h.Ready("wc-3"), life.Waiting, checks.Finding{Check: checks.Fence, Path: "ci/run", Waiting: true})
 	h.Move(h.Ready("wc-4"), life.Waiting, checks.Finding{Check: checks.CI, Waiting: true})
 	h.Log(life.Event{Kind: life.EventUnrecorded, Message: "abc has no record"})

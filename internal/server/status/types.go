@@ -33,6 +33,7 @@ const (
 	Testing   State = "testing" // queued, and inside a prefix that the gate is running
 	Queued    State = "queued"
 	Reverted  State = "reverted"
+	Dropped   State = "dropped" // it landed, and is no longer on the branch
 	Returned  State = "returned"
 	Working   State = "working"
 	Paused    State = "paused"
@@ -42,7 +43,7 @@ const (
 )
 
 // States is every state, the active ones in the order in which their epics are listed.
-var States = []State{Blocked, Waiting, Testing, Queued, Reverted, Returned, Working, Paused, Landed, Passed, Cancelled}
+var States = []State{Blocked, Waiting, Testing, Queued, Reverted, Dropped, Returned, Working, Paused, Landed, Passed, Cancelled}
 
 // Active reports whether more is expected of an epic in this state.
 func (s State) Active() bool { return life.EpicState(s).Active() }
@@ -74,6 +75,8 @@ const (
 	NeedFailing    NeedKind = "failing"
 	NeedUnrecorded NeedKind = "unrecorded"
 	NeedMainRed    NeedKind = "main-red"
+	NeedGate       NeedKind = "gate-stalled"
+	NeedNameTaken  NeedKind = "name-taken"
 	NeedPaused     NeedKind = "paused"
 	NeedFence      NeedKind = "fence"
 	NeedStopped    NeedKind = "stopped"

@@ -1,4 +1,4 @@
-package intake
+package life
 
 import (
 	"slices"
@@ -6,8 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"landbot/internal/forge"
-	"landbot/internal/life"
 	"landbot/internal/protocol"
 )
 
@@ -16,8 +14,8 @@ var (
 	noon       = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 )
 
-func comment(body string, second int) forge.Text {
-	return forge.Text{Kind: forge.TextComment, ID: 7, Number: 4, OnPull: true, Body: body, Updated: noon.Add(time.Duration(second) * time.Second)}
+func comment(body string, second int) Text {
+	return Text{Kind: TextComment, ID: 7, Number: 4, OnPull: true, Body: body, Updated: noon.Add(time.Duration(second) * time.Second)}
 }
 
 func ready(sha, url string) string { return "EPIC wc-3 READY " + sha + " " + url }
@@ -26,8 +24,8 @@ func ready(sha, url string) string { return "EPIC wc-3 READY " + sha + " " + url
 func TestKeysNeverChange(t *testing.T) {
 	const want = "d5640476a39120976296"
 	for _, body := range []string{ready(shaA, "pending"), "Done.\n\n**" + strings.ToUpper(ready(shaA, "https://example.com/a/b/pull/4")) + "**"} {
-		if lines, _ := counting(comment(body, 0)); lines[0].key != want {
-			t.Errorf("the key of %q is %s, want %s", body, lines[0].key, want)
+		if lines, _ := counting(comment(body, 0)); lines[0].Key != want {
+			t.Errorf("the key of %q is %s, want %s", body, lines[0].Key, want)
 		}
 	}
 }
@@ -55,9 +53,9 @@ func TestLastLineOfATextWins(t *testing.T) {
 }
 
 func TestOnlyANewerVersionOfATextIsHeard(t *testing.T) {
-	var known life.Heard
+	var known Heard
 	for i, step := range []struct {
-		text          forge.Text
+		text          Text
 		fresh, erased int
 	}{
 		{comment(ready(shaA, "pending"), 0), 1, 0},
@@ -70,25 +68,11 @@ func TestOnlyANewerVersionOfATextIsHeard(t *testing.T) {
 		{comment(ready(shaA, "pending")+"\n\nEPIC wc-3 CANCEL", 7), 1, 0},
 		{comment(ready(shaA, "pending"), 8), 0, 1}, // taking the CANCEL out revives nothing
 	} {
-		next, fresh, erased := compare(known, utterance{Text: step.text})
+		difference := Compare(known, Version{Text: step.text})
+		next, fresh, erased := difference.Next, difference.Added, difference.Erased
 		known = next
 		if len(fresh) != step.fresh || len(erased) != step.erased {
 			t.Errorf("step %d adds %d lines and drops %d, want %d and %d", i, len(fresh), len(erased), step.fresh, step.erased)
 		}
-	}
-}
-
-func TestStrangersGetABoundedNumberOfReplies(t *testing.T) {
-	var strangers allowance
-	allowed := 0
-	for number := range 100 {
-		for range 3 {
-			if strangers.allows(noon, number, "mallory") {
-				allowed++
-			}
-		}
-	}
-	if allowed != StrangerReplies || !strangers.allows(noon.Add(2*time.Hour), 0, "mallory") {
-		t.Errorf("%d replies were allowed, or none an hour later", allowed)
 	}
 }

@@ -1,0 +1,96 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"go.uber.org/zap"
+
+	"landbot/internal/bot/loop"
+	"landbot/internal/checks"
+	"landbot/internal/git"
+	"landbot/internal/land"
+	"landbot/internal/land/gate"
+	"landbot/internal/life"
+	"landbot/internal/logging"
+	"landbot/internal/protocol/quote"
+	"landbot/internal/store"
+)
+
+// lagPause is the time between looks for a push that has not shown yet.
+const lagPause = 2 * time.Second
+
+// settle stores what a pass made of the requests, all in one transaction.
+func (b *branch) settle(ctx context.Context, requests []life.Request, result land.Result) error {
+	pass := life.Pass{Policy: b.lifePolicy(), Branch: b.lander.Branch, Poll: b.bot.config.Poll}
+	var (
+		changed []string
+		limit   error
+	)
+	for _, request := range requests {
+		outcome, judged := result.Outcomes[request.Key]
+		pass.OthersWait = pass.OthersWait || outcome.Err == nil && request.State != life.Waiting
+		if isLimit(outcome.Err) {
+			limit = outcome.Err
+			continue
+		}
+		b.followUp(ctx, request, outcome)
+		if judged && outcome.Changes(request) {
+			changed = append(changed, request.Key)
+		}
+	}
+	events := b.gateEvents(result)
+	if len(changed)+len(events) == 0 {
+		return logging.Tag(logging.CodeForge, limit)
+	}
+	defer b.speak()
+	err := b.bot.Store.Write(ctx, func(tx *store.Tx) error {
+		err := tx.Log(ctx, events...)
+		for _, key := range changed {
+			if err == nil {
+				err = tx.Decide(ctx, b.name, life.Subject{Keys: []string{key}}, func(book *life.Book) { book.Settle(key, result.Outcomes[key], pass) })
+			}
+		}
+		return err
+	})
+	return cmp.Or(logging.Tag(logging.CodeStore, err), logging.Tag(logging.CodeForge, limit))
+}
+
+// followUp schedules the next look at a request that got no verdict, and tells the log why.
+func (b *branch) followUp(ctx context.Context, request life.Request, outcome life.Outcome) {
+	if outcome.Lagging {
+		b.schedule.lookIn(lagPause)
+	}
+	if outcome.Err == nil || errors.Is(outcome.Err, life.ErrUnheard) {
+		return
+	}
+	logging.Error(b.log.With(zap.String("epic", string(request.Epic))), "could not check or push", logging.Tag(logging.CodeCheck, outcome.Err))
+	if _, gitFailed := errors.AsType[*git.Error](outcome.Err); gitFailed {
+		b.hosted.Mirror.Heal(ctx)
+	}
+	b.schedule.lookIn(loop.Backoff(request.Failures, b.bot.config.Poll))
+}
+
+// gateEvents logs each run that ended, and a main that has just shown to be red.
+func (b *branch) gateEvents(result land.Result) []life.Event {
+	name := b.lander.Branch
+	var events []life.Event
+	for _, run := range result.Finished {
+		events = append(events, life.Event{
+			Repo: b.name, Kind: life.EventGateRun, Branch: name, Commit: run.Candidate, Result: string(run.Result),
+			Seconds: b.bot.Now().Sub(run.Started).Seconds(), URL: run.URL, Message: run.What,
+		})
+		if run.Result == gate.Inconclusive {
+			logging.Error(b.log, "a gate run gave no verdict", logging.Tag(logging.CodeGate, errors.New(run.What+"\n"+quote.Clip(run.Output, 500))))
+		}
+	}
+	if red := result.MainRed; red != nil && !b.queue.MainRed {
+		events = append(events, life.Event{
+			Repo: b.name, Kind: life.EventMainRed, Branch: name, Commit: b.hosted.Mirror.Tip(name), URL: red.URL,
+			Message: checks.BaseIsRed(name, red.Explained()).Message,
+		})
+	}
+	return events
+}
