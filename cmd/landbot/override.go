@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"landbot/internal/cli/override"
-	"landbot/internal/git"
+	"landbot/internal/land"
 )
 
 func overrideCommand(file *configFile) *cobra.Command {
@@ -18,15 +18,12 @@ func overrideCommand(file *configFile) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := override.Run(cmd.Context(), cmd.OutOrStdout(), file, args[0], o)
-			if rejected, ok := errors.AsType[*git.RejectedError](err); ok {
-				err = override.Stop{Why: rejected.Error()}
-			}
-			stop, stopped := errors.AsType[override.Stop](err)
-			if !stopped {
+			refusal, refused := errors.AsType[*land.OverrideRefused](err)
+			if !refused {
 				return err
 			}
-			fmt.Fprintln(cmd.ErrOrStderr(), "landbot:", stop)
-			if stop.AlreadyLanded {
+			fmt.Fprintln(cmd.ErrOrStderr(), "landbot:", refusal)
+			if refusal.AlreadyLanded {
 				return exitStatus(exitAlreadyLanded)
 			}
 			return exitStatus(exitRefused)

@@ -10,14 +10,14 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/crypto/ssh"
-
 	"landbot/internal/cli/configfile"
 	"landbot/internal/cli/reponame"
+	"landbot/internal/config"
 	"landbot/internal/git"
+	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/git/refname"
-	"landbot/internal/record"
+	"landbot/internal/land"
 	"landbot/internal/record/audit"
 	"landbot/internal/record/hook"
 	"landbot/internal/record/keys"
@@ -26,15 +26,8 @@ import (
 // Options are the flags of override.
 type Options struct{ KeyFile, Reason, Repo, Remote, Base string }
 
-// Stop is an override that cannot land.
-type Stop struct {
-	Why           string
-	AlreadyLanded bool
-}
-
-func (s Stop) Error() string { return s.Why }
-
-// Run lands a revision of the checkout in this folder.
+// Run lands a revision of the checkout in this folder. If it cannot land, the error is a
+// *land.OverrideRefused.
 func Run(ctx context.Context, out io.Writer, file *configfile.File, revision string, o Options) error {
 	if o.KeyFile == "" || strings.TrimSpace(o.Reason) == "" {
 		return errors.New("an override needs --key FILE, one of override_keys, and --reason TEXT")
@@ -59,11 +52,7 @@ func Run(ctx context.Context, out io.Writer, file *configfile.File, revision str
 		head = refname.Branch("main")
 	}
 	branch := refname.Branch(cmp.Or(o.Base, head))
-	onto, err := overrideBase(ctx, checkout, remote, tips, branch, head, sha)
-	if err != nil {
-		return err
-	}
-	tree, err := overrideTree(ctx, checkout, onto, sha, branch, tips[branch] != "")
+	onto, err := firstParent(ctx, checkout, remote, tips, branch, head, sha)
 	if err != nil {
 		return err
 	}
@@ -71,38 +60,36 @@ func Run(ctx context.Context, out io.Writer, file *configfile.File, revision str
 	if err != nil {
 		return err
 	}
-	r := record.Record{
-		Kind: record.Override, Repo: repo, Branch: branch, Ready: sha,
-		By: ssh.FingerprintSHA256(signer.PublicKey()), Tested: record.Tested{By: "none"}, Reason: o.Reason,
+	// The lander works in the checkout, whose git settings know how to reach the remote. Its policy
+	// is empty, so no conflict is settled for the user, and the record names none.
+	lander := land.Lander{
+		Repo: repo, Branch: strings.TrimPrefix(branch, refname.Heads), Policy: &config.Repo{},
+		Mirror: mirror.OfCheckout(checkout, remote, tips), Signer: signer, Now: time.Now,
 	}
-	message := r.Message(fmt.Sprintf("Merge %s by override: %s", sha.Short(), o.Reason))
-	raw, err := record.Sign(object.Commit{Tree: tree, Parents: []object.ID{onto, sha}, Time: time.Now(), Message: message}, signer)
-	if err != nil {
+	merge, err := lander.Override(ctx, onto, sha, o.Reason)
+	rejected, declined := errors.AsType[*git.RejectedError](err)
+	switch {
+	case declined:
+		return &land.OverrideRefused{Why: rejected.Error()}
+	case errors.Is(err, git.ErrMoved):
+		return fmt.Errorf("%s moved meanwhile, and nothing landed; run the command again", lander.Branch)
+	case err != nil:
 		return err
 	}
-	merge, err := checkout.WriteCommit(ctx, raw)
-	if err != nil {
-		return err
-	}
-	if err := checkout.Swap(ctx, remote, branch, tips[branch], merge); errors.Is(err, git.ErrMoved) {
-		return fmt.Errorf("%s moved meanwhile, and nothing landed; run the command again", refname.Short(branch))
-	} else if err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "Landed %s on %s of %s by override, as %s\n", sha.Short(), refname.Short(branch), repo, merge)
+	fmt.Fprintf(out, "Landed %s on %s of %s by override, as %s\n", sha.Short(), lander.Branch, repo, merge)
 	return nil
 }
 
-// overrideBase fetches the merge's first parent: the branch's tip, or for a new branch the place
+// firstParent fetches what to merge onto: the branch's tip, or for a new branch the place
 // where sha left the default branch, so that no unrecorded commit joins the first-parent chain.
-func overrideBase(ctx context.Context, checkout *git.Repo, remote git.Remote, tips map[string]object.ID, branch, head string, sha object.ID) (object.ID, error) {
+func firstParent(ctx context.Context, checkout *git.Repo, remote git.Remote, tips map[string]object.ID, branch, head string, sha object.ID) (object.ID, error) {
 	if tip := tips[branch]; tip != "" {
 		return tip, checkout.Fetch(ctx, remote, []string{branch}, nil)
 	}
 	if tips[head] == "" {
 		parent, err := checkout.CommitNamed(ctx, string(sha)+"^")
 		if err == nil && parent == "" {
-			err = Stop{Why: "a root commit cannot be merged; push it as the repository's first push"}
+			err = &land.OverrideRefused{Why: "a root commit cannot be merged; push it as the repository's first push"}
 		}
 		return parent, err
 	}
@@ -111,30 +98,9 @@ func overrideBase(ctx context.Context, checkout *git.Repo, remote git.Remote, ti
 	}
 	fork, err := checkout.ForkPoint(ctx, tips[head], sha)
 	if err == nil && fork == "" {
-		err = Stop{Why: fmt.Sprintf("%s does not start from %s", sha.Short(), refname.Short(head))}
+		err = &land.OverrideRefused{Why: fmt.Sprintf("%s does not start from %s", sha.Short(), refname.Short(head))}
 	}
 	return fork, err
-}
-
-func overrideTree(ctx context.Context, checkout *git.Repo, onto, sha object.ID, branch string, exists bool) (object.ID, error) {
-	name := refname.Short(branch)
-	contained, err := checkout.IsAncestor(ctx, sha, onto)
-	switch {
-	case err != nil:
-		return "", err
-	case contained && exists:
-		return "", Stop{AlreadyLanded: true, Why: fmt.Sprintf("%s is already on %s", sha.Short(), name)}
-	case contained:
-		return "", Stop{Why: fmt.Sprintf("%s needs no override to start at %s; push it there", name, sha.Short())}
-	}
-	merged, err := checkout.Merge(ctx, onto, sha, nil)
-	switch {
-	case errors.Is(err, git.ErrUnrelated):
-		return "", Stop{Why: fmt.Sprintf("%s shares no history with %s", sha.Short(), name)}
-	case err == nil && len(merged.Conflicts) > 0:
-		return "", Stop{Why: fmt.Sprintf("%s conflicts with %s in %q; merge %[2]s into it, and override with the result", sha.Short(), name, merged.Conflicts)}
-	}
-	return merged.Tree, err
 }
 
 // repoName asks, in turn: the flag, the hook of a remote on this machine, the newest record, a

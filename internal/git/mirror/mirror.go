@@ -59,6 +59,9 @@ func (m *Mirror) Branches(match func(string) bool) []string {
 
 // Refresh fetches every branch, and the heads of the given pull requests from forks.
 func (m *Mirror) Refresh(ctx context.Context, forkPulls ...int) error {
+	if m.Dir == "" {
+		return errCheckout
+	}
 	err := m.refresh(ctx, forkPulls)
 	if err != nil && m.Heal(ctx) {
 		return m.refresh(ctx, forkPulls)
