@@ -127,11 +127,10 @@ func (b *branch) confirm(ctx context.Context, admitted admitted, landing []land.
 		shas = append(shas, view.Landing{Number: a.request.Number, SHA: request.SHA})
 		consents = append(consents, a.Consents(a.request, history.Of(request.Epic))...)
 	}
-	pullsStand, err := b.hosted.Confirm(ctx, b.lander.Branch, shas)
-	if err == nil {
-		err = b.intake.Reread(ctx, consents)
+	if moved, err := b.hosted.Reread(ctx, b.lander.Branch, shas); err != nil || moved {
+		return false, err
 	}
-	if err != nil || !pullsStand() {
+	if err := b.intake.Reread(ctx, consents); err != nil {
 		return false, err
 	}
 	for _, request := range landing {
@@ -140,7 +139,7 @@ func (b *branch) confirm(ctx context.Context, admitted admitted, landing []land.
 			return false, err
 		}
 		snapshot, err := b.snapshots.take(ctx, stored)
-		if err != nil || !admitted.byKey[request.Key].Stands(snapshot, b.lifePolicy(), b.bot.Now()) {
+		if err != nil || !admitted.byKey[request.Key].Stands(snapshot, b.lifePolicy(), b.bot.Now()) || !request.Pull.Stands(snapshot.Pull.Value) {
 			return false, err
 		}
 	}

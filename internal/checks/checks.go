@@ -67,6 +67,9 @@ func Judge(f Facts) []Finding {
 	return findings
 }
 
+// JudgeForge runs only the checks whose facts can change while git's stay the same.
+func JudgeForge(f Facts) []Finding { return slices.Concat(head(f), required(f), review(f)) }
+
 func capped(findings []Finding) []Finding {
 	if len(findings) <= MaxFindings {
 		return findings

@@ -153,3 +153,23 @@ func (l *Lander) askForge(ctx context.Context, request Request, brought git.Grap
 	f.Reviews.Required = approvals
 	return err
 }
+
+// confirm reports whether the merges still pass, by what the forge says now.
+func (l *Lander) confirm(ctx context.Context, merges []merge, batch Batch) (bool, error) {
+	if batch.Confirm == nil {
+		return true, nil
+	}
+	var requests []Request
+	for _, merge := range merges {
+		requests = append(requests, merge.request)
+	}
+	if stands, err := batch.Confirm(ctx, requests); err != nil || !stands {
+		return false, err
+	}
+	for _, merge := range merges {
+		if err := l.askForge(ctx, merge.request, merge.merged.brought, &merge.facts); err != nil || len(checks.JudgeForge(merge.facts)) > 0 {
+			return false, err
+		}
+	}
+	return true, nil
+}

@@ -41,15 +41,9 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 			return nil
 		}
 	}
-	var requests []Request
-	for _, merge := range merges {
-		requests = append(requests, merge.request)
-	}
-	if batch.Confirm != nil {
-		if stands, err := batch.Confirm(ctx, requests); err != nil || !stands {
-			result.Again = err == nil
-			return err
-		}
+	if stands, err := l.confirm(ctx, merges, batch); err != nil || !stands {
+		result.Again = err == nil
+		return err
 	}
 	err = l.push(ctx, chain.main.Commit, tip)
 	_, declined := errors.AsType[*git.RejectedError](err)
@@ -63,17 +57,17 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 		return nil
 	case declined:
 		l.alone, result.Again = max(0, l.alone-1), true
-		result.Outcomes[requests[0].Key] = life.Outcome{Err: err, SetAside: true}
+		result.Outcomes[merges[0].request.Key] = life.Outcome{Err: err, SetAside: true}
 		return nil
 	case err != nil:
 		return err // it may have gone through all the same; the next fetch tells
 	}
 	l.alone = max(0, l.alone-1)
 	result.Again = true
-	for i, request := range requests {
-		outcome := result.Outcomes[request.Key]
+	for i, merge := range merges {
+		outcome := result.Outcomes[merge.request.Key]
 		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, signed[i], 0
-		result.Outcomes[request.Key] = outcome
+		result.Outcomes[merge.request.Key] = outcome
 	}
 	if l.Gate == nil {
 		return nil

@@ -56,6 +56,11 @@ func PullOf(pull forge.Pull) Pull {
 	}
 }
 
+// Stands reports whether the forge still shows a pull request as it was judged.
+func (p Pull) Stands(now forge.Pull) bool {
+	return p.Closed == !now.Open && p.Draft == now.Draft && p.Base == now.Base
+}
+
 // Batch is one pass's work.
 type Batch struct {
 	Requests []Request // in queue order
@@ -65,8 +70,8 @@ type Batch struct {
 	Limit int
 	// Hold lets nothing be tested or land.
 	Hold bool
-	// Confirm is asked just before the push whether the requests, and the facts that they were
-	// judged on, still stand.
+	// Confirm is asked just before the push. It has the forge read again, and says whether the
+	// requests still stand. Their checks and reviews are then judged once more.
 	Confirm func(ctx context.Context, landing []Request) (bool, error)
 }
 

@@ -76,6 +76,13 @@ func (f *onForge) confirm(ctx context.Context, requests []land.Request) (bool, e
 			landing[i].Number = request.Pull.Number
 		}
 	}
-	stands, err := f.Confirm(ctx, requests[0].Pull.Base, landing)
-	return err == nil && stands(), err
+	if moved, err := f.Reread(ctx, requests[0].Pull.Base, landing); err != nil || moved {
+		return false, err
+	}
+	for _, request := range requests {
+		if pull, named, err := f.pullAt(ctx, request.Pull.URL); err != nil || named && !request.Pull.Stands(pull) {
+			return false, err
+		}
+	}
+	return true, nil
 }
