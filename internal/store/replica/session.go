@@ -102,8 +102,15 @@ func Exclude(ctx context.Context, postgresURL string) (release func(), err error
 	if err != nil {
 		return nil, err
 	}
-	var alone bool
-	if err = s.conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1, 0)", s.class("serving")).Scan(&alone); err == nil && !alone {
+	// A replica that was stopped in mid-query cannot give its lock back, and PostgreSQL takes a moment to.
+	alone := false
+	for try := 0; try < 10 && !alone && err == nil; try++ {
+		if try > 0 {
+			time.Sleep(100 * time.Millisecond)
+		}
+		err = s.conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1, 0)", s.class("serving")).Scan(&alone)
+	}
+	if err == nil && !alone {
 		err = fmt.Errorf("%w on this database", ErrRunning)
 	}
 	if err != nil {
