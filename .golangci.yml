@@ -8,6 +8,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - intrange
     - misspell
     - nilerr
@@ -19,7 +20,7 @@ linters:
   settings:
     depguard:
       # Outside tests, imports point down. The layers, from the top:
-      #   cmd > cli > server > bot > land > store > forge > record/* > git > report, record > life
+      #   cmd > cli > server > bot > land > store > forge > record/* > git > report > life > record
       #   > checks, config > protocol > git/object, git/refname, logging, queue
       # Each rule keeps one layer out of all that lies below it. A pkg is a prefix, unless it ends in $.
       rules:
@@ -47,12 +48,15 @@ linters:
         git:
           files: ["!$test", "**/internal/{report,life,checks,config,protocol,git/object,git/refname,logging,queue}/**", "**/internal/record/*.go"]
           deny: [{pkg: landbot/internal/git$}, {pkg: landbot/internal/git/mirror}]
-        report-and-record:
-          files: ["!$test", "**/internal/{life,checks,config,protocol,git/object,git/refname,logging,queue}/**"]
-          deny: [{pkg: landbot/internal/report}, {pkg: landbot/internal/record}]
+        report:
+          files: ["!$test", "**/internal/{life,record,checks,config,protocol,git/object,git/refname,logging,queue}/**"]
+          deny: [{pkg: landbot/internal/report}]
         life:
-          files: ["!$test", "**/internal/{checks,config,protocol,git/object,git/refname,logging,queue}/**"]
+          files: ["!$test", "**/internal/{record,checks,config,protocol,git/object,git/refname,logging,queue}/**"]
           deny: [{pkg: landbot/internal/life}]
+        record:
+          files: ["!$test", "**/internal/{checks,config,protocol,git/object,git/refname,logging,queue}/**"]
+          deny: [{pkg: landbot/internal/record}]
         checks-and-config:
           files: ["!$test", "**/internal/{protocol,git/object,git/refname,logging,queue}/**"]
           deny: [{pkg: landbot/internal/checks}, {pkg: landbot/internal/config}]
@@ -69,9 +73,17 @@ linters:
     errcheck:
       # Printing to a terminal or a buffer has no useful way to fail.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    forbidigo:
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until)$', msg: use the clock that this code is given}
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # The core runs on one injected clock. The loop's timers and the sandbox's limits are the machine's.
+      - {linters: [forbidigo], path-except: 'internal/(life|checks|queue|report|land|bot|forge/view|forge/roles)/'}
+      - {linters: [forbidigo], path: '_test\.go$|internal/bot/loop/|internal/land/sandbox/'}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

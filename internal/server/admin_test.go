@@ -150,7 +150,7 @@ func TestOrdersReachTheRepositoriesThatTheyName(t *testing.T) {
 }
 
 func TestEveryKindOfEventCanBeAskedFor(t *testing.T) {
-	source, err := os.ReadFile(filepath.Join(testkit.Root(), "internal", "store", "events.go"))
+	source, err := os.ReadFile(filepath.Join(testkit.Root(), "internal", "life", "event.go"))
 	testkit.Must(t, err)
 	declared := regexp.MustCompile(`EventKind = "(.+?)"`).FindAllStringSubmatch(string(source), -1)
 	for _, match := range declared {

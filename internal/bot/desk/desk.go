@@ -101,7 +101,7 @@ func (d *Desk) run(ctx context.Context, r *retry, work func(*pass, context.Conte
 	if err != nil {
 		wait := loop.Backoff(r.failures+1, d.Poll())
 		if limited, is := errors.AsType[*forge.RateLimitError](err); is {
-			wait = max(wait, time.Until(limited.Until))
+			wait = max(wait, limited.Until.Sub(d.Now()))
 		}
 		*r = retry{r.failures + 1, d.Now().Add(wait)}
 		again = wait

@@ -26,7 +26,7 @@ type uptime struct {
 }
 
 func (u *uptime) sample(health store.Health, now time.Time, poll time.Duration) {
-	wall := time.Now().Round(0)
+	wall := time.Now().Round(0) //nolint:forbidigo // It asks whether this process was frozen, which only the machine knows.
 	if !u.hearing || health.Error != "" || wall.Sub(u.sampled) > 3*poll+time.Minute {
 		u.from, u.to = now, now
 	}
