@@ -164,7 +164,7 @@ type pass func(context.Context) (time.Duration, error)
 func (b *Bot) passOf(kind func(*repo) pass) loop.Pass {
 	return func(ctx context.Context, name string) (time.Duration, error) {
 		r := b.owned(name)
-		if r == nil {
+		if r == nil || r.identity.replaced.Load() {
 			return loop.Never, nil
 		}
 		ctx, leave, serving := r.enter(ctx)

@@ -13,7 +13,6 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/logging"
-	"landbot/internal/store"
 )
 
 // pollsPerDiscovery is how many polls pass before a forge's repositories are listed again.
@@ -121,21 +120,15 @@ func (b *Bot) survey(ctx context.Context, site *site) (_ map[string]naming, err 
 
 // follow names the listed repositories that the config governs, and follows renames by id.
 func (b *Bot) follow(ctx context.Context, site *site, listed []forge.Repository) (map[string]naming, error) {
-	identities, err := store.Identities.All(ctx, b.Store.Reader)
+	known, err := b.census(ctx, site)
 	if err != nil {
 		return nil, err
 	}
-	known := map[int64]string{}
-	for name, identity := range identities {
-		if identity.Forge == site.name {
-			known[identity.ID] = name
-		}
-	}
 	// Those that are known go first, so that one which was renamed has left its old name free.
-	slices.SortStableFunc(listed, func(x, y forge.Repository) int { return cmp.Compare(known[y.ID], known[x.ID]) })
+	slices.SortStableFunc(listed, func(x, y forge.Repository) int { return cmp.Compare(known.names[y.ID], known.names[x.ID]) })
 	wanted := b.named(site)
 	for _, repository := range listed {
-		name, before := strings.ToLower(repository.Name), known[repository.ID]
+		name, before := strings.ToLower(repository.Name), known.names[repository.ID]
 		if len(b.policies(site, name)) == 0 {
 			// Renamed out of the config: it goes on under the name that the config and its hook know.
 			if named, found := wanted[before]; found && !slices.ContainsFunc(listed, func(r forge.Repository) bool { return strings.EqualFold(r.Name, before) }) {
@@ -144,7 +137,7 @@ func (b *Bot) follow(ctx context.Context, site *site, listed []forge.Repository)
 			continue
 		}
 		if before != name {
-			if err := b.identify(ctx, site, repository, before, identities); err != nil {
+			if err := b.identify(ctx, site, repository, known); err != nil {
 				return nil, err
 			}
 			delete(wanted, before)

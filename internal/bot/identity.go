@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -61,17 +62,40 @@ func (i *identity) isOwn(ctx context.Context, api forge.Repo, seen int64) (bool,
 	return false, err
 }
 
-// identify notes a repository's id. It takes over what is stored under its former name, if it had
-// one, and else forgets what is stored about another repository that had this name.
-func (b *Bot) identify(ctx context.Context, site *site, repository forge.Repository, before string, identities map[string]store.Identity) error {
-	name := strings.ToLower(repository.Name)
-	identity := store.Identity{Forge: site.name, ID: repository.ID}
+// census is what the store knows of one forge's repositories before a listing is followed.
+type census struct {
+	identities map[string]store.Identity
+	names      map[int64]string // each id's name
+	holders    map[string]int64 // the id that each name has, or had last
+}
+
+func (b *Bot) census(ctx context.Context, site *site) (census, error) {
+	identities, err := store.Identities.All(ctx, b.Store.Reader)
+	c := census{identities: identities, names: map[int64]string{}, holders: map[string]int64{}}
+	for name, identity := range identities {
+		if identity.Forge != site.name {
+			continue
+		}
+		c.names[identity.ID], c.holders[name] = name, identity.ID
+		for _, former := range identity.Former {
+			c.holders[former] = cmp.Or(c.holders[former], identity.ID)
+		}
+	}
+	return c, err
+}
+
+// identify notes a repository's id, and takes over what is stored under its former name, if it had
+// one. If its name was another's, nothing of that one's carries over, and the name is paused.
+func (b *Bot) identify(ctx context.Context, site *site, repository forge.Repository, known census) error {
+	name, before := strings.ToLower(repository.Name), known.names[repository.ID]
+	identity, holder := store.Identity{Forge: site.name, ID: repository.ID}, known.holders[name]
+	replaced := holder != 0 && holder != repository.ID
 	if before != "" {
-		identity.Former = append(identities[before].Former, before)
+		identity.Former = append(known.identities[before].Former, before)
 		b.drop(before)
 		b.Log.Info("repository renamed", zap.String("from", before), zap.String("repo", name))
 	}
-	if before != "" || identities[name].Forge == site.name {
+	if before != "" || replaced {
 		b.discard(name)
 	}
 	return b.Store.Write(ctx, func(tx *store.Tx) error {
@@ -80,7 +104,6 @@ func (b *Bot) identify(ctx context.Context, site *site, repository forge.Reposit
 		if err != nil || noted.Forge == site.name && noted.ID == repository.ID {
 			return err
 		}
-		replaced := noted.Forge == site.name
 		switch {
 		case before != "":
 			err = tx.Rename(ctx, before, name)
@@ -88,7 +111,7 @@ func (b *Bot) identify(ctx context.Context, site *site, repository forge.Reposit
 			err = tx.Forget(ctx, name)
 		}
 		if err == nil && replaced {
-			err = tx.Pause(ctx, name, report.Replaced(name, noted.ID, repository.ID), time.Time{})
+			err = tx.Pause(ctx, name, report.Replaced(name, holder, repository.ID), time.Time{})
 		}
 		if err != nil {
 			return err

@@ -27,6 +27,7 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 	pass := life.Pass{Policy: b.lifePolicy(), Branch: b.lander.Branch, Poll: b.bot.config.Poll}
 	var (
 		changed []string
+		failed  bool
 		limit   error
 	)
 	for _, request := range requests {
@@ -38,8 +39,13 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 		}
 		b.followUp(ctx, request, outcome)
 		if judged && outcome.Changes(request) {
-			changed = append(changed, request.Key)
+			changed, failed = append(changed, request.Key), failed || outcome.Err != nil
 		}
+	}
+	if failed && pass.OthersWait {
+		// Every request needs the branch's protection. If that cannot be read, none gains by another's leaving.
+		_, _, err := b.hosted.Protection(ctx, b.lander.Branch)
+		pass.OthersWait = err == nil
 	}
 	events := b.gateEvents(result)
 	if len(changed)+len(events) == 0 {

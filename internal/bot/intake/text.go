@@ -11,7 +11,8 @@ import (
 	"landbot/internal/store"
 )
 
-// errEarly means that a polled text is left for now, since its webhook may still come and name its editor.
+// errEarly means that a polled text is left for now. Its webhook may still come and name its editor,
+// or may have come already, with a newer version of the same second.
 var errEarly = errors.New("its webhook may still come")
 
 // hear lets a version of a text take effect. One that cannot, for whatever reason, is noted as unheard.
@@ -19,7 +20,7 @@ func (in *Intake) hear(ctx context.Context, version life.Version, news *News) er
 	return in.hearUnless(ctx, version, false, news)
 }
 
-// hearUnless is hear, except that it returns errEarly for an early text that adds a line.
+// hearUnless is hear, except that it returns errEarly for an early text that changes a line.
 func (in *Intake) hearUnless(ctx context.Context, version life.Version, early bool, news *News) error {
 	speaker, err := in.take(ctx, version, early, news)
 	// A stranger must not be able to hold a request up by writing about it.
@@ -56,7 +57,7 @@ func (in *Intake) take(ctx context.Context, version life.Version, early bool, ne
 	if speaker, err = in.Roles.Speaker(ctx, in.Policies.AnyRole(), version.SaidBy()); err != nil {
 		return speaker, err
 	}
-	if early && len(difference.Added) > 0 {
+	if early {
 		return speaker, errEarly
 	}
 	hearing, err := in.prepare(ctx, life.Hearing{Version: version, Difference: difference, Speaker: speaker, Answered: in.answered})
