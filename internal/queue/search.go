@@ -7,7 +7,7 @@ import (
 
 const (
 	// breakRate is the assumed chance that a main which was green has stopped passing by itself.
-	breakRate = 0.002
+	breakRate = 0.001
 	// maxSuspects is how many may wait for an alibi before main is tested, however common bad epics are.
 	maxSuspects = 8
 )

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"landbot/internal/git/object"
+	"landbot/internal/land/gate/gatestate"
 	"landbot/internal/queue"
-	"landbot/internal/queue/gatestate"
 )
 
 const (

@@ -9,6 +9,7 @@ import (
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
 	"landbot/internal/life"
+	"landbot/test/testkit"
 	"landbot/test/world"
 )
 
@@ -172,4 +173,86 @@ func TestCandidateWhosePushFailedIsPushedAgain(t *testing.T) {
 	w.Until("the failed push", func() bool { return strings.Contains(w.Log(), "declined the push") })
 	lift()
 	w.WantLanded(epic)
+}
+
+func TestBrokenEnvironmentBlamesNobodyAcrossARestart(t *testing.T) {
+	w := onGitHub(t, gated("slots: 1"))
+	w.Serve()
+	first, second := w.Open(w.Epic("wc-1", nil)), w.Open(w.Epic("wc-2", nil))
+	w.Ready(first)
+	w.SetCheck(t, world.Bob, candidateWith(w, "src/wc-1"), "ci/test", forge.Success)
+	w.WantLanded(first)
+	w.Ready(second)
+	queued := w.Hears(second, "QUEUED")
+	failing := candidateWith(w, "src/wc-2")
+	w.SetCheck(t, world.Bob, failing, "ci/test", forge.Failure)
+	w.Until("main's own candidate", func() bool { return len(candidates(w)) == 1 && candidates(w)[0] != failing })
+	alibi := candidates(w)[0]
+	w.Restart()
+	w.Settle()
+	if now := w.Hears(second, "QUEUED"); now != queued {
+		t.Errorf("the suspect's reply was edited:\n%s", now)
+	}
+	w.SetCheck(t, world.Bob, alibi, "ci/test", forge.Failure)
+	w.WantWords(w.Hears(second, "WAITING", "gate"), "on main itself")
+
+	w.RunCI(&world.CI{Judge: world.FailsWith("never")})
+	w.Clock.Skip(3 * time.Minute)
+	w.WantLanded(second)
+}
+
+func TestRevertedShaIsTestedAfresh(t *testing.T) {
+	w := onGitHub(t, gated("slots: 1"))
+	w.Serve()
+	epic := w.Open(w.Epic("wc-1", nil))
+	w.Ready(epic)
+	green := candidateWith(w, "src/wc-1")
+	w.SetCheck(t, world.Bob, green, "ci/test", forge.Success)
+	w.WantLanded(epic)
+	w.Until("the candidate to go", func() bool { return len(candidates(w)) == 0 })
+	revertByHand(w)
+
+	w.Work.Run("push", "-q", "origin", string(epic.SHA)+":refs/heads/"+epic.Branch)
+	w.Ready(w.Open(&world.Epic{ID: epic.ID, Branch: epic.Branch, SHA: epic.SHA}))
+	if fresh := candidateWith(w, "src/wc-1"); fresh == green || w.Has("src/wc-1") {
+		t.Error("the reverted sha went by its old run")
+	}
+}
+
+func TestNextLandDeletesWhatAKilledOneLeft(t *testing.T) {
+	w := onGitHub(t, gated("slots: 1"))
+	epic := w.Open(w.Epic("wc-1", nil))
+	killed := w.Command("land", epic.Line())
+	testkit.Must(t, killed.Start())
+	candidateWith(w, "src/wc-1")
+	testkit.Must(t, killed.Process.Kill())
+	_ = killed.Wait() // reports the kill
+
+	w.RunCI(&world.CI{Judge: world.FailsWith("never")})
+	w.Run(0, "land", epic.Line())
+	if left := candidates(w); len(left) > 0 {
+		t.Errorf("the candidates %s are left", left)
+	}
+}
+
+func TestWatchRevertsNothingWhenTheCommitBeforeNowFailsToo(t *testing.T) {
+	w := onGitHub(t, policy(world.YAML{"watch": watched, "gate": "{checks: [ci/test], slots: 1}"}))
+	w.SetCheck(t, world.Bob, w.Main(), "ci/main", forge.Success)
+	w.RunCI(&world.CI{Judge: world.FailsWith("never")})
+	w.RunCI(&world.CI{Name: "ci/main", Judge: world.FailsWith()})
+	w.Serve()
+	epic := w.Open(w.Epic("wc-1", nil))
+	w.Ready(epic)
+	w.SetCheck(t, world.Bob, w.WantLanded(epic), "ci/main", forge.Failure)
+	w.WantWords(w.WantEvent(life.EventMainRed).Message, "Nothing is reverted")
+}
+
+func TestWatchRevertsALoneLandingOnceTheCommitBeforePasses(t *testing.T) {
+	w := onGitHub(t, policy(world.YAML{"watch": watched, "gate": `{command: "true", sandbox: none}`}))
+	w.SetCheck(t, world.Bob, w.Main(), "ci/main", forge.Success)
+	w.Serve()
+	epic := w.Open(w.Epic("wc-1", nil))
+	w.Ready(epic)
+	w.SetCheck(t, world.Bob, w.WantLanded(epic), "ci/main", forge.Failure)
+	w.Hears(epic, "REVERTED")
 }

@@ -219,6 +219,29 @@ func TestGeneratedFilesAreRebuiltInACommitWithItsOwnRecord(t *testing.T) {
 	w.WantWords(report.Plain(results[0].Answer), "stray")
 }
 
+func TestRegenerateNeverDropsAnEditMadeByHand(t *testing.T) {
+	runs := filepath.Join(t.TempDir(), "runs")
+	w := onPlainRemote(t, world.YAML{
+		"gate":       `{command: "true", sandbox: none}`,
+		"regenerate": `[{paths: [src/mod], command: "echo >>` + runs + `; { grep ^lib src/mod; ls src | grep wc-; } >tidy; mv tidy src/mod"}]`,
+	})
+	w.PushMain(files{"src/mod": "lib v1\n"})
+	first, tidied := w.Epic("wc-1", files{"src/wc-1": "", "src/mod": "lib v1\nwc-1\n"}), w.Epic("wc-2", files{"src/wc-2": "", "src/mod": "lib v1\nwc-2\n"})
+	bump := w.Epic("wc-3", files{"src/wc-3": "", "src/mod": "lib v2\nwc-3\n"})
+	fenced := w.Epic("wc-4", files{"check.sh": "true\n", "src/mod": "lib v3\n"})
+	want(t, land(t, w, first), "landed")
+	want(t, check(t, w, bump), "refused merge")
+	want(t, check(t, w, tidied), "pass")
+
+	testkit.Must(t, os.Remove(runs))
+	want(t, check(t, w, fenced), "waiting fence")
+	want(t, land(t, w, bump, tidied), "refused merge", "landed")
+	// Once for each side, however many passes there were, and once for the candidate.
+	if ran, _ := os.ReadFile(runs); len(ran) != 3 {
+		t.Errorf("the command ran %d times", len(ran))
+	}
+}
+
 func TestCommandLineContract(t *testing.T) {
 	w := onPlainRemote(t, nil)
 	good, bad, fenced := w.Epic("wc-1", nil), w.Epic("wc-2", files{"vault/key": "x"}), w.Epic("wc-3", files{"check.sh": "true\n"})

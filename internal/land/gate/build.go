@@ -10,8 +10,8 @@ import (
 	"landbot/internal/checks/ci"
 	"landbot/internal/config"
 	"landbot/internal/git/mirror"
+	"landbot/internal/land/gate/gatestate"
 	"landbot/internal/land/sandbox"
-	"landbot/internal/queue/gatestate"
 )
 
 // Parts is what a gate is built from, beside the policy.

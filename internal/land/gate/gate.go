@@ -13,8 +13,8 @@ import (
 
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
+	"landbot/internal/land/gate/gatestate"
 	"landbot/internal/queue"
-	"landbot/internal/queue/gatestate"
 )
 
 // candidateSubject begins the message of every candidate, and of no other commit of landbot's.

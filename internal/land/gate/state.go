@@ -3,7 +3,7 @@ package gate
 import (
 	"context"
 
-	"landbot/internal/queue/gatestate"
+	"landbot/internal/land/gate/gatestate"
 )
 
 // The gate's facts are those of package gatestate, which does all its deciding.

@@ -62,7 +62,13 @@ func (s State) Clone() State {
 
 // Running lists the runs under way.
 func (s *State) Running() []Run {
-	return slices.DeleteFunc(slices.Clone(s.Runs), func(run Run) bool { return run.Result != Running })
+	var running []Run
+	for _, run := range s.Runs {
+		if run.Result == Running {
+			running = append(running, run)
+		}
+	}
+	return running
 }
 
 // Trials says what is known about each tip's tree.
