@@ -53,7 +53,7 @@ func newLine(t *testing.T) *line {
 		work.Run("checkout", "-q", "-b", key, "main")
 		l.batch.Requests = append(l.batch.Requests, land.Request{
 			Key: key, Epic: protocol.EpicID(key), SHA: work.Commit(key, testkit.Files{key: key}), By: "worker", Queued: true,
-			Pull: land.Pull{Base: "main", Branch: key}, Briefs: []land.Brief{briefFor(t, key)},
+			Pull: land.Pull{Base: "main", Branch: key}, Rules: []config.Rule{{Scope: scope.Scope{Paths: scope.MustSet("**")}}},
 		})
 	}
 	work.Run("push", "-q", "--all", l.remote.Dir)
@@ -65,19 +65,13 @@ func newLine(t *testing.T) *line {
 		Mirror: &mirror.Mirror{Dir: filepath.Join(t.TempDir(), "mirror.git"), Remote: remote},
 		Policy: &config.Repo{
 			Gate:     &config.Gate{Checks: []config.Check{{Name: "ci"}}, Slots: 3, Timeout: time.Hour},
-			Evidence: config.Evidence{HandoffDir: "handoff", RunsDir: "runs"}, BriefLimit: scope.MustSet("**"),
+			Evidence: config.Evidence{HandoffDir: "handoff", RunsDir: "runs"},
 		},
 	}
 	l.lander.Gate, err = gate.New(l.lander.Policy, gate.Parts{Mirror: l.lander.Mirror, Folder: "main", Reader: l, Memory: &gate.Transient{}, Now: l.lander.Now})
 	testkit.Must(t, err)
 	l.want("a pass, b pass, c pass", "a ab abc")
 	return l
-}
-
-func briefFor(t *testing.T, key string) land.Brief {
-	line, err := protocol.ParseLine("EPIC " + key + ": branch " + key + ", scope " + key + ", grants none")
-	testkit.Must(t, err)
-	return land.Brief{Line: line}
 }
 
 // candidates maps each pushed candidate's files, run together, to its commit.

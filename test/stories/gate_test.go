@@ -189,7 +189,6 @@ func TestBrokenEnvironmentBlamesNobodyAcrossARestart(t *testing.T) {
 	w.Until("main's own candidate", func() bool { return len(candidates(w)) == 1 && candidates(w)[0] != failing })
 	alibi := candidates(w)[0]
 	w.Restart()
-	w.Settle()
 	if now := w.Hears(second, "QUEUED"); now != queued {
 		t.Errorf("the suspect's reply was edited:\n%s", now)
 	}
