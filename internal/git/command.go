@@ -140,6 +140,8 @@ func (r *Repo) stream(ctx context.Context, c call, read func(io.Reader) error) e
 	if err != nil {
 		return fmt.Errorf("git %s: %w", c.args[0], err)
 	}
+	// A child that outlives git keeps the pipe open, and would hold the read past the deadline.
+	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
 	readErr := read(stdout)
 	if readErr != nil {
 		stop()

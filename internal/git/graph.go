@@ -46,7 +46,7 @@ func (r *Repo) graph(ctx context.Context, revisions []object.ID, options ...stri
 }
 
 // Arrival is the commit on tip's first-parent chain that brought in an ancestor of tip. It is
-// the ancestor itself if that stands on the chain.
+// the ancestor itself if that stands on the chain. For a commit that tip lacks, it is tip.
 func (r *Repo) Arrival(ctx context.Context, ancestor, tip object.ID) (object.ID, error) {
 	descendants, err := r.graph(ctx, []object.ID{"^" + ancestor, tip}, "--ancestry-path")
 	if err != nil {
@@ -76,8 +76,8 @@ func (r *Repo) Arrivals(ctx context.Context, since, tip object.ID) (map[object.I
 		return nil, err
 	}
 	var chain []object.ID
-	for commit := tip; len(graph[commit]) > 0; commit = graph[commit][0] {
-		chain = append(chain, commit)
+	for next := []object.ID{tip}; len(next) > 0 && graph[next[0]] != nil; next = graph[next[0]] {
+		chain = append(chain, next[0])
 	}
 	arrivals := make(map[object.ID]Arrival, len(graph))
 	for i, merge := range slices.Backward(chain) {

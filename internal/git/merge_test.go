@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -39,9 +40,40 @@ func TestArrivalIsTheMergeThatBroughtACommit(t *testing.T) {
 	g.Run("checkout", "-q", "main")
 	g.Run("merge", "-q", "--no-ff", "--no-edit", "side")
 	merge, tip := g.ID("HEAD"), g.Commit("later", nil)
-	for commit, want := range map[object.ID]object.ID{side: merge, base: base, tip: tip} {
+	lacking := g.Commit("beyond", nil)
+	for commit, want := range map[object.ID]object.ID{side: merge, base: base, tip: tip, lacking: tip} {
 		if got, err := Open(g.Dir).Arrival(t.Context(), commit, tip); err != nil || got != want {
 			t.Errorf("%s arrived by %s (%v), want %s", commit, got, err, want)
+		}
+	}
+}
+
+func TestUndoAndRedoCarryOneChangeAndKeepTheRest(t *testing.T) {
+	g := testkit.NewGit(t)
+	tree := func(files testkit.Files) object.ID { return g.ID(string(g.Commit("next", files)) + "^{tree}") }
+	g.Commit("base", testkit.Files{"a": "1\n2\n3\n4\n"})
+	change := g.Commit("change", testkit.Files{"a": "one\n2\n3\n4\n", "added": "x\n"})
+	with := tree(testkit.Files{"a": "one\n2\n3\nfour\n"})
+	without := tree(testkit.Files{"a": "1\n2\n3\nfour\n", "added": testkit.Deleted})
+	clashing := tree(testkit.Files{"a": "uno\n2\n3\nfour\n"})
+	repo := Open(g.Dir)
+	for name, row := range map[string]struct {
+		replay func(context.Context, object.ID, object.ID) (Merged, error)
+		want   object.ID
+	}{"undo": {repo.Undo, without}, "redo": {repo.Redo, with}} {
+		for _, start := range []object.ID{with, without} {
+			merged, err := row.replay(t.Context(), start, change)
+			if err != nil || merged.Tree != row.want || len(merged.Conflicts) > 0 {
+				t.Errorf("%s in %s gave %+v (%v), want %s", name, start, merged, err, row.want)
+			}
+		}
+		merged, err := row.replay(t.Context(), clashing, change)
+		if err != nil || !slices.Equal(merged.Conflicts, []string{"a"}) {
+			t.Errorf("%s over another edit gave %+v (%v)", name, merged, err)
+		}
+		_, err = row.replay(t.Context(), with, object.ID(strings.Repeat("1", 40)))
+		if err == nil {
+			t.Errorf("%s of an unknown commit gave no error", name)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"landbot/internal/git/object"
 	"landbot/test/testkit"
 )
 
@@ -40,5 +42,22 @@ func TestSwapTellsALostRaceFromARefusal(t *testing.T) {
 	rejected, is := errors.AsType[*RejectedError](repo.Swap(t.Context(), remote, "refs/heads/main", second, third))
 	if !is || !strings.Contains(rejected.Reason, "not today") || server.ID("main") != second {
 		t.Errorf("a declined swap gave %v", rejected)
+	}
+}
+
+func TestRemoteRefsAreThoseThatMatch(t *testing.T) {
+	server := testkit.NewGit(t)
+	head := server.Commit("1", nil)
+	server.Run("tag", "v1")
+	repo := Open(testkit.NewGit(t).Dir)
+	for pattern, want := range map[string]map[string]object.ID{"refs/tags/*": {"refs/tags/v1": head}, "refs/pull/*": nil} {
+		got, err := repo.RemoteRefs(t.Context(), Remote{URL: server.Dir}, pattern)
+		if err != nil || !maps.Equal(got, want) {
+			t.Errorf("%s gave %v (%v)", pattern, got, err)
+		}
+	}
+	_, err := repo.RemoteRefs(t.Context(), Remote{URL: filepath.Join(server.Dir, "gone")}, "refs/*")
+	if err == nil {
+		t.Error("a remote that is gone reads as one without refs")
 	}
 }
