@@ -48,8 +48,9 @@ func (l *Ledger) Advance(ctx context.Context, repo *git.Repo, tip object.ID) err
 	since := l.tip
 	l.tip = "" // an error must leave nothing half read
 	if since != "" {
-		// An error may mean that a new clone lacks the old tip. Reading all again is right either way.
-		if kept, err := repo.IsAncestor(ctx, since, tip); err != nil || !kept {
+		// What was read holds only while the old tip is on the first-parent chain. An error may mean
+		// that a new clone lacks it. Reading all again is right either way.
+		if arrival, err := repo.Arrival(ctx, since, tip); err != nil || arrival != since {
 			since = ""
 		}
 	}

@@ -45,7 +45,8 @@ func withGitReverts(ctx context.Context, repo *git.Repo, since, tip object.ID, t
 		if t.target, err = arrivalOf(ctx, repo, arrivals, t.target, tip); err != nil {
 			return nil, err
 		}
-		if t.target == "" || t.target == t.commit {
+		// Nothing undoes what arrives with it, or after it.
+		if t.target == "" || arrivals[t.target].Place >= arrivals[t.commit].Place {
 			continue
 		}
 		commit, err := repo.ReadCommit(ctx, t.commit)
