@@ -65,13 +65,14 @@ type footing struct {
 }
 
 func (l *Lander) footings(ctx context.Context, landings []life.Landing, bases []object.ID) (map[object.ID]footing, error) {
-	var reverts []object.ID
+	// Unlike a revert made on some branch, the commit that brought it in descends from all that is asked about.
+	var turns []object.ID
 	for _, landing := range landings {
-		reverts = append(reverts, landing.Revert.Commit)
+		turns = append(turns, landing.Turned)
 	}
 	footings := map[object.ID]footing{}
 	for _, base := range bases {
-		lacking, err := l.Mirror.Git().Brought(ctx, base, reverts...)
+		lacking, err := l.Mirror.Git().Brought(ctx, base, turns...)
 		if err != nil {
 			return nil, err
 		}
