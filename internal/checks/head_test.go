@@ -1,6 +1,10 @@
 package checks
 
-import "testing"
+import (
+	"testing"
+
+	"landbot/internal/protocol"
+)
 
 func TestPullRequestMustStillAskForThisSHA(t *testing.T) {
 	table{
@@ -68,6 +72,32 @@ func TestStackedWorkWaits(t *testing.T) {
 		"for an epic that has no pull request": {
 			func(f *Facts) { f.Head.Stacked = []int{0} },
 			findings{waits(Head, "", "contains another epic")},
+		},
+	}.judge(t, passing)
+}
+
+func TestWorkFallsWithAClosedPullRequestBeneathIt(t *testing.T) {
+	closed := func(number int, branch string, epics ...protocol.EpicID) ClosedPull {
+		return ClosedPull{Number: number, Branch: branch, Epics: epics}
+	}
+	holding := func(all ...ClosedPull) func(*Facts) { return func(f *Facts) { f.Head.Closed = all } }
+	table{
+		"it is refused, naming that one and its epic": {
+			holding(closed(4, "claude/wc-2", "wc-2")),
+			findings{refuses(Head, "", "pull request #4 (wc-2), which was closed without landing", "Rebase onto main", "reopened")},
+		},
+		"one that names no epic counts too": {
+			holding(closed(4, "other")), findings{refuses(Head, "", "pull request #4, which was closed")},
+		},
+		"an earlier one from the same branch does not": {holding(closed(4, "claude/wc-3", "wc-2")), nil},
+		"nor an earlier one of the same epic":          {holding(closed(4, "first-try", "wc-2", "WC-3")), nil},
+		"its own excuses no other": {
+			holding(closed(4, "claude/wc-3"), closed(5, "other"), closed(6, "third")),
+			findings{refuses(Head, "", "#5"), refuses(Head, "", "#6")},
+		},
+		"while an open one may carry that work on, it waits": {
+			func(f *Facts) { f.Head.Closed, f.Head.Stacked = []ClosedPull{closed(4, "other")}, []int{5} },
+			findings{waits(Head, "", "#5")},
 		},
 	}.judge(t, passing)
 }
