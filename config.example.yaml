@@ -20,6 +20,7 @@ forges:
     url: https://git.example.com
     token: ${LANDBOT_TOKEN}       # of landbot's own account
     webhook_secret: ${LANDBOT_WEBHOOK_SECRET}
+    # account_ids: {dave: 42}     # the account that a login means; by default, the one that had it when first seen
   # github:
   #   kind: github
   #   app_id: 12345
