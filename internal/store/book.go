@@ -12,13 +12,21 @@ import (
 
 // Book opens the rows that a subject needs, to decide on or only to ask.
 func (r Reader) Book(ctx context.Context, repo string, now time.Time, subject life.Subject) (*life.Book, error) {
-	requests, err := r.requestsOf(ctx, repo, subject)
+	rows, err := r.rowsOf(ctx, repo, subject)
 	if err != nil {
 		return nil, err
 	}
+	return life.Open(repo, now, rows), nil
+}
+
+func (r Reader) rowsOf(ctx context.Context, repo string, subject life.Subject) (life.Rows, error) {
+	requests, err := r.requestsOf(ctx, repo, subject)
+	if err != nil {
+		return life.Rows{}, err
+	}
 	rows := life.Rows{Requests: requests}
 	if rows.Lines, err = r.linesOf(ctx, repo, subject); err != nil {
-		return nil, err
+		return life.Rows{}, err
 	}
 	ids := slices.Clone(subject.Epics)
 	for _, request := range requests {
@@ -27,13 +35,13 @@ func (r Reader) Book(ctx context.Context, repo string, now time.Time, subject li
 	for _, id := range distinct(ids, protocol.EpicID.Key) {
 		epic, found, err := r.Epic(ctx, repo, id)
 		if err != nil {
-			return nil, err
+			return life.Rows{}, err
 		}
 		if found {
 			rows.Epics = append(rows.Epics, epic)
 		}
 	}
-	return life.Open(repo, now, rows), nil
+	return rows, nil
 }
 
 func (r Reader) requestsOf(ctx context.Context, repo string, subject life.Subject) (all []life.Request, failure error) {
