@@ -69,13 +69,16 @@ func restartPostgres(s *stage, w wave) {
 	s.postgres.Resume(s.t)
 }
 
-// fillDisk keeps the disk full until landbot has had a whole poll in which to hear the wave.
+// fillDisk keeps the disk full for a whole poll. The wave's webhooks travel safely meanwhile, or
+// landbot might hear of it only when the space is back.
 func fillDisk(s *stage, w wave) {
 	s.awaitOutcomes()
 	s.count("disk full")
 	free := s.disk.fill(s.t, pick(s.dice, 0, s.dice.below(4)))
+	faulty := s.relay.faulty.Swap(false)
 	s.say(w)
 	time.Sleep(s.poll)
+	s.relay.faulty.Store(faulty)
 	s.moment()
 	free()
 }

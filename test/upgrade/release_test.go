@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -82,6 +83,14 @@ func (p program) serve(t *testing.T, w *world.World) (stop func()) {
 			logged, _ := os.ReadFile(logFile.Name())
 			t.Logf("the log of %s:\n%s", p, logged)
 		}
+	})
+	w.Until("landbot to take webhooks", func() bool {
+		response, err := http.Get("http://" + w.Listen + "/healthz")
+		if err != nil {
+			return false
+		}
+		_ = response.Body.Close()
+		return response.StatusCode == http.StatusOK
 	})
 	return func() {
 		t.Helper()
