@@ -62,9 +62,9 @@ func (c *Candidates) ref(run Run) string {
 // holds nothing up, so it is no error here: Gate.Untidy reports it.
 func (c *Candidates) Sync(ctx context.Context, running []Run) error {
 	stale, missing := map[string]object.ID{}, map[string]object.ID{}
-	for ref := range c.Mirror.Refs() {
+	for ref, commit := range c.Mirror.Refs() {
 		name, ours := strings.CutPrefix(ref, candidateRefs+c.Folder+"/")
-		if ours && candidateName.MatchString(name) {
+		if ours && namedAfter(name, commit) {
 			stale[ref] = ""
 		}
 	}

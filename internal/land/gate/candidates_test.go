@@ -132,6 +132,16 @@ func TestOldGreenThatTheForgeHasLostIsTestedAgain(t *testing.T) {
 	}
 }
 
+func TestSomeoneElsesBranchInTheGatesFolderStays(t *testing.T) {
+	r := newRig(t)
+	r.remote.Run("branch", "landbot/main/0123456789ab", "work")
+	testkit.Must(t, r.mirror.Refresh(t.Context()))
+	r.step(r.gate(byChecks(1), "main"), 0)
+	if got := r.folders(); got != "main" {
+		t.Errorf("got branches in %q", got)
+	}
+}
+
 func TestBranchThatCannotBeDeletedHoldsNothingUp(t *testing.T) {
 	r := newRig(t)
 	g := r.gate(byChecks(1), "main")
