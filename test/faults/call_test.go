@@ -67,12 +67,16 @@ func (c *call) noteReply() {
 	}
 }
 
-// forwardLate is a forge that is still at work when its caller has gone.
-func (c *call) forwardLate() {
+// longestDelay is how long the forge may still be at work on a call when its caller has gone.
+const longestDelay = 1500 * time.Millisecond
+
+func (c *call) forwardLate() { c.forwardAfter(c.dice.duration(longestDelay)) }
+
+func (c *call) forwardAfter(delay time.Duration) {
 	c.late.RLock()
 	go func() {
 		defer c.late.RUnlock()
-		c.dice.sleep(1500 * time.Millisecond)
+		time.Sleep(delay)
 		c.forward()
 	}()
 }
@@ -115,6 +119,8 @@ var (
 	}}
 	timeOut  = fault{"504, not done", func(c *call) { c.dice.sleep(2 * time.Second); c.w.WriteHeader(http.StatusGatewayTimeout) }}
 	doneLate = fault{"504, done later", func(c *call) { c.forwardLate(); c.w.WriteHeader(http.StatusGatewayTimeout) }}
+	// The worst case of doneLate, for a scenario that must not depend on luck.
+	doneLatest = fault{"504, done much later", func(c *call) { c.forwardAfter(longestDelay); c.w.WriteHeader(http.StatusGatewayTimeout) }}
 
 	forgeErrors = []fault{serverError, rateLimit, reset, lostAnswer, cutShort, timeOut, doneLate}
 

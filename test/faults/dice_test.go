@@ -32,9 +32,11 @@ func (d *dice) below(n int) int {
 
 func (d *dice) percent(chance int) bool { return d.below(100) < chance }
 
-func (d *dice) sleep(atMost time.Duration) {
-	time.Sleep(time.Duration(d.below(int(atMost.Milliseconds()))) * time.Millisecond)
+func (d *dice) duration(atMost time.Duration) time.Duration {
+	return time.Duration(d.below(int(atMost.Milliseconds()))) * time.Millisecond
 }
+
+func (d *dice) sleep(atMost time.Duration) { time.Sleep(d.duration(atMost)) }
 
 func pick[T any](d *dice, among ...T) T { return among[d.below(len(among))] }
 

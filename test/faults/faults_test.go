@@ -43,7 +43,7 @@ var scenarios = map[string]scenario{
 	},
 	"the watch and the desk": {
 		watch: true, desk: true,
-		blows: []blow{breakMain(killedBefore), aim(filing, doneLate)},
+		blows: []blow{breakMain(killedBefore), aim(filing, doneLatest)},
 	},
 	"the watch and the desk behind a gate, on GitHub": {
 		onGitHub: true, gate: checksGate, watch: true, desk: true, errorRate: 3,
