@@ -17,8 +17,9 @@ var (
 	ErrReplaced = errors.New("the name now belongs to another repository")
 )
 
-// Sure is a Repo whose answers can be believed. Its ErrNotFound means that a thing is gone, and
-// nothing that it reads comes from another repository that has taken the name.
+// Sure is a Repo whose answers can be believed. Its ErrNotFound means that a thing is gone, and no
+// pull request that it reads comes from another repository that has taken the name. Issues,
+// CommentsSince, Protection and Remote pass through unchecked.
 type Sure struct {
 	Repo
 	// Is returns ErrReplaced unless an id is the repository's own. If nil, any id is.
