@@ -73,6 +73,10 @@ type Reader interface {
 	Labeler(ctx context.Context, number int, label string) (Account, error)
 }
 
+// Linger is how long a forge may go on with a write after its answer was lost, or landbot killed.
+// A look before then could miss what it wrote, and a newer edit could be overtaken.
+const Linger = 3 * time.Second
+
 // Writer speaks for landbot in a repository. It never repeats a write by itself: after an error
 // the write may or may not have happened.
 type Writer interface {

@@ -64,6 +64,8 @@ type state struct {
 	// Complete is false while the forge may have a card that Cards lacks: in a new database, and
 	// after a write that got no answer.
 	Complete bool `json:"complete,omitempty"`
+	// Lingers is until when a write that got no answer may still take effect. No pass looks before.
+	Lingers time.Time `json:"lingers,omitzero"`
 }
 
 const states store.Memo[state] = "desk"
@@ -94,6 +96,9 @@ func (d *Desk) run(ctx context.Context, r *retry, work func(*pass, context.Conte
 	p, again := &pass{Desk: d, lists: map[forge.IssueFilter][]forge.Issue{}}, loop.Never
 	var err error
 	if p.state, err = states.Load(ctx, d.Store.Reader, d.Repo); err == nil {
+		if wait := p.Lingers.Sub(d.Now()); wait > 0 {
+			return wait, nil
+		}
 		p.saved = p.encoded()
 		again, err = work(p, ctx)
 		err = errors.Join(err, p.save(ctx))

@@ -117,14 +117,17 @@ func (p *pass) create(ctx context.Context, n name, text report.Issue, label stri
 	}
 	p.writes++
 	p.Complete, p.indexed = false, false // after an error, the issue may exist all the same
+	lingered := p.Lingers
+	p.Lingers = p.Now().Add(forge.Linger)
 	if err := p.save(ctx); err != nil {
 		return entry{}, err
 	}
 	issue, err := p.API.CreateIssue(ctx, text.Title, report.Notice(text.Body, report.Marker{Key: n.key()}), []string{label})
 	if err != nil {
+		p.Lingers = p.Now().Add(forge.Linger)
 		return entry{}, err
 	}
-	p.Complete, p.indexed = true, true
+	p.Complete, p.indexed, p.Lingers = true, true, lingered
 	if n.Kind != kindTask {
 		p.take(n, issue)
 	}

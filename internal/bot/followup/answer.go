@@ -73,14 +73,14 @@ func (f *Followup) attempt(ctx context.Context, request *life.Request, write fun
 		if stored.Reply.Writes == request.Reply.Writes {
 			request.Reply.Writes++
 			stored.Reply, overtaken = request.Reply, nil
-			stored.Reply.Lingers = f.Now().Add(linger)
+			stored.Reply.Lingers = f.Now().Add(forge.Linger)
 		}
 	})
 	if err = cmp.Or(err, overtaken); err != nil {
 		return err
 	}
 	if err = write(); err != nil && !isLimit(err) && !errors.Is(err, forge.ErrNotFound) {
-		request.Reply.Lingers = f.Now().Add(linger)
+		request.Reply.Lingers = f.Now().Add(forge.Linger)
 	}
 	return err
 }

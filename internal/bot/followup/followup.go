@@ -15,10 +15,6 @@ import (
 	"landbot/internal/store"
 )
 
-// linger is how long a forge may go on with a write after its answer was lost, or landbot killed.
-// A look before then could miss the comment and write a second, and a newer edit could be overtaken.
-const linger = 3 * time.Second
-
 // Followup speaks for landbot in one repository.
 type Followup struct {
 	Repo    string // as the store knows it
@@ -90,7 +86,7 @@ func (f *Followup) retryAt(failures int) time.Time {
 func (f *Followup) post(ctx context.Context, notice store.Notice) (time.Time, error) {
 	_, found, err := f.find(ctx, notice.Number, notice.Key)
 	if err == nil && !found {
-		notice.RetryAt = f.Now().Add(linger)
+		notice.RetryAt = f.Now().Add(forge.Linger)
 		err = f.Store.SaveNotice(ctx, f.Repo, notice)
 	}
 	if err == nil && !found {
@@ -103,7 +99,7 @@ func (f *Followup) post(ctx context.Context, notice store.Notice) (time.Time, er
 		notice, err = store.Notice{Key: notice.Key, Number: notice.Number, Sent: true}, nil
 	default:
 		notice.Failures++
-		notice.RetryAt = later(f.retryAt(notice.Failures), f.Now().Add(linger))
+		notice.RetryAt = later(f.retryAt(notice.Failures), f.Now().Add(forge.Linger))
 	}
 	return notice.RetryAt, errors.Join(err, f.Store.SaveNotice(ctx, f.Repo, notice))
 }
