@@ -35,7 +35,7 @@ func (w *World) Serve() {
 	w.tb.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	reload, stopped := make(chan os.Signal), make(chan struct{})
-	started, err := service.Start(ctx, w.Config(), service.Options{Log: &w.log, Reload: reload, Now: w.Clock.Now})
+	started, err := service.Start(ctx, w.Config(), service.Options{Log: &w.log, Reload: reload, Now: w.Clock.Now, Connect: w.connect})
 	if err != nil {
 		cancel()
 		w.tb.Fatal(err)

@@ -112,6 +112,15 @@ func (w *World) PushMain(files testkit.Files) object.ID {
 	return commit
 }
 
+// Stack does an epic on a new branch from another's sha, and pushes it.
+func (w *World) Stack(id string, below *Epic) *Epic {
+	w.tb.Helper()
+	w.serial++
+	w.Work.Run("checkout", "-q", "-b", fmt.Sprintf("claude/%s-%d", strings.ToLower(id), w.serial), string(below.SHA))
+	w.Work.Commit("work on "+id, testkit.Files{fmt.Sprintf("src/%s-%d", id, w.serial): id + "\n"})
+	return w.Finish(id)
+}
+
 // Open opens Alice's pull request for an epic.
 func (w *World) Open(epic *Epic) *Epic {
 	w.tb.Helper()

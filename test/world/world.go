@@ -46,11 +46,12 @@ type Options struct {
 type World struct {
 	forgetest.HostedRepo // nil for a plain remote
 
-	Dir    string       // holds the config and data_dir
-	Name   string       // of the repository
-	Remote string       // with Alice's credentials
-	Server *testkit.Git // the remote's bare repository
-	Work   *testkit.Git // Alice's clone
+	Host   forgetest.Host // nil for a plain remote
+	Dir    string         // holds the config and data_dir
+	Name   string         // of the repository
+	Remote string         // with Alice's credentials
+	Server *testkit.Git   // the remote's bare repository
+	Work   *testkit.Git   // Alice's clone
 	Clock  *Clock
 
 	Listen, AdminListen string
@@ -61,6 +62,8 @@ type World struct {
 	serial   int
 	log      logBuffer
 	running  *running
+
+	interceptor atomic.Pointer[Interceptor]
 }
 
 // New makes a repository whose main holds README.md, check.sh, src/count and vault/policy. Any
@@ -91,6 +94,7 @@ func New(tb testing.TB, options Options) *World {
 }
 
 func (w *World) host(options Options) {
+	w.Host = options.Host
 	w.HostedRepo = options.Host.NewRepo(w.tb, forgetest.RepoOptions{SHA256: options.SHA256})
 	w.Name, w.Remote, w.Server = w.HostedRepo.Name(), w.CloneURL(Alice), testkit.GitAt(w.tb, w.GitDir())
 	w.settings["forges"] = ForgeYAML(options.Host.Config())
@@ -107,6 +111,12 @@ func ForgeYAML(forge config.Forge) string {
 		credentials = fmt.Sprintf("app_id: %d, private_key: %q", forge.AppID, string(forge.PrivateKey))
 	}
 	return fmt.Sprintf("{hub: {kind: %s, url: %q, webhook_secret: %q, %s}}", forge.Kind, forge.URL, string(forge.WebhookSecret), credentials)
+}
+
+// SetForge adds keys to the forge's entry, and writes the config.
+func (w *World) SetForge(keys string) {
+	w.tb.Helper()
+	w.Set(YAML{"forges": strings.TrimSuffix(w.settings["forges"], "}}") + ", " + keys + "}}"})
 }
 
 // WebhookURL is where the service takes the forge's webhooks.
