@@ -23,9 +23,11 @@ type identity struct {
 	store *store.Store
 	site  *site
 	name  string
+	now   func() time.Time
 
-	id       atomic.Int64 // zero until it is loaded
-	replaced atomic.Bool  // the name has passed on, so all that this process holds about it is void
+	seen     atomic.Pointer[time.Time] // when the forge last gave the name this id
+	id       atomic.Int64              // zero until it is loaded
+	replaced atomic.Bool               // the name has passed on, so all that this process holds about it is void
 }
 
 // expected is the stored id. A repository that no listing has shown yet takes the first id seen.
@@ -44,12 +46,22 @@ func (i *identity) expected(ctx context.Context, seen int64) (int64, error) {
 // is returns forge.ErrReplaced unless an id that the forge has just given is the repository's own.
 func (i *identity) is(ctx context.Context, seen int64) error {
 	expected, err := i.expected(ctx, seen)
-	if err != nil || seen == 0 || seen == expected {
+	if err != nil || seen == 0 {
 		return err
+	}
+	if seen == expected {
+		i.seen.Store(new(i.now()))
+		return nil
 	}
 	i.replaced.Store(true)
 	i.site.lookAgain()
 	return forge.ErrReplaced
+}
+
+// seenWithin reports whether the forge has lately shown that the name is still this repository's.
+func (i *identity) seenWithin(age time.Duration) bool {
+	seen := i.seen.Load()
+	return seen != nil && i.now().Sub(*seen) < age && !i.replaced.Load()
 }
 
 // isOwn is is for a webhook, which may be older than the repository that has the name now.

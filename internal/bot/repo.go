@@ -45,9 +45,9 @@ func newRepo(b *Bot, site *site, names naming) *repo {
 	name := strings.ToLower(names.recorded)
 	s := &setting{
 		bot: b, site: site, name: name, naming: names, policies: b.policies(site, name), log: b.Log.With(zap.String("repo", name)),
-		identity: &identity{store: b.Store, site: site, name: name},
+		identity: &identity{store: b.Store, site: site, name: name, now: b.Now},
 	}
-	s.api = forge.Sure{Repo: site.forge.Repo(names.current), Is: s.identity.is}
+	s.api = ownWrites{forge.Sure{Repo: site.forge.Repo(names.current), Is: s.identity.is}, s.identity}
 	r := &repo{setting: s, voice: newVoice(s)}
 	r.driver = newDriver(s, r.voice.desk.Heard)
 	r.retired, r.stop = context.WithCancel(context.Background())
