@@ -151,9 +151,12 @@ func (in *Intake) hearHarvest(ctx context.Context, h harvest, news *News) error 
 		if err != nil && text.Updated.Before(unfinished) {
 			unfinished = text.Updated
 		}
-		if _, awaited := in.unheard[source]; !errors.Is(err, errEarly) {
-			news.failure = cmp.Or(news.failure, err)
-		} else if awaited {
+		left, awaited := in.unheard[source]
+		if err != nil && !errors.Is(err, errEarly) {
+			// It may hold a request up, so it is tried again before the next poll, ever more slowly.
+			news.failure, wait = cmp.Or(news.failure, err), max(settleAlone, in.Now().Sub(left.since))
+		}
+		if err != nil && awaited {
 			news.pollIn(wait)
 		}
 		newest = later(newest, text.Updated.Add(time.Second))
