@@ -161,11 +161,11 @@ func TestAdminStopsALandingDuringItsPass(t *testing.T) {
 	w.StartPaused()
 	w.Hears(held, "QUEUED")
 
-	beforeThePush(w, func() { w.Run(0, "pause") })
-	// Only a later pass can see this, so its reply shows that the one which was held has ended.
-	late := w.Open(w.Epic("wc-3", nil))
+	// Only the look before the push can hear this, so its refusal shows that that pass has ended.
+	late := w.Open(w.Epic("wc-3", files{"vault/key": "x"}))
 	w.Ready(late)
-	w.Until("the next poll", func() bool { w.Clock.Skip(time.Hour); w.Run(0, "pause"); return len(w.Replies(late.Number)) > 0 })
+	beforeThePush(w, func() { w.Run(0, "pause") })
+	w.WantRefused(late, "scope")
 	w.WantOut(cancelled, held)
 
 	beforeThePush(w, func() { w.Run(0, "cancel", "wc-1") })

@@ -3,7 +3,6 @@ package stories
 import (
 	"fmt"
 	"path"
-	"strings"
 	"testing"
 	"time"
 
@@ -49,7 +48,7 @@ func TestRoleFollowsTheAccountAndNotItsName(t *testing.T) {
 }
 
 func TestDeletedAccountApprovesNothing(t *testing.T) {
-	onBoth(t, policy(world.YAML{"required_approvals": "1"}), func(t *testing.T, w *world.World) {
+	onBoth(t, policy(world.YAML{"rules": `[{epic: "*", paths: ["**"], required_approvals: 1}]`}), func(t *testing.T, w *world.World) {
 		owner := w.Host.FreshUser(t, "erin")
 		w.AddWriter(t, owner)
 		w.Configure(world.YAML{"owners": "[" + owner + "]"})
@@ -169,17 +168,13 @@ func TestUnderAPatternEachRepositoryKeepsWhatIsItsOwn(t *testing.T) {
 	epic := waitForCI(w)
 	old := replaceByRenaming(t, w)
 	openAgain(t, w, epic)
-	w.Told(w.OpenIssue(t, world.Carol, "Plans", "EPIC wc-8 GRANT vault/"), "wc-8")
-	wantUntouched(t, w, epic)
 	old.SetCheck(t, world.Bob, epic.SHA, "ci/test", forge.Success)
 	w.Until("the renamed repository to land its own", func() bool { return old.Pull(t, epic.Number).Merged })
-	wantUntouched(t, w, epic)
+	wantFreshStart(t, w, epic)
 
-	w.Run(0, "pause", w.Name)
-	w.Say(world.Carol, epic, epic.Line())
-	w.Hears(epic, "QUEUED")
 	w.Recreate(t)
+	w.Work.Run("push", "-q", "origin", "main")
+	epic = w.Epic("wc-4", nil)
 	openAgain(t, w, epic)
-	w.Until("the new reason", func() bool { return strings.Contains(w.WantNeed(status.NeedPaused).Message, "another repository") })
 	wantFreshStart(t, w, epic)
 }

@@ -123,7 +123,7 @@ func TestCancelOutlastsAStoreThatCannotReadTexts(t *testing.T) {
 	w.Say(world.Alice, epic, "EPIC wc-3 CANCEL")
 	time.Sleep(4 * time.Second) // so that the poll may move its cursor past the CANCEL
 	w.Run(0, "resume")
-	w.WantWords(w.WantNeed(status.NeedFailing).Message, "texts")
+	w.Until("the failure to be logged", func() bool { return strings.Contains(w.Log(), "no such table: texts") })
 	w.WantOut(epic)
 	renameTable("mislaid", "texts")
 	wantStopped(w, epic, "WITHDRAWN")

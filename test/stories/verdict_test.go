@@ -9,7 +9,7 @@ import (
 )
 
 func TestWorkOnAnAbandonedEpicIsRefusedNamingIt(t *testing.T) {
-	w := onGitHub(t, world.Options{})
+	w := onGitHub(t, policy(world.YAML{"rules": `[{epic: "*", paths: ["**"]}]`}))
 	w.Serve()
 	abandoned := w.Open(w.Epic("wc-1", nil))
 	early, late, afterRestart := w.Open(w.Stack("wc-2", abandoned)), w.Open(w.Stack("wc-3", abandoned)), w.Open(w.Stack("wc-4", abandoned))
