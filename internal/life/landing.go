@@ -148,7 +148,6 @@ func (b *Book) turn(request *Request, s Sighting) {
 		return
 	}
 	request.Revert, request.Dropped = revert, false
-	request.Touch()
 	b.moveLanded(request, state, findings, b.dated(cmp.Or(s.TurnedTime, s.Time)))
 	if state == Reverted {
 		b.StopAfter(s.Policy.MaxReturns, *request)
@@ -165,11 +164,14 @@ func (s Sighting) cause(request Request) checks.Finding {
 	return checks.BrokeBase(s.Branch, checks.GateRun{What: "CI failed"})
 }
 
-// moveLanded moves a request that has landed. Its epic follows unless that has gone on to other work.
+// moveLanded gives a request that has landed a new fate. That is news even if its state and checks
+// stay, as when a rewind follows a revert. Its epic follows unless that has gone on to other work.
 func (b *Book) moveLanded(request *Request, state State, findings []checks.Finding, when time.Time) {
-	epic := b.epic(request.Epic)
-	current := epic.Request == request.Key || epic.Merge == request.Merge
-	if b.moveAlone(request, state, findings, when) && current {
+	request.State, request.Findings = state, findings
+	request.Touch()
+	b.save(request)
+	b.log(when, request.event())
+	if epic := b.epic(request.Epic); epic.Request == request.Key || epic.Merge == request.Merge {
 		b.editEpic(request.Epic, when, func(epic *Epic) { epic.follow(*request) })
 	}
 }

@@ -38,6 +38,7 @@ func (b *Book) hearReady(h Hearing, line Spoken) {
 		// Anyone with write access can edit a reply, so it is believed only where it lands nothing.
 		if shown := reply.Answer; shown.State == Refused || shown.State == Withdrawn || shown.State == Passed {
 			request.Note = shown.Note
+			b.supersede(request)
 			b.Move(request, shown.State, shown.Findings)
 			return
 		}
@@ -59,14 +60,21 @@ func (b *Book) newRequest(key string, epic protocol.EpicID, sha object.ID, pull 
 
 // open lets a request be judged. The newest line wins, in whatever order they were heard.
 func (b *Book) open(request *Request) {
+	b.supersede(request)
 	if why := b.overtaken(request); why != "" {
 		b.withdraw(request, why)
 		return
 	}
-	for _, other := range b.requestsOn(request.Number) {
-		b.withdraw(other, NoteSuperseded)
-	}
 	b.Move(request, New, nil)
+}
+
+// supersede withdraws the older requests on a new one's pull request, whatever becomes of the new one.
+func (b *Book) supersede(request *Request) {
+	for _, other := range b.requestsOn(request.Number) {
+		if request.Heeded && other.Said.Compare(request.Said) <= 0 {
+			b.withdraw(other, NoteSuperseded)
+		}
+	}
 }
 
 // overtaken says why a request is out of date, if it is.
