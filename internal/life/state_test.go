@@ -34,3 +34,11 @@ func TestAnEpicIsActiveUntilItLandsPassesOrIsCancelled(t *testing.T) {
 		equal(t, string(state), state.Active(), want)
 	}
 }
+
+func TestAnIllegalMoveChangesNothing(t *testing.T) {
+	s := newScene()
+	s.judged(lands)
+	request := s.last()
+	s.decide(Subject{}, func(book *Book) { book.Move(&request, Queued, nil) })
+	equal(t, "the outcome", s.summary(), "landed | landed | ready landed")
+}
