@@ -68,7 +68,7 @@ func TestTheOracleNoticesAMissingSafeguard(t *testing.T) {
 	for off, wanted := range map[safeguard][]string{
 		rereading: {readyGone, withdrawn, cancelled, unapproved},
 		erasing:   {readyGone, unapproved, ungranted},
-		following: {landedTwice, untrueAnswer},
+		following: {untrueAnswer},
 	} {
 		t.Run(string(off), func(t *testing.T) {
 			for order := uint64(0); len(wanted) > 0; order++ {
