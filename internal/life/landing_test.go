@@ -91,6 +91,17 @@ func TestARequestFollowsItsMerge(t *testing.T) {
 		"an epic that has gone on is let be": {
 			landed(func(s *scene) { s.say(author, readyB); s.follow(reverted(s.arrival())) }), "reverted new | queued | ready landed ready reverted",
 		},
+		"also when it asks for the same sha again": {
+			landed(func(s *scene) { s.say(author, readyA); s.follow(reverted(s.arrival())) }), "reverted new | queued | ready landed ready reverted",
+		},
+		"a second revert, after a restore that was not seen": {
+			landed(func(s *scene) {
+				again := reverted(s.arrival())
+				again.Turned = other
+				s.follow(reverted(s.arrival()), again)
+			}),
+			"reverted | reverted | ready landed reverted reverted",
+		},
 		"a READY that found the work there shares its fate": {
 			landed(func(s *scene) { s.judged(foundThere); s.follow(reverted(s.arrival())) }),
 			"reverted reverted | reverted | ready landed ready landed reverted reverted",
@@ -115,6 +126,14 @@ func TestLandingsWithoutARequest(t *testing.T) {
 		"an old revert puts landed right":  {landed(func(s *scene) { s.follow(reviewed(s)) }), "| reverted | landed reverted"},
 		"but not an epic that has gone on": {landed(func(s *scene) { s.say(owner, brief); s.follow(reviewed(s)) }), "| working | landed briefed"},
 		"which only a new revert reaches":  {landed(func(s *scene) { s.say(owner, brief); s.follow(reverted(s.byCommand())) }), "| reverted | landed briefed reverted"},
+		"its revert, beside a request for other work": {
+			func(s *scene) {
+				s.say(author, readyB)
+				s.settle(refusal)
+				s.follow(s.byCommand(), reverted(s.byCommand()))
+			},
+			"refused | reverted | ready refused landed reverted",
+		},
 		"a revert of another sha": {
 			landed(func(s *scene) { s.follow(changed(reverted(s.byCommand()), func(s *Sighting) { s.Ready = shaB })) }), "| landed | landed",
 		},

@@ -19,13 +19,14 @@ import (
 	"landbot/test/lifetest"
 )
 
+const epicID protocol.EpicID = "wc-3"
+
 const (
-	epicID  protocol.EpicID = "wc-3"
-	pullURL                 = "https://example.com/acme/toy/pull/4"
-	cancel                  = "EPIC wc-3 CANCEL"
-	blocked                 = "EPIC wc-3 BLOCKED no disk"
-	grant                   = "EPIC wc-3 GRANT docs/"
-	brief                   = "EPIC wc-3: branch words, scope src/, grants none"
+	pullURL = "https://example.com/acme/toy/pull/4"
+	cancel  = "EPIC wc-3 CANCEL"
+	blocked = "EPIC wc-3 BLOCKED no disk"
+	grant   = "EPIC wc-3 GRANT docs/"
+	brief   = "EPIC wc-3: branch words, scope src/, grants none"
 )
 
 var (
