@@ -57,7 +57,8 @@ const MaxFindings = 100
 
 // Judge runs every check that needs no gate.
 func Judge(f Facts) []Finding {
-	if !f.Head.Known {
+	// On abandoned work the others would blame this epic for that work's files, with the wrong fix.
+	if !f.Head.Known || len(abandoned(f)) > 0 {
 		return head(f)
 	}
 	var findings []Finding

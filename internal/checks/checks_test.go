@@ -101,3 +101,12 @@ func TestNobodyIsRefusedForAnEpicThatHasNotLanded(t *testing.T) {
 		})
 	}
 }
+
+func TestAbandonedWorkBeneathIsTheOnlyFinding(t *testing.T) {
+	facts := passing()
+	changes(&facts, added("handoff/wc-2.json"))
+	facts.Head.Closed = []ClosedPull{{Number: 4, Branch: "other"}}
+	if got := Deciding(Judge(facts)); !slices.Equal(got, []ID{Head}) {
+		t.Errorf("it is refused by %v", got)
+	}
+}

@@ -55,11 +55,7 @@ func beneath(f Facts) []Finding {
 			Fix:     "Nothing, if that one is meant to land first. Otherwise rebase onto " + f.Base + " without its commits.",
 		})
 	}
-	for _, closed := range f.Head.Closed {
-		// An epic may go on in a new pull request. So may the one below it, which it then waits for.
-		if f.stacked() || closed.Branch == f.Pull.Branch || slices.ContainsFunc(closed.Epics, f.Epic.Is) {
-			continue
-		}
+	for _, closed := range abandoned(f) {
 		other := fmt.Sprintf("pull request #%d", closed.Number)
 		if len(closed.Epics) > 0 {
 			other += fmt.Sprintf(" (%s)", closed.Epics[0])
@@ -71,4 +67,12 @@ func beneath(f Facts) []Finding {
 		})
 	}
 	return findings
+}
+
+// abandoned lists the closed pull requests whose work the sha would land as its own. An epic may go
+// on in a new pull request. So may the one below it, which it then waits for.
+func abandoned(f Facts) []ClosedPull {
+	return slices.DeleteFunc(slices.Clone(f.Head.Closed), func(closed ClosedPull) bool {
+		return f.stacked() || closed.Branch == f.Pull.Branch || slices.ContainsFunc(closed.Epics, f.Epic.Is)
+	})
 }
