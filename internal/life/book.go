@@ -15,6 +15,8 @@ type Subject struct {
 	Keys  []string          // requests and lines
 	Pulls []int             // the requests on these
 	Epics []protocol.EpicID // these, with their requests and lines
+	// Neighbours adds the other requests on the pull requests of all those.
+	Neighbours bool
 }
 
 // Rows is stored state. For a subject it also holds the epic of each of its requests.

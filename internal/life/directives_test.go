@@ -88,6 +88,14 @@ func TestAnApprovalClearsAFalseAlarm(t *testing.T) {
 	}
 }
 
+func TestAnApprovalFromElsewhereReopensNothingThatAnotherEpicOvertook(t *testing.T) {
+	s := newScene()
+	s.judged(found(secret))
+	s.say(author, "EPIC wc-9 READY "+string(shaB)+" pending")
+	s.say(owner, approveA, onIssue)
+	equal(t, "the overtaken request", s.Requests[0].State, Refused)
+}
+
 func TestABriefPutsAnEpicToWork(t *testing.T) {
 	const elsewhere = "EPIC wc-3: branch lines, scope src/, grants none"
 	for rule, row := range map[string]struct {

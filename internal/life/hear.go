@@ -46,7 +46,9 @@ type Response struct {
 func (h Hearing) Subject() Subject {
 	subject := Subject{Keys: h.Erased}
 	if h.Heeded {
+		// An approval may reopen a request on another pull request, unless a newer one stands there.
 		subject.Epics = h.Epics()
+		subject.Neighbours = slices.ContainsFunc(h.Added, func(line Spoken) bool { return line.Verb == protocol.Approve })
 	}
 	if h.Heeded && h.OnPull {
 		subject.Pulls = []int{h.Number}

@@ -57,6 +57,11 @@ func (r Reader) requestsOf(ctx context.Context, repo string, subject life.Subjec
 	for _, epic := range distinct(subject.Epics, protocol.EpicID.Key) {
 		add(r.EpicRequests(ctx, repo, epic))
 	}
+	if subject.Neighbours {
+		for _, request := range distinct(all, func(request life.Request) int { return request.Number }) {
+			add(r.PullRequests(ctx, repo, request.Number))
+		}
+	}
 	return distinct(all, func(request life.Request) int64 { return request.ID }), failure
 }
 

@@ -47,6 +47,11 @@ func (s *Store) rows(subject life.Subject) life.Rows {
 		Requests: where(s.Requests, func(r *life.Request) bool { return named(r.Key, r.Epic) || slices.Contains(subject.Pulls, r.Number) }),
 		Lines:    where(s.Lines, func(l *life.Line) bool { return named(l.Key, l.Epic) }),
 	}
+	if asked := rows.Requests; subject.Neighbours {
+		rows.Requests = where(s.Requests, func(r *life.Request) bool {
+			return slices.ContainsFunc(asked, func(other life.Request) bool { return other.Number == r.Number })
+		})
+	}
 	epics := slices.Clone(subject.Epics)
 	for i := range rows.Requests {
 		epics = append(epics, rows.Requests[i].Epic)

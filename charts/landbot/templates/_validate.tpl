@@ -73,7 +73,7 @@
   {{ else }}
     config.forges.{{ $name }}.kind must be gitea or github
   {{ end }}
-  {{ range $key, $_ := omit $forge "kind" "url" "api_url" "app_id" "token" "private_key" "webhook_secret" }}
+  {{ range $key, $_ := omit $forge "kind" "url" "api_url" "account_ids" "app_id" "token" "private_key" "webhook_secret" }}
     config.forges.{{ $name }}.{{ $key }} is not a key of a forge
   {{ end }}
 {{ end }}
