@@ -44,7 +44,7 @@ func (w *Watcher) investigate(ctx context.Context, red redPush, unproven object.
 		return w.leave(red, "the branch was red before"), nil
 	case w.Prober == nil && unproven != "" && state != ci.Success:
 		return w.leave(red, "CI gave no verdict on the landing before, which may as well be at fault"), nil
-	case state == ci.Pending && unproven == "" && w.Now().Sub(red.push.At) < policy.Watch.Timeout:
+	case state.Underway() && unproven == "" && w.Now().Sub(red.push.At) < policy.Watch.Timeout:
 		return finding{held: "CI failed on the branch, and has not finished on the commit before"}, nil
 	}
 	suspects, err := audit.History(ctx, w.Lander.Mirror.Git(), red.push.After, since, w.Trust)
@@ -53,12 +53,13 @@ func (w *Watcher) investigate(ctx context.Context, red redPush, unproven object.
 	}
 	suspects = slices.DeleteFunc(suspects, func(e audit.Entry) bool { return e.Record != nil && e.Record.Kind == record.Regenerate })
 	switch {
-	case w.Prober != nil:
-		return w.probe(ctx, red, since, suspects)
 	case len(suspects) == 1:
-		return w.revert(ctx, red, suspects[0]) // without a gate, nothing can test the commit before again
+		// watch.checks may run on the branch alone, so nothing can be counted on to test the commit before again.
+		return w.revert(ctx, red, suspects[0])
+	case w.Prober == nil:
+		return w.giveUp(red, "it came with several commits, and there is no gate to tell which is at fault"), nil
 	}
-	return w.giveUp(red, "it came with several commits, and there is no gate to tell which is at fault"), nil
+	return w.probe(ctx, red, since, suspects)
 }
 
 // probe lets the gate search the suspects as if they were a chain that waits to land. It blames
@@ -67,11 +68,6 @@ func (w *Watcher) probe(ctx context.Context, red redPush, since object.ID, suspe
 	commits := []object.ID{since}
 	for _, suspect := range suspects {
 		commits = append(commits, suspect.Commit)
-	}
-	// A lone suspect has had its failing run, on the branch. All that is left to test is the commit before.
-	lone := len(suspects) == 1
-	if lone {
-		commits[1] = since
 	}
 	var tips []gate.Tip
 	err := w.Lander.Mirror.Git().ReadObjects(ctx, commits, func(id object.ID, raw []byte) error {
@@ -87,7 +83,7 @@ func (w *Watcher) probe(ctx context.Context, red redPush, since object.ID, suspe
 	for {
 		progress, err := w.Prober.Search(ctx, tips)
 		switch {
-		case len(progress.Culprits) > 0, lone && progress.Land > 0:
+		case len(progress.Culprits) > 0:
 			return w.revert(ctx, red, suspects[0])
 		case progress.Stuck > 0:
 			return w.giveUp(red, "the gate gives no verdict on its landings"), nil
