@@ -22,7 +22,7 @@ func required(f Facts) []Finding {
 		case ci.Skipped:
 			finding.Message = fmt.Sprintf("The required check %s was skipped on %s, which is not a success.", name, at)
 			finding.Fix = "Have it run; landbot goes on when it succeeds."
-		case ci.Errored:
+		case ci.Errored, ci.TimedOut:
 			finding.Message = fmt.Sprintf("The required check %s ended on %s without a verdict.", name, at)
 			finding.Fix = "Rerun it; landbot goes on when it succeeds."
 		default:

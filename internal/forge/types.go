@@ -66,11 +66,13 @@ type (
 
 // The states that a forge can report.
 const (
-	Pending = ci.Pending
-	Success = ci.Success
-	Failure = ci.Failure
-	Skipped = ci.Skipped
-	Errored = ci.Errored
+	Pending  = ci.Pending
+	Success  = ci.Success
+	Failure  = ci.Failure
+	Skipped  = ci.Skipped
+	Errored  = ci.Errored
+	Queued   = ci.Queued
+	TimedOut = ci.TimedOut
 )
 
 // Protection is what the forge's rules ask of a pull request. landbot's push bypasses them, so

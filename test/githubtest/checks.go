@@ -31,12 +31,15 @@ type status struct {
 }
 
 var conclusions = map[forge.CheckState]string{
-	forge.Success: "success", forge.Failure: "failure", forge.Skipped: "skipped", forge.Errored: "timed_out",
+	forge.Success: "success", forge.Failure: "failure", forge.Skipped: "skipped", forge.Errored: "cancelled", forge.TimedOut: "timed_out",
 }
 
 // SetCheck adds a check run from an App whose slug is the user's login.
 func (r *Repo) SetCheck(_ testing.TB, user string, commit object.ID, name string, state forge.CheckState) {
-	run := CheckRun{App: user, Name: name, Commit: commit, Status: "queued"}
+	run := CheckRun{App: user, Name: name, Commit: commit, Status: "in_progress"}
+	if state == forge.Queued {
+		run.Status = "queued"
+	}
 	if conclusion, done := conclusions[state]; done {
 		run.Status, run.Conclusion = "completed", conclusion
 	}

@@ -13,16 +13,21 @@ type State string
 
 // The states of a check.
 const (
-	Missing State = "missing" // only ever in a Result
-	Pending State = "pending" // also any state that landbot does not know
-	Success State = "success"
-	Failure State = "failure"
-	Skipped State = "skipped" // also neutral and warning
-	Errored State = "errored" // CI gave no verdict: error, cancelled, timed out, stale
+	Missing  State = "missing" // only ever in a Result
+	Queued   State = "queued"  // it exists, and has not started
+	Pending  State = "pending" // also any state that landbot does not know
+	Success  State = "success"
+	Failure  State = "failure"
+	Skipped  State = "skipped"   // also neutral and warning
+	Errored  State = "errored"   // CI gave no verdict: error, cancelled, stale
+	TimedOut State = "timed-out" // CI itself ended it for taking too long
 )
 
+// Underway reports whether a check exists and has yet to end.
+func (s State) Underway() bool { return s == Queued || s == Pending }
+
 // worstFirst ranks the states: of twin checks, the worse one counts.
-var worstFirst = []State{Failure, Pending, Missing, Errored, Skipped, Success}
+var worstFirst = []State{Failure, Pending, Queued, Missing, TimedOut, Errored, Skipped, Success}
 
 // Check is a status or check run.
 type Check struct {

@@ -76,3 +76,11 @@ func TestWorstStateDecidesInAnyOrder(t *testing.T) {
 		t.Errorf("no results amount to %s", got)
 	}
 }
+
+func TestOnlyACheckThatExistsAndHasNotEndedIsUnderway(t *testing.T) {
+	for _, state := range worstFirst {
+		if got, want := state.Underway(), state == "queued" || state == "pending"; got != want {
+			t.Errorf("%s: underway is %t", state, got)
+		}
+	}
+}

@@ -21,12 +21,13 @@ type report struct {
 	forge.Check
 }
 
-// Any other conclusion or state is pending, action_required among them.
+// Any other conclusion or state is pending.
 var checkStates = map[string]forge.CheckState{
-	"success": forge.Success,
-	"failure": forge.Failure,
-	"neutral": forge.Skipped, "skipped": forge.Skipped,
-	"error": forge.Errored, "cancelled": forge.Errored, "timed_out": forge.Errored,
+	"success":         forge.Success,
+	"failure":         forge.Failure,
+	"action_required": forge.Queued,
+	"neutral":         forge.Skipped, "skipped": forge.Skipped,
+	"error": forge.Errored, "cancelled": forge.Errored, "timed_out": forge.TimedOut,
 	"stale": forge.Errored, "startup_failure": forge.Errored,
 }
 
@@ -61,8 +62,11 @@ func (r *repo) commitPath(commit object.ID) string {
 
 func runReports(reply gh.ListCheckRunsResults) batch[report] {
 	return each(func(run *gh.CheckRun) report {
-		state := forge.Pending
-		if run.GetStatus() == "completed" {
+		state := forge.Queued // also requested, waiting and pending
+		switch run.GetStatus() {
+		case "in_progress":
+			state = forge.Pending
+		case "completed":
 			state = cmp.Or(checkStates[run.GetConclusion()], forge.Pending)
 		}
 		return report{run.GetID(), forge.Check{

@@ -22,7 +22,7 @@ func TestChecksJoinRunsAndStatusesByProducer(t *testing.T) {
 	}
 	s.hosted.AddStatus(bob, s.head, "test", "success")
 	s.hosted.AddStatus(bob, s.head, "lint", "error")
-	for _, conclusion := range []string{"neutral", "cancelled", "action_required"} {
+	for _, conclusion := range []string{"neutral", "cancelled", "action_required", "timed_out"} {
 		s.hosted.AddCheckRun(githubtest.CheckRun{App: "actions", Name: conclusion, Commit: s.head, Conclusion: conclusion})
 	}
 	s.hosted.AddCheckRun(githubtest.CheckRun{App: "actions", Name: "test", Commit: s.head, Conclusion: "success"})
@@ -34,8 +34,9 @@ func TestChecksJoinRunsAndStatusesByProducer(t *testing.T) {
 	}
 	actions := githubtest.AppIDOf("actions")
 	equal(t, "checks", got, []forge.Check{
-		{Name: "test", From: "actions", AppID: actions, State: forge.Pending},
-		{Name: "action_required", From: "actions", AppID: actions, State: forge.Pending},
+		{Name: "test", From: "actions", AppID: actions, State: forge.Queued},
+		{Name: "timed_out", From: "actions", AppID: actions, State: forge.TimedOut},
+		{Name: "action_required", From: "actions", AppID: actions, State: forge.Queued},
 		{Name: "cancelled", From: "actions", AppID: actions, State: forge.Errored},
 		{Name: "neutral", From: "actions", AppID: actions, State: forge.Skipped},
 		{Name: "lint", From: bob, State: forge.Errored},

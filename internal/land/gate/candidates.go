@@ -132,7 +132,7 @@ func runOutcome(results []ci.Result, waited, timeout time.Duration) Outcome {
 	outcome, worst := CIOutcome(results, waited, timeout), ci.Worst(results)
 	switch {
 	case outcome.Result != Inconclusive, worst.State == ci.Errored, worst.State == ci.Skipped:
-	case worst.State == ci.Pending:
+	case worst.State == ci.Pending, worst.State == ci.TimedOut:
 		outcome.Result, outcome.TimedOut = Red, true
 	default:
 		outcome.Unstarted, outcome.What = true, fmt.Sprintf("The check %s did not start within %s", worst.Name, timeout)
@@ -153,6 +153,8 @@ func CIOutcome(results []ci.Result, waited, timeout time.Duration) Outcome {
 		return outcome(Red, "failed")
 	case worst.State == ci.Errored:
 		return outcome(Inconclusive, "ended in an error")
+	case worst.State == ci.TimedOut:
+		return outcome(Inconclusive, "timed out")
 	case worst.State == ci.Skipped:
 		return outcome(Inconclusive, "was skipped")
 	case waited >= timeout:

@@ -19,6 +19,8 @@ func TestWhatATimeOutMeans(t *testing.T) {
 	}{
 		"a check that hangs fails":      {ci.Pending, "", gate.Outcome{Result: gate.Red, TimedOut: true, What: "The check ci timed out after 1h0m0s"}},
 		"one that never appears stalls": {"", "", gate.Outcome{Result: gate.Inconclusive, Unstarted: true, What: "The check ci did not start within 1h0m0s"}},
+		"so does one that stays queued": {ci.Queued, "", gate.Outcome{Result: gate.Inconclusive, Unstarted: true, What: "The check ci did not start within 1h0m0s"}},
+		"one that CI ends fails":        {ci.TimedOut, "", gate.Outcome{Result: gate.Red, TimedOut: true, What: "The check ci timed out"}},
 		"an error is no verdict":        {ci.Errored, "", gate.Outcome{Result: gate.Inconclusive, What: "The check ci ended in an error"}},
 		"nor is a skip":                 {ci.Skipped, "", gate.Outcome{Result: gate.Inconclusive, What: "The check ci was skipped"}},
 		"an old answer does not count":  {ci.Success, ci.Pending, gate.Outcome{Result: gate.Green}},
