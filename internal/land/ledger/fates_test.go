@@ -38,6 +38,13 @@ func TestWorkThatLeavesTheBranchIsReverted(t *testing.T) {
 	stories{
 		"by the watch": {func(h *history) { h.watchReverts("R", "A") }, "A reverted by the watch's R", "A", "R"},
 		"by a push":    {func(h *history) { h.pushRevert("R", "A") }, "A reverted by R", "A", "R"},
+		"named by a short sha": {
+			func(h *history) {
+				h.Run("revert", "--no-commit", "-m", "1", string(h.ids["A"]))
+				h.push("R", "Undo\n\nThis reverts commit "+h.ids["A"].Short()+" (Merge wc-1, 2030-01-01).", nil)
+			},
+			"A reverted by R", "A", "R",
+		},
 		"by another epic": {
 			func(h *history) { h.land("B", "wc-2", func() { h.revert("r", "A") }) },
 			"A reverted by r in B, B stands", "A", "B",

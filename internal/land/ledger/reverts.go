@@ -12,9 +12,9 @@ import (
 
 const revertText = "This reverts commit "
 
-var revertsCommit = regexp.MustCompile(`(?m)^` + revertText + `([0-9a-f]{40,64})`)
+var revertsCommit = regexp.MustCompile(`(?m)^` + revertText + `([0-9a-f]{7,64})`)
 
-// Reverted lists the commits that a message by `git revert` says it undoes.
+// Reverted lists the commits that a message by `git revert` says it undoes. With --reference, git abbreviates them.
 func Reverted(message string) []object.ID {
 	var ids []object.ID
 	for _, match := range revertsCommit.FindAllStringSubmatch(message, -1) {
@@ -62,6 +62,12 @@ func withGitReverts(ctx context.Context, repo *git.Repo, since, tip object.ID, t
 
 // arrivalOf is the first-parent commit that brought a commit in, or empty if the branch lacks it.
 func arrivalOf(ctx context.Context, repo *git.Repo, arrivals map[object.ID]git.Arrival, commit, tip object.ID) (object.ID, error) {
+	if len(commit) != len(tip) {
+		var err error
+		if commit, err = repo.CommitNamed(ctx, string(commit)); err != nil || commit == "" {
+			return "", err
+		}
+	}
 	if arrival, recent := arrivals[commit]; recent {
 		return arrival.Commit, nil
 	}
