@@ -65,6 +65,10 @@ func (b *branch) step(ctx context.Context, requests []life.Request, heads map[ob
 	storing, cancel := lasting(ctx)
 	defer cancel()
 	stored := b.settle(storing, requests, result)
+	if err == nil && stored == nil {
+		// After a push the audit comes at once. A rewind to the tip before would otherwise leave no trace.
+		_, err = b.auditor.Step(ctx)
+	}
 	logging.Error(b.log, "delete candidates", logging.Tag(logging.CodeGate, result.Untidy))
 	b.queue.Chain, b.queue.Trials, b.queue.MainRed, b.queue.Stalled = result.Chain, result.Trials, result.MainRed != nil, ""
 	if result.Stalled != nil {

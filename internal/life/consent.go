@@ -38,6 +38,14 @@ func (a Admission) Stands(s Snapshot, policy Policy, now time.Time) bool {
 		sameLine(a.approved, again.approved) && slices.EqualFunc(a.Briefs, again.Briefs, sameLine)
 }
 
+// Sources lists the texts that the line may stand in. What is stored does not tell a comment from a review.
+func (c Consent) Sources() []string {
+	if c.Said.Text == 0 {
+		return []string{Text{Kind: TextBody, ID: int64(c.Number)}.Source()}
+	}
+	return []string{Text{Kind: TextComment, ID: c.Said.Text}.Source(), Text{Kind: TextReview, ID: c.Said.Text}.Source()}
+}
+
 // HeldBy reports whether one of the texts holds the line. A text whose author was deleted holds nothing.
 func (c Consent) HeldBy(texts []Text) bool {
 	return slices.ContainsFunc(texts, func(text Text) bool {

@@ -1,6 +1,7 @@
 package life_test
 
 import (
+	"fmt"
 	"testing"
 
 	. "landbot/internal/life"
@@ -79,4 +80,9 @@ func TestALineIsHeldOnlyByItsOwnText(t *testing.T) {
 			equal(t, line+", "+rule, consent.HeldBy([]Text{{}, text}), row.held)
 		}
 	}
+}
+
+func TestAConsentNamesTheTextsThatItMayStandIn(t *testing.T) {
+	equal(t, "in a body", fmt.Sprint(Consent{Number: 4}.Sources()), "[body/4]")
+	equal(t, "elsewhere", fmt.Sprint(Consent{Number: 4, Said: Moment{Text: 7}}.Sources()), "[comment/7 review/7]")
 }

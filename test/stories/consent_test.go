@@ -174,3 +174,15 @@ func TestAdminStopsALandingDuringItsPass(t *testing.T) {
 	w.WantOut(cancelled)
 	w.WantState(cancelled, status.Cancelled)
 }
+
+func TestReadyThatIsEditedAwayUnheardAndPutBackIsHeardAgain(t *testing.T) {
+	w := onGitHub(t, deaf())
+	said := queueOnConsents(t, w, time.Minute)
+	w.EditComment(t, world.Alice, said.ready, "Not yet.")
+	w.Run(0, "resume")
+	w.Hears(said.Epic, "WITHDRAWN")
+	w.SendWebhooks(t, w.WebhookURL())
+	w.EditComment(t, world.Alice, said.ready, said.Line())
+	w.WantLanded(said.Epic)
+	w.WantReplies(said.Epic, 1)
+}

@@ -3,10 +3,12 @@ package intake
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"landbot/internal/forge"
 	"landbot/internal/life"
+	"landbot/internal/store"
 )
 
 // recent is how far back the look before a push reads every comment, in the call that it makes
@@ -34,7 +36,7 @@ func (in *Intake) Reread(ctx context.Context, consents []life.Consent) error {
 	for _, comment := range h.comments {
 		listed[comment.Number] = append(listed[comment.Number], comment)
 	}
-	var gone []string
+	var gone []life.Consent
 	for _, consent := range consents {
 		held, err := in.holds(ctx, consent, listed[consent.Number])
 		switch wait := settleForWebhook - h.now.Sub(consent.Said.At); {
@@ -46,14 +48,37 @@ func (in *Intake) Reread(ctx context.Context, consents []life.Consent) error {
 			in.unheard.put(consent.Key, unheardText{number: consent.Pull, polled: true}, in.Now())
 			news.pollIn(wait)
 		default:
-			gone = append(gone, consent.Key)
+			gone = append(gone, consent)
 		}
 	}
 	if len(gone) == 0 {
 		return nil
 	}
 	news.Spoke = true
-	return in.Store.Decide(ctx, in.Stored, life.Subject{Keys: gone}, func(book *life.Book) { book.Erase(gone) })
+	return in.Store.Write(ctx, func(tx *store.Tx) error {
+		for _, consent := range gone {
+			if err := in.erase(ctx, tx, consent); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// erase ends a consent, and forgets that its text held it, so that it is heard if it is put back.
+func (in *Intake) erase(ctx context.Context, tx *store.Tx, consent life.Consent) error {
+	for _, source := range consent.Sources() {
+		heard, err := tx.Text(ctx, in.Stored, source)
+		if at := slices.Index(heard.Lines, consent.Key); at >= 0 {
+			heard.Lines, heard.Versions = slices.Delete(heard.Lines, at, at+1), nil
+			err = tx.SaveText(ctx, in.Stored, source, heard)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	keys := []string{consent.Key}
+	return tx.Decide(ctx, in.Stored, life.Subject{Keys: keys}, func(book *life.Book) { book.Erase(keys) })
 }
 
 // holds reports whether a text still holds a line. It looks in the cheapest places first. A list of
