@@ -65,7 +65,7 @@ linters:
           deny: [{pkg: landbot/internal/protocol}]
         # These packages do no I/O. The rules above keep our other impure packages out of them.
         pure:
-          files: ["!$test", "**/internal/{report,life,checks,protocol,git/object,git/refname,queue}/**", "**/internal/record/*.go"]
+          files: ["!$test", "**/internal/{report,life,checks,protocol,git/object,git/refname,queue,land/gate/gatestate}/**", "**/internal/record/*.go"]
           deny: [{pkg: os}, {pkg: net/http}, {pkg: database/sql}, {pkg: landbot/internal/config}, {pkg: landbot/internal/logging}]
         test-scaffolding:
           files: ["!$test", "**/{internal,cmd}/**"]

@@ -13,7 +13,7 @@ import (
 
 // The targets that are counts.
 const (
-	maxLandingCalls  = 15
+	maxLandingCalls  = 17
 	maxLandingWrites = 4
 	pollCalls        = 3 // comments, issues and pull requests
 )

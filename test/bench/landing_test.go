@@ -94,5 +94,5 @@ func BenchmarkGateTwentySlots(b *testing.B) {
 
 func gateOneSlot(b *testing.B) {
 	_, runs := throughGate(b, "1")
-	verdict(b, runs <= 14, "%.0f CI runs with one slot; at most 14 wanted", runs)
+	verdict(b, runs <= 12, "%.0f CI runs with one slot; at most 12 wanted", runs)
 }

@@ -2,7 +2,6 @@ package upgrade
 
 import (
 	"flag"
-	"fmt"
 	"log"
 	"net/http"
 	"os"
@@ -36,8 +35,7 @@ func buildRelease(t *testing.T) program {
 	archive := filepath.Join(dir, "source.tar")
 	complaint, err := exec.Command("git", "-C", testkit.Root(), "archive", "--output", archive, releaseCommit).CombinedOutput()
 	if err != nil {
-		what := fmt.Sprintf("commit %s (%s)", releaseCommit, strings.TrimSpace(string(complaint)))
-		testkit.Missing(t, what, "use a git clone with the whole history, or run `git fetch --unshallow`")
+		t.Skipf("commit %s is not in this copy (%s); run `git fetch --unshallow`", releaseCommit, strings.TrimSpace(string(complaint)))
 	}
 	for _, step := range [][]string{{"tar", "-xf", archive}, {"go", "build", "-ldflags=-s -w", "-o", "bin/", "./cmd/..."}} {
 		cmd := exec.Command(step[0], step[1:]...)
