@@ -8,6 +8,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/land/terms"
 	"landbot/internal/life"
 )
 
@@ -78,18 +79,11 @@ func (l *Lander) contained(ctx context.Context, onto *chain, request Request) (l
 	return outcome, merge{}, err
 }
 
-// waives reports whether a merge needs no test: there is no gate, or under `when: stale` the
-// work was checked on nearly this very base, and git merged it unaided.
+// waives reports whether a merge needs no test, as where there is no gate.
 func (l *Lander) waives(ctx context.Context, onto *chain, judged judgement) (bool, error) {
-	if l.Policy.Gate == nil {
-		return true, nil
+	if l.Policy.Gate == nil || !l.Policy.Gate.WhenStale {
+		return l.Policy.Gate == nil, nil
 	}
-	facts, plain := judged.facts, !judged.merged.resolved && judged.merged.restores == ""
-	_, ran := checks.BelievedRun(facts)
-	vouched := ran || len(facts.CI) > 0 // the request passed, so its required checks are green
-	if !l.Policy.Gate.WhenStale || !vouched || !plain || len(checks.Fenced(facts)) > 0 {
-		return false, nil
-	}
-	behind, err := l.Mirror.Git().Behind(ctx, facts.SHA, onto.end().Commit)
-	return behind <= 1, err
+	behind, err := l.Mirror.Git().Behind(ctx, judged.facts.SHA, onto.end().Commit)
+	return terms.Fresh(judged.facts, behind, judged.merged.resolved || judged.merged.restores != ""), err
 }

@@ -38,21 +38,11 @@ func (l *Lander) generated(path string) bool {
 }
 
 // replaced lists the generated files in which a clean merge kept our side over the sha's.
-func (l *Lander) replaced(ctx context.Context, onto gate.Tip, sha object.ID, m merged) ([]string, error) {
+func (l *Lander) replaced(ctx context.Context, ours, sha object.ID, m merged) ([]string, error) {
 	if !m.resolved || len(l.Policy.Regenerate) == 0 {
 		return nil, nil
 	}
-	repo, ours := l.Mirror.Git(), onto.Commit
-	if m.restores != "" {
-		restored, err := repo.Undo(ctx, onto.Tree, m.restores)
-		if err != nil {
-			return nil, err
-		}
-		if ours, err = l.scratch(ctx, restored.Tree, "Restore reverted work", ours); err != nil {
-			return nil, err
-		}
-	}
-	unaided, err := repo.Merge(ctx, ours, sha, nil)
+	unaided, err := l.Mirror.Git().Merge(ctx, ours, sha, nil)
 	return slices.DeleteFunc(unaided.Conflicts, func(path string) bool { return !l.generated(path) }), err
 }
 

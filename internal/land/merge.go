@@ -41,7 +41,12 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 		if len(m.brought) == 0 && m.restores == "" && len(m.facts.Lost) == 0 {
 			return m, errContained
 		}
-		result, err := l.mergeRestoring(ctx, base.Commit, base.Tree, request.SHA, m.restores)
+		ours, conflicts, err := l.restoring(ctx, base, m.restores, request.Epic)
+		if err != nil || len(conflicts) > 0 {
+			m.facts.Conflicts = conflicts
+			return m, err
+		}
+		result, err := l.mergeTrees(ctx, ours, request.SHA)
 		m.facts.Unrelated = errors.Is(err, git.ErrUnrelated)
 		if m.facts.Unrelated {
 			return m, nil
@@ -51,7 +56,7 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 			return m, err
 		}
 		m.tree, m.resolved = result.Tree, result.Resolved
-		if m.replaced, err = l.replaced(ctx, base, request.SHA, m); err != nil {
+		if m.replaced, err = l.replaced(ctx, ours, request.SHA, m); err != nil {
 			return m, err
 		}
 		if m.facts.Changes, err = repo.Diff(ctx, base.Tree, m.tree); err != nil {

@@ -7,6 +7,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git"
 	"landbot/internal/git/object"
+	"landbot/internal/land/gate"
 	"landbot/internal/land/ledger"
 	"landbot/internal/land/terms"
 	"landbot/internal/life"
@@ -119,21 +120,19 @@ func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request,
 	return len(work) > 0 && !slices.ContainsFunc(work, func(c object.Change) bool { return !absent[c.Path] }), err
 }
 
-func (l *Lander) mergeRestoring(ctx context.Context, base, baseTree, sha, revert object.ID) (git.Merged, error) {
-	for _, landing := range l.ledger.Outstanding() {
-		if landing.Revert.Commit != revert {
-			continue
-		}
-		restored, err := l.Mirror.Git().Redo(ctx, baseTree, landing.Merge)
-		if err != nil || len(restored.Conflicts) > 0 {
-			return restored, err
-		}
-		if base, err = l.scratch(ctx, restored.Tree, "Restore reverted work", base); err != nil {
-			return git.Merged{}, err
-		}
-		baseTree = restored.Tree
+// restoring is the commit that a request is merged onto: the end of the chain or, if it builds on
+// the work that a revert undid, a commit on top of that with the work brought back.
+func (l *Lander) restoring(ctx context.Context, end gate.Tip, revert object.ID, epic protocol.EpicID) (_ object.ID, conflicts []string, err error) {
+	if revert == "" {
+		return end.Commit, nil, nil
 	}
-	return l.mergeTrees(ctx, base, sha)
+	landings := l.ledger.Of(epic)
+	restored, err := l.Mirror.Git().Redo(ctx, end.Tree, landings[len(landings)-1].Merge)
+	if err != nil || len(restored.Conflicts) > 0 {
+		return "", restored.Conflicts, err
+	}
+	commit, err := l.scratch(ctx, restored.Tree, "Restore reverted work", end.Commit)
+	return commit, nil, err
 }
 
 // Ledger is the branch's history as the mirror has it.

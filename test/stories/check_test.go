@@ -12,6 +12,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/cli/oneshot"
 	"landbot/internal/git"
+	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 	"landbot/internal/record/keys"
 	"landbot/internal/report"
@@ -71,25 +72,30 @@ func TestEvidenceIsJudgedAsRecorded(t *testing.T) {
 		spoil   func(*world.Evidence)
 		verdict string
 	}{
-		"clean":                   {func(*world.Evidence) {}, "pass"},
-		"id in another case":      {func(e *world.Evidence) { e.Handoff.Epic, e.Run.Epic = "WC-3", "Wc-3" }, "pass"},
-		"still working":           {func(e *world.Evidence) { e.Handoff.Status = "working" }, "refused handoff"},
-		"another epic's handoff":  {func(e *world.Evidence) { e.Handoff.Epic = "wc-4" }, "refused handoff"},
-		"another branch":          {func(e *world.Evidence) { e.Handoff.Branch = "claude/other" }, "refused handoff"},
-		"a blocking question":     {func(e *world.Evidence) { e.Handoff.Questions = []protocol.Question{{Text: "?", Blocking: true}} }, "refused handoff"},
-		"broken JSON":             {func(e *world.Evidence) { e.Also["handoff/wc-3.json"] = "{\n oops" }, "refused handoff"},
-		"an oversized handoff":    {func(e *world.Evidence) { e.Also["handoff/wc-3.json"] = strings.Repeat(" ", protocol.MaxHandoffBytes+1) }, "refused handoff"},
-		"the run file says no":    {func(e *world.Evidence) { e.Run.Gates.Status = "failed" }, "refused run"},
-		"a run at another head":   {func(e *world.Evidence) { e.Run.Gates.Head = w.Main() }, "refused run"},
-		"another epic's run":      {func(e *world.Evidence) { e.Run.Epic = "wc-4" }, "refused run"},
-		"a missing run file":      {func(e *world.Evidence) { e.Handoff.Runs = []string{"run-absent"} }, "refused run"},
-		"no run listed":           {func(e *world.Evidence) { e.Handoff.Runs = nil }, "refused run"},
-		"nothing passed":          {func(e *world.Evidence) { e.Run.Gates.Results = []protocol.Result{{ID: "a", Outcome: "skipped"}} }, "refused run"},
-		"a failed result":         {addResult(protocol.Result{ID: "lint", Outcome: "failed"}), "refused run"},
-		"a blocking result":       {addResult(protocol.Result{ID: "lint", Outcome: "unavailable", Severity: severity("blocking")}), "refused run"},
-		"an advisory result":      {addResult(protocol.Result{ID: "lint", Outcome: "failed", Severity: severity("advisory")}), "pass"},
-		"a failed lane":           {func(e *world.Evidence) { e.Handoff.Lane.Verdict = "failed" }, "refused lane"},
-		"code after the lane":     {func(e *world.Evidence) { e.Also["src/untested"] = "x" }, "refused lane"},
+		"clean":                  {func(*world.Evidence) {}, "pass"},
+		"id in another case":     {func(e *world.Evidence) { e.Handoff.Epic, e.Run.Epic = "WC-3", "Wc-3" }, "pass"},
+		"still working":          {func(e *world.Evidence) { e.Handoff.Status = "working" }, "refused handoff"},
+		"another epic's handoff": {func(e *world.Evidence) { e.Handoff.Epic = "wc-4" }, "refused handoff"},
+		"another branch":         {func(e *world.Evidence) { e.Handoff.Branch = "claude/other" }, "refused handoff"},
+		"a blocking question":    {func(e *world.Evidence) { e.Handoff.Questions = []protocol.Question{{Text: "?", Blocking: true}} }, "refused handoff"},
+		"broken JSON":            {func(e *world.Evidence) { e.Also["handoff/wc-3.json"] = "{\n oops" }, "refused handoff"},
+		"an oversized handoff":   {func(e *world.Evidence) { e.Also["handoff/wc-3.json"] = strings.Repeat(" ", protocol.MaxHandoffBytes+1) }, "refused handoff"},
+		"the run file says no":   {func(e *world.Evidence) { e.Run.Gates.Status = "failed" }, "refused run"},
+		"a run at another head":  {func(e *world.Evidence) { e.Run.Gates.Head = w.Main() }, "refused run"},
+		"another epic's run":     {func(e *world.Evidence) { e.Run.Epic = "wc-4" }, "refused run"},
+		"a missing run file":     {func(e *world.Evidence) { e.Handoff.Runs = []string{"run-absent"} }, "refused run"},
+		"no run listed":          {func(e *world.Evidence) { e.Handoff.Runs = nil }, "refused run"},
+		"nothing passed":         {func(e *world.Evidence) { e.Run.Gates.Results = []protocol.Result{{ID: "a", Outcome: "skipped"}} }, "refused run"},
+		"a failed result":        {addResult(protocol.Result{ID: "lint", Outcome: "failed"}), "refused run"},
+		"a blocking result":      {addResult(protocol.Result{ID: "lint", Outcome: "unavailable", Severity: severity("blocking")}), "refused run"},
+		"an advisory result":     {addResult(protocol.Result{ID: "lint", Outcome: "failed", Severity: severity("advisory")}), "pass"},
+		"a failed lane":          {func(e *world.Evidence) { e.Handoff.Lane.Verdict = "failed" }, "refused lane"},
+		"code after the lane":    {func(e *world.Evidence) { e.Also["src/untested"] = "x" }, "refused lane"},
+		"a lane beside the branch": {func(e *world.Evidence) {
+			twin := object.ID(w.Work.Run("commit-tree", "-m", "the same files", "HEAD^{tree}"))
+			w.Work.Run("push", "-q", "origin", string(twin)+":refs/heads/twin")
+			e.Handoff.Lane.Head, e.Run.Gates.Head = twin, twin
+		}, "refused lane"},
 		"a script among the runs": {func(e *world.Evidence) { e.Also["runs/evil.sh"] = "x" }, "refused lane scope"},
 		"someone else's handoff":  {func(e *world.Evidence) { e.Also["handoff/wc-4.json"] = "{}" }, "refused lane scope"},
 		"an earlier failed run": {func(e *world.Evidence) {

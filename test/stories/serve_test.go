@@ -305,3 +305,15 @@ func TestPublicPortRefusesBadWebhooksAndServesNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestRuleForAProfileAsksForItsApprovals(t *testing.T) {
+	w := onGitHub(t, policy(world.YAML{"rules": "[{profile: ops, paths: [ci/]}, {profile: backend, paths: [src/], required_approvals: 2}]"}))
+	w.Serve()
+	epic := w.Open(w.Epic("wc-3", nil))
+	w.Ready(epic)
+	w.Review(t, world.Bob, epic.Number, forge.Approved, "")
+	w.Told(epic.Number, "has 1 of the 2 approving reviews")
+	w.WantOut(epic)
+	w.Review(t, world.Carol, epic.Number, forge.Approved, "")
+	w.WantLanded(epic)
+}
