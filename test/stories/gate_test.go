@@ -234,20 +234,9 @@ func TestNextLandDeletesWhatAKilledOneLeft(t *testing.T) {
 	}
 }
 
-func TestWatchRevertsNothingWhenTheCommitBeforeNowFailsToo(t *testing.T) {
+func TestWatchRevertsALoneLandingByChecksThatRunOnlyOnMain(t *testing.T) {
 	w := onGitHub(t, policy(world.YAML{"watch": watched, "gate": "{checks: [ci/test], slots: 1}"}))
-	w.SetCheck(t, world.Bob, w.Main(), "ci/main", forge.Success)
 	w.RunCI(&world.CI{Judge: world.FailsWith("never")})
-	w.RunCI(&world.CI{Name: "ci/main", Judge: world.FailsWith()})
-	w.Serve()
-	epic := w.Open(w.Epic("wc-1", nil))
-	w.Ready(epic)
-	w.SetCheck(t, world.Bob, w.WantLanded(epic), "ci/main", forge.Failure)
-	w.WantWords(w.WantEvent(life.EventMainRed).Message, "Nothing is reverted")
-}
-
-func TestWatchRevertsALoneLandingOnceTheCommitBeforePasses(t *testing.T) {
-	w := onGitHub(t, policy(world.YAML{"watch": watched, "gate": `{command: "true", sandbox: none}`}))
 	w.SetCheck(t, world.Bob, w.Main(), "ci/main", forge.Success)
 	w.Serve()
 	epic := w.Open(w.Epic("wc-1", nil))

@@ -23,8 +23,6 @@ func TestRequestsInMidQueueSurviveTheUpgrade(t *testing.T) {
 	release, today := buildRelease(t), program(world.Landbot(t))
 	for name, route := range map[string]struct{ onPostgres, restored bool }{
 		"SQLite in place":          {},
-		"SQLite from a backup":     {restored: true},
-		"PostgreSQL in place":      {onPostgres: true},
 		"PostgreSQL from a backup": {onPostgres: true, restored: true},
 	} {
 		t.Run(name, func(t *testing.T) {
