@@ -33,6 +33,9 @@ ci: lint lint-chart test race
 mutate:
 	scripts/with-tools gremlins -- scripts/mutate 90 $(MUTATED)
 
+# golangci-lint caches findings by content, with their paths. Those of a checkout that has since been
+# deleted lose their nolint comments and fail the run, so each checkout has a cache of its own.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 lint:
 	go build ./...
 	go vet -tags bench,soak ./...
