@@ -88,7 +88,7 @@ func (d *driver) hearAndLook(ctx context.Context) (err error) {
 	polling := d.schedule.pollIsDue()
 	d.hosted.Begin(polling)
 	unheard := logging.Tag(logging.CodeIntake, d.intake.Hear(ctx, polling))
-	if isLimit(unheard) || errors.Is(unheard, forge.ErrReplaced) {
+	if forge.IsRateLimit(unheard) || errors.Is(unheard, forge.ErrReplaced) {
 		return unheard
 	}
 	// What was heard is answered even if the rest was not. Nothing lands without a poll of its own.
@@ -97,11 +97,6 @@ func (d *driver) hearAndLook(ctx context.Context) (err error) {
 		err = d.look(ctx, polling)
 	}
 	return cmp.Or(unheard, err)
-}
-
-func isLimit(err error) bool {
-	_, limited := errors.AsType[*forge.RateLimitError](err)
-	return limited
 }
 
 // react passes on what the intake heard, at the start of a pass or just before a push.

@@ -10,6 +10,7 @@ import (
 
 	"landbot/internal/bot/loop"
 	"landbot/internal/checks"
+	"landbot/internal/forge"
 	"landbot/internal/git"
 	"landbot/internal/land"
 	"landbot/internal/land/gate"
@@ -33,7 +34,7 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 	for _, request := range requests {
 		outcome, judged := result.Outcomes[request.Key]
 		pass.OthersWait = pass.OthersWait || outcome.Err == nil && request.State != life.Waiting
-		if isLimit(outcome.Err) {
+		if forge.IsRateLimit(outcome.Err) {
 			limit = outcome.Err
 			continue
 		}

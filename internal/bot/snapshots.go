@@ -52,7 +52,7 @@ func (s *snapshots) admit(ctx context.Context, requests []life.Request, policy l
 			continue
 		}
 		forLander := s.forLander(ctx, snapshot, decided, now)
-		if isLimit(forLander.Unknown) {
+		if forge.IsRateLimit(forLander.Unknown) {
 			return all, forLander.Unknown
 		}
 		all.forLander, all.byKey[request.Key] = append(all.forLander, forLander), admission{decided, request}

@@ -130,3 +130,9 @@ func (e *StatusError) Unwrap() error { return e.Err }
 func (e *StatusError) Is(target error) bool {
 	return target == ErrNotFound && e.Code == http.StatusNotFound
 }
+
+// IsRateLimit reports whether an error is a RateLimitError.
+func IsRateLimit(err error) bool {
+	_, limited := errors.AsType[*RateLimitError](err)
+	return limited
+}

@@ -2,7 +2,6 @@ package land
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -55,10 +54,11 @@ func (l *Lander) unreproduced(ctx context.Context, onto, sha object.ID, paths []
 	}
 	for _, base := range bases {
 		handmade, err := l.handmade.get(handmadeKey{sha, base, fmt.Sprintf("%q", paths)}, func() ([]string, error) {
-			generator, err := l.generator()
+			shell, err := l.Shell()
 			if err != nil {
 				return nil, err
 			}
+			generator := gate.Generator{Shell: shell, Steps: l.Policy.Regenerate}
 			return generator.Unreproduced(ctx, l.Mirror.Git(), sha, base, paths)
 		})
 		if err != nil || len(handmade) > 0 {
@@ -66,15 +66,4 @@ func (l *Lander) unreproduced(ctx context.Context, onto, sha object.ID, paths []
 		}
 	}
 	return nil, nil
-}
-
-func (l *Lander) generator() (*gate.Generator, error) {
-	switch {
-	case l.Shell != nil:
-		shell, err := l.Shell()
-		return &gate.Generator{Shell: shell, Steps: l.Policy.Regenerate}, err
-	case l.Gate != nil:
-		return l.Gate.Generator, nil
-	}
-	return nil, errors.New("a generated file conflicts, and there is no sandbox to run its command in")
 }

@@ -28,7 +28,7 @@ type Lander struct {
 	Gate   *gate.Gate // nil if there is none
 	Signer ssh.Signer // nil: only judge
 	Now    func() time.Time
-	// Shell gives the sandbox in which a conflict in a generated file is looked into. Nil: the gate's.
+	// Shell gives the sandbox in which a conflict in a generated file is looked into. A policy with regenerate needs it.
 	Shell func() (gate.Shell, error)
 
 	ledger     ledger.Ledger

@@ -166,7 +166,7 @@ func (f *filing) closeIssue(ctx context.Context, child protocol.Child, planned [
 	f.writes += 2
 	refusal := f.API.Close(ctx, c.Number)
 	switch {
-	case isLimit(refusal):
+	case forge.IsRateLimit(refusal):
 		return refusal
 	case errors.Is(refusal, forge.ErrNotFound):
 		c.Tries, refusal = closeTries, nil

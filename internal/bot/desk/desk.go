@@ -36,9 +36,9 @@ const (
 
 // Desk serves one repository. Only Heard may be called while another method runs.
 type Desk struct {
-	Repo     string         // as the store knows it
-	Name     string         // as approvals are signed for it
-	Policies []*config.Repo // the config's entries for it, in order; at least one
+	Repo     string          // as the store knows it
+	Name     string          // as approvals are signed for it
+	Policies config.Policies // the config's entries for it, in order; at least one
 	Store    *store.Store
 	Forge    forge.Forge
 	API      forge.Repo
@@ -184,12 +184,10 @@ func (d *Desk) staffed() bool { return slices.ContainsFunc(d.Policies, hasDesk) 
 
 // policyFor is the policy for a branch, or nil. No branch means the repository's first.
 func (d *Desk) policyFor(branch string) *config.Repo {
-	for _, policy := range d.Policies {
-		if branch == "" || policy.HasBranch(branch) {
-			return policy
-		}
+	if branch == "" {
+		return d.Policies[0]
 	}
-	return nil
+	return d.Policies.For(branch)
 }
 
 // policyOf is the policy for the branch that an epic is bound for, or nil.
@@ -218,15 +216,10 @@ func (d *Desk) policyOf(ctx context.Context, epic life.Epic) (*config.Repo, erro
 func each[T any](ctx context.Context, jobs []T, do func(T) error) (failure error) {
 	for _, job := range jobs {
 		err := do(job)
-		if isLimit(err) || ctx.Err() != nil {
+		if forge.IsRateLimit(err) || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
 		failure = cmp.Or(failure, err)
 	}
 	return failure
-}
-
-func isLimit(err error) bool {
-	_, limited := errors.AsType[*forge.RateLimitError](err)
-	return limited
 }

@@ -40,7 +40,7 @@ func (f *Followup) answer(ctx context.Context, key string) (time.Time, error) {
 	}
 	awaitsMark := request.Merge != "" && !request.Reply.Marked
 	request.Reply.RetryAt = (time.Time{})
-	if (err != nil || awaitsMark) && !isLimit(err) {
+	if (err != nil || awaitsMark) && !forge.IsRateLimit(err) {
 		request.Reply.Failures++
 		request.Reply.RetryAt = later(f.retryAt(request.Reply.Failures), request.Reply.Lingers)
 	} else if err == nil {
@@ -79,7 +79,7 @@ func (f *Followup) attempt(ctx context.Context, request *life.Request, write fun
 	if err = cmp.Or(err, overtaken); err != nil {
 		return err
 	}
-	if err = write(); err != nil && !isLimit(err) && !errors.Is(err, forge.ErrNotFound) {
+	if err = write(); err != nil && !forge.IsRateLimit(err) && !errors.Is(err, forge.ErrNotFound) {
 		request.Reply.Lingers = f.Now().Add(forge.Linger)
 	}
 	return err

@@ -49,7 +49,7 @@ func (f *Followup) Pass(ctx context.Context) (time.Duration, error) {
 		if !job.due.After(f.Now()) {
 			job.due, err = job.do()
 			failure = cmp.Or(failure, err)
-			if isLimit(err) || ctx.Err() != nil {
+			if forge.IsRateLimit(err) || ctx.Err() != nil {
 				return loop.Never, err
 			}
 		}
@@ -73,11 +73,6 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-func isLimit(err error) bool {
-	_, limited := errors.AsType[*forge.RateLimitError](err)
-	return limited
-}
-
 func (f *Followup) retryAt(failures int) time.Time {
 	return f.Now().Add(loop.Backoff(failures, f.Slowest))
 }
@@ -93,7 +88,7 @@ func (f *Followup) post(ctx context.Context, notice store.Notice) (time.Time, er
 		_, err = f.API.Comment(ctx, notice.Number, report.Notice(notice.Body, report.Marker{Key: notice.Key, Accepted: notice.Accepted}))
 	}
 	switch {
-	case isLimit(err):
+	case forge.IsRateLimit(err):
 		return time.Time{}, err
 	case err == nil, errors.Is(err, forge.ErrNotFound):
 		notice, err = store.Notice{Key: notice.Key, Number: notice.Number, Sent: true}, nil

@@ -99,7 +99,7 @@ func (in *Intake) pullTexts(ctx context.Context, since time.Time) ([]forge.Text,
 	in.Prefetch(ctx, numbers)
 	for _, number := range numbers {
 		reviews, err := in.ReviewsOf(ctx, number)
-		if _, limited := errors.AsType[*forge.RateLimitError](err); limited || ctx.Err() != nil {
+		if forge.IsRateLimit(err) || ctx.Err() != nil {
 			return nil, err
 		}
 		// Otherwise one pull request's failure must not deafen the poll to all the others. Nothing
