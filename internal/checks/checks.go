@@ -21,9 +21,12 @@ const (
 	Fence   ID = "fence"
 	Secrets ID = "secrets"
 	Merge   ID = "merge"
+	Undo    ID = "undo"
+	Files   ID = "files"
 	CI      ID = "ci"
 	Review  ID = "review"
 	Gate    ID = "gate"
+	Tests   ID = "tests"
 	// Desk and Retry are no checks: they name the two other things that a READY can wait for.
 	Desk  ID = "desk"
 	Retry ID = "retry"

@@ -38,6 +38,14 @@ type Policy struct {
 	Assigned         *scope.Scope // what a brief or grants allow
 	BriefLimit       scope.Set
 	BriefBranch      string
+	Guards           Guards
+}
+
+// Guards says which checks on the change itself are on.
+type Guards struct {
+	Undo        bool
+	Files       bool
+	MaxFileSize int64
 }
 
 // Layout says where evidence is kept.

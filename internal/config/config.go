@@ -83,6 +83,8 @@ type Repo struct {
 	RequiredChecks    []Check
 	Gate              *Gate
 	Sandbox           Sandbox // written under gate; regenerate uses it too
+	Tests             *Tests  `json:",omitzero"` // a new field is left out while unset, so that old digests stay
+	Guards            Guards  `json:",omitzero"`
 	UnionMerge        scope.Set
 	Regenerate        []Regenerate
 	Watch             *Watch
@@ -112,6 +114,8 @@ type Rule struct {
 	EvidenceRequired  bool        // the repository's value unless the rule sets its own
 	ReadyOn           ReadyOn
 	RequiredApprovals int
+	NoTests           bool `json:",omitzero"` // tests: false
+	RedFirst          bool `json:",omitzero"` // the repository's value unless the rule sets its own
 }
 
 // Evidence says where handoffs and runs are, and what they must show.
@@ -130,12 +134,14 @@ type Check struct {
 
 // Gate tests what will land. Exactly one of Checks and Command is set.
 type Gate struct {
-	Checks    []Check
-	Command   string
-	WhenStale bool // when: stale
-	Slots     int
-	Retries   int
-	Timeout   time.Duration
+	Checks     []Check
+	Command    string
+	WhenStale  bool // when: stale
+	Slots      int
+	Retries    int
+	Timeout    time.Duration
+	Reports    scope.Set `json:",omitzero"` // the files in which Command says how each test ended
+	Quarantine []string  `json:",omitzero"` // tests whose failure alone fails no run
 }
 
 // Sandbox confines a command that runs a worker's code.

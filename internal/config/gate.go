@@ -17,12 +17,20 @@ func readGate(v value, r *Repo) (*Gate, Sandbox) {
 	s := v.section()
 	defer s.finish()
 	gate := &Gate{
-		Checks:    each(s.get("checks"), readCheck),
-		Command:   s.get("command").text(""),
-		WhenStale: s.get("when").oneOf("always", "stale") == "stale",
-		Slots:     int(s.get("slots").number(4, 1, 1000)),
-		Retries:   int(s.get("retries").number(0, 0, 100)),
-		Timeout:   s.get("timeout").duration(defaultTimeout),
+		Checks:     each(s.get("checks"), readCheck),
+		Command:    s.get("command").text(""),
+		WhenStale:  s.get("when").oneOf("always", "stale") == "stale",
+		Slots:      int(s.get("slots").number(4, 1, 1000)),
+		Retries:    int(s.get("retries").number(0, 0, 100)),
+		Timeout:    s.get("timeout").duration(defaultTimeout),
+		Reports:    s.get("reports").paths(),
+		Quarantine: each(s.get("quarantine"), func(v value) string { return v.text("") }),
+	}
+	if gate.Command == "" {
+		s.forbid("needs command beside it: landbot reads only the files that its own command writes", "reports")
+	}
+	if gate.Reports.Empty() {
+		s.forbid("needs reports beside it, which say which tests failed", "quarantine")
 	}
 	sandbox := readSandbox(s)
 	sandbox.Timeout = gate.Timeout

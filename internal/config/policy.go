@@ -77,7 +77,7 @@ func (r Repo) WithFlags(scopePatterns, fencePatterns []string) (*Repo, error) {
 		return nil, fmt.Errorf("scope: %w", err)
 	}
 	if !paths.Empty() {
-		r.Rules = []Rule{{Scope: scope.Scope{Paths: paths}, EvidenceRequired: r.Evidence.Required}}
+		r.Rules = []Rule{{Scope: scope.Scope{Paths: paths}, EvidenceRequired: r.Evidence.Required, RedFirst: r.Tests != nil && r.Tests.RedFirst}}
 	}
 	if len(fencePatterns) > 0 {
 		if r.Fence, err = scope.NewFoldedSet(slices.Concat(r.Fence.Patterns(), fencePatterns)...); err != nil {
@@ -102,7 +102,7 @@ func (r *Repo) digest() string {
 	}
 	if r.Gate != nil {
 		canonical.Gate = new(*r.Gate)
-		canonical.Gate.Checks = sortedChecks(r.Gate.Checks)
+		canonical.Gate.Checks, canonical.Gate.Quarantine = sortedChecks(r.Gate.Checks), sorted(r.Gate.Quarantine)
 	}
 	if r.Watch != nil {
 		canonical.Watch = new(*r.Watch)

@@ -42,6 +42,8 @@ func readRepo(s *section, forges []string) Repo {
 		ProtectedTags:     each(s.get("protected_tags"), func(v value) string { return v.ref(refname.Tags) }),
 		Evidence:          readEvidence(s.get("evidence").section()),
 		RequiredChecks:    each(s.get("required_checks"), readCheck),
+		Tests:             readTests(s.get("tests")),
+		Guards:            readGuards(s.get("guards")),
 		UnionMerge:        s.get("union_merge").paths(),
 		Regenerate:        each(s.get("regenerate"), readRegenerate),
 		Watch:             readWatch(s.get("watch")),
@@ -65,6 +67,9 @@ func readRepo(s *section, forges []string) Repo {
 	}
 	if !r.UnionMerge.Empty() && r.Gate == nil {
 		s.get("union_merge").fail("needs a gate, since nobody has tested a file that keeps both sides")
+	}
+	if r.Tests != nil && r.Gate == nil {
+		s.get("tests").fail("needs a gate, which runs the tests")
 	}
 	s.finish()
 	if len(s.r.problems) == 0 {
@@ -145,6 +150,7 @@ func readRule(s *section, r *Repo) Rule {
 		ReadyOn:           ReadyOn(s.get("ready_on").oneOf(string(ReadyOnApproval), string(ReadyOnGreen))),
 		RequiredApprovals: int(s.get("required_approvals").number(0, 0, 100)),
 	}
+	readRuleTests(s, r.Tests, &rule)
 	for _, key := range []string{"epic", "profile", "user"} {
 		if v := s.get(key); v.written() && !v.present() {
 			v.fail("is empty, so the rule would match everyone; leave the key out if that is meant")

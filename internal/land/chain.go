@@ -2,6 +2,7 @@ package land
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -71,12 +72,15 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 			onto = bare
 		}
 		outcome, passed, err := l.consider(ctx, onto, request, known[request.SHA], batch.Heads)
+		hadPlace := suspect || inWindow && (request.Queued || slices.Contains(l.chained, request.Key))
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case errors.Is(err, errPending):
+			built.shaken = built.shaken || hadPlace
+			continue
 		case err != nil:
 			outcome = life.Outcome{Err: err}
-			hadPlace := suspect || inWindow && (request.Queued || slices.Contains(l.chained, request.Key))
 			built.shaken = built.shaken || hadPlace && !request.Overdue
 		case outcome.Verdict == checks.Pass:
 			position++

@@ -2,6 +2,7 @@ package land
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,12 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 )
+
+// errPending means that a verdict waits for a command which is still running.
+var errPending = errors.New("a command is still running")
+
+// handmade remembers which generated files hold more than their commands put there.
+type handmade struct{ memo[handmadeKey, []string] }
 
 // handmadeKey leaves out the commit that the work is merged onto, so the answer outlives the chain.
 type handmadeKey struct {

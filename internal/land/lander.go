@@ -30,11 +30,14 @@ type Lander struct {
 	Now    func() time.Time
 	// Shell gives the sandbox in which a conflict in a generated file is looked into. A policy with regenerate needs it.
 	Shell func() (gate.Shell, error)
+	// Wake is called when that command ends. If it is nil, the pass waits for the command.
+	Wake func()
 
 	ledger     ledger.Ledger
 	works      memo[workKey, checks.Work]
 	merges     memo[mergeKey, merged]
-	handmade   memo[handmadeKey, []string]
+	handmade   handmade
+	guards     guardMemos
 	generation int // of the mirror that holds the remembered merges
 	// chained holds the keys that the gate was last given, whatever their replies say.
 	chained []string
@@ -86,6 +89,7 @@ func (l *Lander) sweepMemos() {
 	l.works.sweep()
 	l.merges.sweep()
 	l.handmade.sweep()
+	l.guards.sweep()
 }
 
 func (l *Lander) main(ctx context.Context, withHistory bool) (gate.Tip, error) {

@@ -25,10 +25,12 @@ type Request struct {
 	Rules    []config.Rule
 	Briefs   []life.Line // the epic's briefs and grants, oldest first
 	Approval *record.Approval
-	Stored   bool // Key names a stored request, and goes into the record
-	Patient  bool // said so lately that its push may still be on the way
-	Queued   bool // it passed every check in an earlier pass
-	Yielded  bool // it has been set aside before
+	// ClearsTests is set when the approval was written after the tests check had shown its findings.
+	ClearsTests bool
+	Stored      bool // Key names a stored request, and goes into the record
+	Patient     bool // said so lately that its push may still be on the way
+	Queued      bool // it passed every check in an earlier pass
+	Yielded     bool // it has been set aside before
 	// Unknown is why a fact about it could not be read. It is then not judged.
 	Unknown error
 	// Overdue is set when it has gone without a verdict for too long to keep others waiting.

@@ -16,7 +16,8 @@ type Result struct {
 	Trials   []queue.Trial // of main, then of each prefix of Chain
 	MainRed  *gate.Run
 	Finished []gate.Run
-	Suspects []string  // the keys of the requests that wait outside the chain for an alibi
-	Stalled  *gate.Run // a run that CI never began, if none has given a verdict since; it needs an admin
-	Untidy   error     // why candidate branches could not be deleted; it holds nothing up
+	Flakes   []gate.Flake // that these runs showed
+	Suspects []string     // the keys of the requests that wait outside the chain for an alibi
+	Stalled  *gate.Run    // a run that CI never began, if none has given a verdict since; it needs an admin
+	Untidy   error        // why candidate branches could not be deleted; it holds nothing up
 }

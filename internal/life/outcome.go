@@ -9,6 +9,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
+	"landbot/internal/record"
 )
 
 const (
@@ -30,9 +31,10 @@ type Outcome struct {
 	Head     object.ID // the live head that was judged
 	Position int       // in the queue, from 1; zero if it is not in it
 	Handoff  *protocol.Handoff
-	SetAside bool  // it should sit some passes out, so that the rest can land
-	Lagging  bool  // there is no verdict yet: the push may still be on the way
-	Err      error // there is no verdict: it could not be checked or pushed
+	Proof    *record.Proof // with Landed, if the tests check applied
+	SetAside bool          // it should sit some passes out, so that the rest can land
+	Lagging  bool          // there is no verdict yet: the push may still be on the way
+	Err      error         // there is no verdict: it could not be checked or pushed
 }
 
 // With is the answer that a verdict gives, on the server and on the command line alike. Where

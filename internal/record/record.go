@@ -39,6 +39,7 @@ type Record struct {
 	Policy   string    `json:"policy,omitzero"`
 	Run      Run       `json:"run,omitzero"`
 	Tested   Tested    `json:"tested,omitzero"`
+	Proof    *Proof    `json:"proof,omitzero"`
 	Approval *Approval `json:"approval,omitzero"`
 	Request  string    `json:"request,omitzero"`  // the key of the READY
 	Brief    string    `json:"brief,omitzero"`    // the key of the newest brief or grant used

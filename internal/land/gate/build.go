@@ -21,7 +21,8 @@ type Parts struct {
 	Reader   CheckReader // nil without a forge
 	Shell    Shell       // set if NeedsSandbox
 	Memory   Memory
-	Finished func() // called when a command ends
+	Archive  Archive // set if NeedsSandbox
+	Finished func()  // called when a command ends
 	Now      func() time.Time
 }
 

@@ -14,6 +14,7 @@ type (
 	Outcome = gatestate.Outcome
 	Result  = gatestate.Result
 	State   = gatestate.State
+	Flake   = gatestate.Flake
 )
 
 // The results of a run.

@@ -57,6 +57,7 @@ func ruled(policy *config.Repo, rule *config.Rule) Terms {
 	t := Terms{Policy: checks.Policy{
 		Layout: Layout(policy), BranchPrefix: policy.BranchPrefix, Fence: policy.Fence, BriefLimit: policy.BriefLimit,
 		EvidenceRequired: policy.Evidence.Required, Results: policy.Evidence.Results, SignedApprovals: len(policy.OwnerKeys) > 0,
+		Guards: checks.Guards(policy.Guards),
 	}}
 	if rule == nil {
 		return t

@@ -55,7 +55,11 @@ func (s *State) plan(rules Rules, tips []Tip) queue.Plan {
 	for waived+1 < len(tips) && tips[waived+1].Waived {
 		waived++
 	}
-	if waived > 0 && all[waived] == (queue.Trial{}) {
+	rebuilding := slices.ContainsFunc(s.Running(), func(run Run) bool { return run.Waived })
+	switch {
+	case rebuilding && !tips[0].Waived:
+		return queue.Plan{} // it lands once its files are rebuilt, which would make any other run stale
+	case !rebuilding && waived > 0 && all[waived] == (queue.Trial{}):
 		return queue.Plan{Start: []int{waived}}
 	}
 	return queue.Next(queue.Snapshot{

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"landbot/internal/checks"
+	"landbot/internal/checks/testreport"
 	"landbot/internal/git/object"
 )
 
@@ -28,6 +29,11 @@ type Outcome struct {
 	// Unstarted means, with Running, that the run has yet to be handed to whatever carries it out.
 	// With Inconclusive it means that this never began, which only an admin can mend.
 	Unstarted bool `json:"unstarted,omitempty"`
+	// Unreported means, with Red, that the command passed and its report is missing, unreadable or names no test.
+	Unreported bool `json:"unreported,omitempty"`
+	// Reported is set when the run has a report. That is kept apart, and put into Report before each step.
+	Reported bool               `json:"reported,omitempty"`
+	Report   *testreport.Report `json:"-"`
 }
 
 // Explained is the outcome as a finding quotes it.
@@ -41,9 +47,11 @@ type Run struct {
 	Tested    object.ID `json:"tested"`    // Tree, with its generated files rebuilt
 	Candidate object.ID `json:"candidate"` // the unsigned commit under test; no two runs share one
 	Waived    bool      `json:"waived,omitempty"`
-	Started   time.Time `json:"started"`
-	Restarted time.Time `json:"restarted,omitzero"` // as after a failed push, or when landbot restarts
-	Ended     time.Time `json:"ended,omitzero"`
+	// Rebuilding is set while its regenerate commands run. Candidate holds Tree until then, and is not tested.
+	Rebuilding bool      `json:"rebuilding,omitempty"`
+	Started    time.Time `json:"started"`
+	Restarted  time.Time `json:"restarted,omitzero"` // as after a failed push, or when landbot restarts
+	Ended      time.Time `json:"ended,omitzero"`
 	Outcome
 }
 
@@ -53,4 +61,10 @@ func (r Run) Begun() time.Time {
 		return r.Started
 	}
 	return r.Restarted
+}
+
+// Flake is a test that failed and then passed on one tree.
+type Flake struct {
+	Test string        // its ID
+	Cost time.Duration // its share of the run that it failed
 }

@@ -1,0 +1,23 @@
+package record
+
+// Shown is how one question of a proof was answered. It is empty if the question was not asked.
+type Shown string
+
+// The answers. They are stored, so their values never change.
+const (
+	Passed   Shown = "passed"
+	Failed   Shown = "failed"
+	Unproven Shown = "unproven" // the branch itself was red, so the failure said nothing
+)
+
+// Proof is what the tests check showed about a landing.
+type Proof struct {
+	Old Shown `json:"old,omitzero"` // the branch's tests on the new code; Failed only with an owner's approval
+	Red Shown `json:"red,omitzero"` // the epic's tests without its change; Failed is what red_first wants
+	// These three count tests, and so need reports. Zero also stands for not known.
+	Tests   int `json:"tests,omitzero"` // that passed on the tree that landed
+	Added   int `json:"added,omitzero"`
+	Removed int `json:"removed,omitzero"` // or skipped; only with an owner's approval
+	// Edited counts the test files in which a line was changed or removed, deleted files among them.
+	Edited int `json:"edited"`
+}
