@@ -66,10 +66,11 @@ func selects(selector, labels map[string]string) bool {
 	return len(selector) > 0
 }
 
-func TestOnlyWebhooksLeaveTheCluster(t *testing.T) {
+func TestOnlyWebhooksAndLogsLeaveTheCluster(t *testing.T) {
 	render(t, replicas).want(t, map[string]string{
 		"Ingress/landbot spec rules": `[{host: landbot.example.com, http: {paths: [
-			{path: /webhooks, pathType: Prefix, backend: {service: {name: landbot, port: {name: webhooks}}}}]}}]`,
+			{path: /webhooks, pathType: Prefix, backend: {service: {name: landbot, port: {name: webhooks}}}},
+			{path: /logs, pathType: Prefix, backend: {service: {name: landbot, port: {name: webhooks}}}}]}}]`,
 		"Service/landbot spec type":       "LoadBalancer",
 		"Service/landbot spec ports":      "[{name: webhooks, port: 8000, targetPort: webhooks}]",
 		"Service/landbot-admin spec type": "ClusterIP",

@@ -45,7 +45,7 @@ service:
   port: 80
   annotations: {}
 
-# Routes /webhooks, and nothing else. Let the controller pass bodies of 25 MiB.
+# Routes /webhooks and /logs, and nothing else. Let the controller pass bodies of 25 MiB.
 ingress:
   enabled: false
   host: ""

@@ -18,6 +18,7 @@ import (
 	"landbot/internal/logging"
 	"landbot/internal/protocol/quote"
 	"landbot/internal/store"
+	"landbot/internal/store/flakes"
 )
 
 // lagPause is the time between looks for a push that has not shown yet.
@@ -49,11 +50,14 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 		pass.OthersWait = err == nil
 	}
 	events := b.gateEvents(result)
-	if len(changed)+len(events) == 0 {
+	if len(changed)+len(events)+len(result.Flakes) == 0 {
 		return logging.Tag(logging.CodeForge, limit)
 	}
 	defer b.speak()
 	err := b.bot.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.AddFlakes(ctx, b.name, b.flakesSeen(result)); err != nil {
+			return err
+		}
 		err := tx.Log(ctx, events...)
 		for _, key := range changed {
 			if err == nil {
@@ -78,6 +82,13 @@ func (b *branch) followUp(ctx context.Context, request life.Request, outcome lif
 		b.hosted.Mirror.Heal(ctx)
 	}
 	b.schedule.lookIn(loop.Backoff(request.Failures, b.bot.config.Poll))
+}
+
+func (b *branch) flakesSeen(result land.Result) (seen []flakes.Flake) {
+	for _, flake := range result.Flakes {
+		seen = append(seen, flakes.Seen(b.lander.Branch, flake.Test, flake.Cost, b.bot.Now()))
+	}
+	return seen
 }
 
 // gateEvents logs each run that ended, and a main that has just shown to be red.

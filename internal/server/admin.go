@@ -30,7 +30,7 @@ type Admin struct {
 	Dashboard http.Handler
 }
 
-// Handler serves the API, the metrics and the dashboard, all under one rule of access.
+// Handler serves the API, runs' logs, the metrics and the dashboard, all under one rule of access.
 func (a Admin) Handler() http.Handler {
 	mux := http.NewServeMux()
 	route := func(method, name string, handle func(http.ResponseWriter, *http.Request) error) {
@@ -51,6 +51,7 @@ func (a Admin) Handler() http.Handler {
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
 		a.fail(w, refusal(http.StatusNotFound, "no such route; under /api/v1/ there are status, events, pause, resume and cancel"))
 	})
+	mux.Handle("GET "+LogsPath+"{id...}", newLogs(a.Store, a.Log))
 	mux.Handle("/metrics", a.Metrics)
 	mux.Handle("/", a.Dashboard)
 	return a.guard(mux)

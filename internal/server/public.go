@@ -1,5 +1,5 @@
-// Package server is landbot's two HTTP ports: the public one for webhooks and health, and the
-// admin one for the API, the dashboard and metrics.
+// Package server is landbot's two HTTP ports: the public one for webhooks, health and runs' logs,
+// and the admin one for the API, the dashboard and metrics.
 package server
 
 import (
@@ -27,7 +27,7 @@ const (
 	largeWebhooks     = 4
 )
 
-// Public serves webhooks and health, and nothing else. current is the bot under the config in force.
+// Public serves webhooks, health and, with public_url, runs' logs. current is the bot under the config in force.
 func Public(current func() *bot.Bot, db *store.Store, log *zap.Logger) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
@@ -39,6 +39,14 @@ func Public(current func() *bot.Bot, db *store.Store, log *zap.Logger) http.Hand
 			return
 		}
 		fmt.Fprintln(w, "ok")
+	})
+	logs := newLogs(db, log)
+	mux.HandleFunc("GET "+LogsPath+"{id...}", func(w http.ResponseWriter, r *http.Request) {
+		if current().Config().PublicURL == "" {
+			http.NotFound(w, r)
+			return
+		}
+		logs.ServeHTTP(w, r)
 	})
 	large := make(chan struct{}, largeWebhooks)
 	mux.HandleFunc("POST /webhooks/{forge}", func(w http.ResponseWriter, r *http.Request) {

@@ -102,6 +102,7 @@ func TestForgetKeepsOnlyTheLogAndWaitingWebhooks(t *testing.T) {
 		for _, repo := range []string{toy, other} {
 			apply(t, s, repo, someChanges(repo))
 			testkit.Must(t, s.Deliver(ctx, repo, forge.Event{Kind: forge.EventPull}))
+			got(s.KeepLog(ctx, repo, "failed"))
 			write(t, s, func(tx *Tx) error {
 				return errors.Join(tx.SaveText(ctx, repo, "comment/1", life.Heard{}), tx.Notify(ctx, repo, Notice{Key: "n"}), Identities.Put(ctx, tx, repo, Identity{ID: 7}))
 			})

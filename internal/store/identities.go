@@ -63,4 +63,4 @@ type TakenName struct {
 const TakenNames Memo[map[string]TakenName] = "taken-names"
 
 // repoTables is every table with a repo column.
-var repoTables = []string{"deliveries", "texts", "lines", "requests", "notices", "epics", "events", "memos"}
+var repoTables = []string{"deliveries", "texts", "lines", "requests", "notices", "epics", "events", "memos", "archive"}

@@ -17,6 +17,9 @@ type Table struct {
 	serial string // the column that numbers the rows, if any
 }
 
+// Disposable reports whether the table is too large for a backup, and can be lost at little cost.
+func (t Table) Disposable() bool { return t.Name == "archive" }
+
 // LatestSchema is the version that this landbot's migrations lead to.
 func LatestSchema() int64 {
 	files, _ := migrations.ReadDir("migrations")

@@ -10,9 +10,12 @@ import (
 // pruneBatch bounds one transaction of Prune, since landings wait behind it.
 const pruneBatch = 100
 
-// Prune drops the gate's output from the requests that were decided before a time, and the
-// deliveries that an earlier Prune, before that time, already found waiting.
+// Prune drops the logs and reports from before a time, the gate's output from the requests that were
+// decided before it, and the deliveries that an earlier Prune, before that time, already found waiting.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
+	if err := s.pruneArchive(ctx, before); err != nil {
+		return err
+	}
 	err := s.Write(ctx, func(tx *Tx) error {
 		if err := exec(ctx, tx.db, "DELETE FROM deliveries WHERE noticed_at > 0 AND noticed_at < $1", millis(before)); err != nil {
 			return err

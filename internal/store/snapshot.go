@@ -11,6 +11,7 @@ import (
 )
 
 // Row holds a table's values in the order of its columns: each an int64, float64, string, bool or nil.
+// A disposable table also holds []byte.
 type Row []any
 
 // Snapshot is all that a database held at one moment, in a form that suits both kinds.

@@ -1,5 +1,5 @@
-// Package store keeps requests, verdicts, deadlines and events, in SQLite or PostgreSQL. Git
-// stays the truth about what landed, and the forge about pull requests.
+// Package store keeps requests, verdicts, deadlines, events, logs and reports, in SQLite or PostgreSQL.
+// Git stays the truth about what landed, and the forge about pull requests.
 //
 // Every repo argument is owner/name in lower case.
 package store
@@ -28,6 +28,8 @@ type Store struct {
 	Now func() time.Time
 	// Logged, if set, is told of each event that this process has committed.
 	Logged func(life.Event)
+	// LogLink says where the log with an id can be read. Until it is set, the id stands for that.
+	LogLink func(id string) string
 
 	pool     *sql.DB
 	postgres bool
@@ -64,7 +66,7 @@ func Open(ctx context.Context, postgresURL, dataDir string) (*Store, error) {
 
 // connect is Open without the migrations.
 func connect(postgresURL, dataDir string) (*Store, error) {
-	s := &Store{Now: time.Now, postgres: postgresURL != "", writing: make(chan struct{}, 1)}
+	s := &Store{Now: time.Now, LogLink: func(id string) string { return id }, postgres: postgresURL != "", writing: make(chan struct{}, 1)}
 	var err error
 	if s.postgres {
 		s.pool, err = openPostgres(postgresURL)

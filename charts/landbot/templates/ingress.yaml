@@ -21,10 +21,12 @@ spec:
     - host: {{ $host }}
       http:
         paths:
-          - path: /webhooks
+          {{- range list "/webhooks" "/logs" }}
+          - path: {{ . }}
             pathType: Prefix
             backend:
               service:
-                name: {{ include "landbot.fullname" . }}
+                name: {{ include "landbot.fullname" $ }}
                 port: {name: webhooks}
+          {{- end }}
 {{- end }}

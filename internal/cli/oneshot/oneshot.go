@@ -1,5 +1,5 @@
 // Package oneshot is `landbot check` and `landbot land`: it drives the server's own lander over
-// lines from the command line, until each has a verdict. It stores nothing but a mirror.
+// lines from the command line, until each has a verdict. It stores only a mirror, logs and flakes.
 package oneshot
 
 import (
@@ -119,6 +119,7 @@ func (r *run) drive(ctx context.Context, lines map[int]protocol.Line) (err error
 		for _, run := range result.Finished {
 			fmt.Fprintln(r.Progress, report.GateRun(string(run.Result), run.What))
 		}
+		r.noteFlakes(result.Flakes)
 		idle++
 		if len(lines) < before || result.Busy {
 			idle = 0

@@ -53,7 +53,7 @@ func (r *run) prepare(ctx context.Context) (release func(), err error) {
 
 // openGate gives the lander the gate that the policy asks for, if any.
 func (r *run) openGate(ctx context.Context) (closeGate func(), err error) {
-	parts := gate.Parts{Mirror: r.lander.Mirror, Memory: &gate.Transient{}, Now: r.lander.Now, Finished: r.wake}
+	parts := gate.Parts{Mirror: r.lander.Mirror, Memory: &gate.Transient{}, Archive: newArchive(r.Config), Now: r.lander.Now, Finished: r.wake}
 	if r.forge != nil {
 		parts.Reader = r.forge
 	}

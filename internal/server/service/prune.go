@@ -5,11 +5,12 @@ import (
 	"time"
 
 	"landbot/internal/logging"
+	"landbot/internal/store/runlog"
 )
 
 const (
-	// retention is how long the gate's output, and webhooks that nobody took, are kept.
-	retention  = 30 * 24 * time.Hour
+	// retention is how long the gate's output and reports, and webhooks that nobody took, are kept.
+	retention  = runlog.Lifetime
 	pruneEvery = 24 * time.Hour
 )
 

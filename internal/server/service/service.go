@@ -3,6 +3,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"landbot/internal/forge"
 	"landbot/internal/logging"
 	"landbot/internal/server"
+	"landbot/internal/server/admin"
 	"landbot/internal/store"
 	"landbot/internal/store/replica"
 )
@@ -66,6 +68,7 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (_ *Service
 		return nil, err
 	}
 	s.deps.Store.Now, s.deps.Store.Logged, s.deps.Connect = options.Now, s.logEvent, options.Connect
+	s.deps.Store.LogLink = s.logLink
 	if err := s.startOperation(ctx, cfg); err != nil {
 		return nil, err
 	}
@@ -88,6 +91,11 @@ func (s *Service) PublicURL() string { return "http://" + s.public.Addr().String
 
 // AdminURL is where the dashboard and the API are served.
 func (s *Service) AdminURL() string { return "http://" + s.admin.Addr().String() }
+
+// logLink prefers the public port, where a worker needs no token.
+func (s *Service) logLink(id string) string {
+	return cmp.Or(s.bot.Load().Config().PublicURL, admin.URLOf(s.admin.Addr().String())) + server.LogsPath + id
+}
 
 func (s *Service) close() {
 	defer s.leave()

@@ -93,6 +93,9 @@ func (w *writer) addTables(snapshot store.Snapshot) error {
 	w.manifest.Schema, w.manifest.Tables = snapshot.Schema, snapshot.Tables
 	for _, table := range snapshot.Tables {
 		err := w.add(tableMember(table), func(out io.Writer) error {
+			if table.Disposable() {
+				return nil
+			}
 			lines := json.NewEncoder(out)
 			return snapshot.Rows(table, func(row store.Row) error {
 				w.manifest.Rows++
