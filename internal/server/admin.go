@@ -45,11 +45,12 @@ func (a Admin) Handler() http.Handler {
 	}
 	route(http.MethodGet, "status", a.status)
 	route(http.MethodGet, "events", a.events)
+	route(http.MethodGet, "flakes", a.flakes)
 	route(http.MethodPost, "pause", a.pause)
 	route(http.MethodPost, "resume", a.resume)
 	route(http.MethodPost, "cancel", a.cancel)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
-		a.fail(w, refusal(http.StatusNotFound, "no such route; under /api/v1/ there are status, events, pause, resume and cancel"))
+		a.fail(w, refusal(http.StatusNotFound, "no such route; under /api/v1/ there are status, events, flakes, pause, resume and cancel"))
 	})
 	mux.Handle("GET "+LogsPath+"{id...}", newLogs(a.Store, a.Log))
 	mux.Handle("/metrics", a.Metrics)

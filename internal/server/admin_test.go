@@ -26,8 +26,14 @@ import (
 
 // idlePort is the admin port of a bot that does not run, as just after a start.
 func idlePort(t *testing.T) (http.Handler, *store.Store) {
+	idle := idleAdmin(t, "")
+	return idle.Handler(), idle.Store
+}
+
+func idleAdmin(t *testing.T, settings string) Admin {
 	path := filepath.Join(t.TempDir(), "landbot.yaml")
-	testkit.Must(t, os.WriteFile(path, []byte(`admin_listen: bot.internal:8081
+	testkit.Must(t, os.WriteFile(path, []byte(settings+`
+admin_listen: bot.internal:8081
 admin_hosts: [Landbot.example.com]
 forges: {hub: {kind: gitea, url: "https://git.example.com", token: t, webhook_secret: a-secret-that-is-long-enough}}
 repos: [{name: acme/one, forge: hub, workers: [alice]}, {name: acme/two, forge: hub, workers: [alice]}]
@@ -42,7 +48,7 @@ repos: [{name: acme/one, forge: hub, workers: [alice]}, {name: acme/two, forge: 
 	page := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 	return Admin{
 		Bot: func() *bot.Bot { return b }, Token: func() config.Secret { return "s3cret" }, Store: db, Log: zap.NewNop(), Metrics: page, Dashboard: page,
-	}.Handler(), db
+	}
 }
 
 type ask struct {
@@ -73,7 +79,7 @@ func (a ask) want(t *testing.T, port http.Handler, code int) string {
 func TestWhoMayUseTheAdminPort(t *testing.T) {
 	port, _ := idlePort(t)
 	const remote, basic = "192.0.2.1:5000", "Authorization: Basic bWU6czNjcmV0"
-	for _, line := range []string{"GET /", "GET /metrics", "GET /api/v1/status", "GET /api/v1/events"} {
+	for _, line := range []string{"GET /", "GET /metrics", "GET /api/v1/status", "GET /api/v1/events", "GET /api/v1/flakes"} {
 		for code, asks := range map[int][]ask{
 			200: {
 				{}, {peer: "[::1]:5000", host: "[::1]:8081"}, {host: "landbot.example.com."}, {host: "bot.internal:8081"},
@@ -114,7 +120,7 @@ func TestABadOrderChangesNothing(t *testing.T) {
 			{body: `{"reason":"` + strings.Repeat("x", admin.MaxReason+1) + `"}`}, {line: "POST /api/v1/pause?rpo=one"}, {line: "POST /api/v1/cancel"},
 			{line: "GET /api/v1/events?after=x"}, {line: "GET /api/v1/events?limit=1001"}, {line: "GET /api/v1/status?state=happy"},
 		},
-		404: {{body: `{"repo":"acme/three"}`}, {line: "POST /api/v1/cancel", body: `{"epic":"wc-1"}`}, {line: "GET /api/v1/nothing"}},
+		404: {{body: `{"repo":"acme/three"}`}, {line: "POST /api/v1/cancel", body: `{"epic":"wc-1"}`}, {line: "GET /api/v1/nothing"}, {line: "GET /api/v1/flakes?repo=three"}},
 		405: {{line: "GET /api/v1/pause"}},
 		413: {{body: strings.Repeat(" ", admin.MaxBodyBytes+1)}},
 	} {

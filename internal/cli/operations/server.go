@@ -21,8 +21,9 @@ import (
 // Server is how to reach a running landbot.
 type Server struct {
 	File     *configfile.File
-	URL      string // of the admin port; empty: from the environment, else the config
-	tokenErr error  // why the server's own token could not be read
+	URL      string         // of the admin port; empty: from the environment, else the config
+	tokenErr error          // why the server's own token could not be read
+	config   *config.Config // nil if the server was named by its URL
 }
 
 func (s *Server) client() (admin.Client, error) {
@@ -39,7 +40,7 @@ func (s *Server) client() (admin.Client, error) {
 	if err != nil {
 		return client, fmt.Errorf("%w\nWithout a config, name the server with --admin-url", err)
 	}
-	client.URL = admin.URLOf(cfg.AdminListen)
+	s.config, client.URL = cfg, admin.URLOf(cfg.AdminListen)
 	if client.Token == "" {
 		client.Token, s.tokenErr = admin.Token(cfg) // a read on loopback needs none
 	}

@@ -141,6 +141,19 @@ func TestStateMovesToPostgresAndBack(t *testing.T) {
 	}
 }
 
+func TestLogsStayOutOfABackup(t *testing.T) {
+	onBoth(t, func(t *testing.T, at Location) {
+		before := state(t, live(t, at, 1))
+		use(t, at, func(db *store.Store) {
+			_, err := db.KeepLog(t.Context(), toy, "failed")
+			testkit.Must(t, err)
+		})
+		restore(t, backUp(t, at), at, true)
+		before[slices.Index(before, "archive ends at 0")] = "archive ends at 1"
+		wantState(t, at, before)
+	})
+}
+
 func TestExistingStateIsReplacedOnlyByForce(t *testing.T) {
 	onBoth(t, func(t *testing.T, at Location) {
 		source := live(t, onSQLite(t), 2)
@@ -318,6 +331,8 @@ func TestTheFirstFormatStillRestores(t *testing.T) {
 			if !open[0].Reply.Maybe {
 				t.Error("a READY that was answered after the backup would be answered again")
 			}
+			_, err = db.KeepLog(t.Context(), toy, "in a table that the archive lacks")
+			testkit.Must(t, err)
 		})
 	})
 }

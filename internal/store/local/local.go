@@ -13,7 +13,7 @@ import (
 type Folder struct{ path string }
 
 // In is the folder under a data_dir. It is made when something is first written.
-func In(dataDir string) Folder { return Folder{filepath.Join(dataDir, "runs")} }
+func In(dataDir string) Folder { return Folder{filepath.Join(dataDir, "failed-runs")} }
 
 // write runs change while no other process or goroutine changes the folder.
 func (f Folder) write(change func() error) (err error) {
