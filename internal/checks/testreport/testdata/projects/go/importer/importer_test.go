@@ -1,0 +1,9 @@
+package importer
+
+import (
+	"testing"
+
+	"toy/nobuild"
+)
+
+func TestNeverRuns(t *testing.T) { nobuild.Broken() }

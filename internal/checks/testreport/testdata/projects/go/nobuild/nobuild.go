@@ -1,0 +1,3 @@
+package nobuild
+
+func Broken() int { return missing }

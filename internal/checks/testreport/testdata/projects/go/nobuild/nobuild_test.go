@@ -1,0 +1,5 @@
+package nobuild
+
+import "testing"
+
+func TestNeverRuns(t *testing.T) { Broken() }
