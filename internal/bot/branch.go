@@ -29,7 +29,7 @@ type branch struct {
 }
 
 func (b *branch) close() {
-	b.lander.Gate.Close()
+	b.lander.Close()
 	if b.watcher != nil {
 		b.watcher.Prober.Close()
 	}

@@ -44,7 +44,7 @@ func openBranch(ctx context.Context, p *parts, name string) (*branch, error) {
 		Repo: p.naming.recorded, FormerRepos: identity.Former, Branch: mirror.Heads + name,
 		Keys: b.config.HistoryKeys(b.signer.PublicKey()), OverrideKeys: policy.OverrideKeys,
 	}
-	lander := &land.Lander{Repo: p.naming.recorded, Branch: name, Policy: policy, Mirror: clone, Forge: p.hosted, Now: b.Now}
+	lander := &land.Lander{Repo: p.naming.recorded, Branch: name, Policy: policy, Mirror: clone, Forge: p.hosted, Now: b.Now, Wake: p.hurry}
 	lander.Shell = func() (gate.Shell, error) { return b.shells[policy], nil }
 	opened := &branch{
 		parts: p, policy: policy, lander: lander, snapshots: &snapshots{parts: p, policy: policy, labelers: map[int]labeler{}},

@@ -73,18 +73,7 @@ func (s *setting) hurry() {
 func (s *setting) speak() { s.bot.speaking.Wake(s.name) }
 
 // longestPass is far above what any pass needs. A pass that reaches it ends, and the next goes on from there.
-func (s *setting) longestPass() time.Duration {
-	longest := 3 * time.Hour
-	for _, policy := range s.policies {
-		runs := 1
-		if policy.Gate != nil {
-			runs += policy.Gate.Slots
-		}
-		// A pass waits for the commands that rebuild generated files.
-		longest += time.Duration(min(runs*len(policy.Regenerate), 100)) * policy.Sandbox.Timeout
-	}
-	return longest
-}
+const longestPass = 3 * time.Hour
 
 // enter begins a pass, which ends early if the repository is retired.
 func (r *repo) enter(ctx context.Context) (_ context.Context, leave func(), serving bool) {
@@ -93,7 +82,7 @@ func (r *repo) enter(ctx context.Context) (_ context.Context, leave func(), serv
 		r.passes.RUnlock()
 		return nil, nil, false
 	}
-	ctx, cancel := context.WithTimeout(ctx, r.longestPass())
+	ctx, cancel := context.WithTimeout(ctx, longestPass)
 	forget := context.AfterFunc(r.retired, cancel)
 	return ctx, func() { forget(); cancel(); r.passes.RUnlock() }, true
 }

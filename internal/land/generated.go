@@ -6,17 +6,36 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/semaphore"
+
 	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 )
 
+// reproducedAtOnce is how many of a branch's conflicts in generated files are looked into side by
+// side. A long queue must not start a command for each request, nor one that hangs hold up the rest.
+const reproducedAtOnce = 2
+
 // errPending means that a verdict waits for a command which is still running.
 var errPending = errors.New("a command is still running")
 
-// handmade remembers which generated files hold more than their commands put there.
-type handmade struct{ memo[handmadeKey, []string] }
+// handmade remembers which generated files hold more than their commands put there, and runs those
+// commands to find out.
+type handmade struct {
+	known   memo[handmadeKey, []string]
+	jobs    gate.Jobs[handmadeKey, []string]
+	awaited map[handmadeKey]bool // since the last sweep
+	slots   *semaphore.Weighted  // bounds the jobs whose command is running
+}
+
+// sweep also stops the commands that no request waits for any more.
+func (h *handmade) sweep() {
+	h.known.sweep()
+	h.jobs.Drop(func(key handmadeKey) bool { return !h.awaited[key] })
+	clear(h.awaited)
+}
 
 // handmadeKey leaves out the commit that the work is merged onto, so the answer outlives the chain.
 type handmadeKey struct {
@@ -60,17 +79,46 @@ func (l *Lander) unreproduced(ctx context.Context, onto, sha object.ID, paths []
 		return nil, err
 	}
 	for _, base := range bases {
-		handmade, err := l.handmade.get(handmadeKey{sha, base, fmt.Sprintf("%q", paths)}, func() ([]string, error) {
-			shell, err := l.Shell()
-			if err != nil {
-				return nil, err
-			}
-			generator := gate.Generator{Shell: shell, Steps: l.Policy.Regenerate}
-			return generator.Unreproduced(ctx, l.Mirror.Git(), sha, base, paths)
-		})
+		key := handmadeKey{sha, base, fmt.Sprintf("%q", paths)}
+		handmade, err := l.handmade.known.get(key, func() ([]string, error) { return l.reproduce(ctx, key, paths) })
 		if err != nil || len(handmade) > 0 {
 			return handmade, err
 		}
 	}
 	return nil, nil
+}
+
+// reproduce runs the commands on one sha. With Wake it returns errPending until they have ended.
+func (l *Lander) reproduce(ctx context.Context, key handmadeKey, paths []string) ([]string, error) {
+	shell, err := l.Shell()
+	if err != nil {
+		return nil, err
+	}
+	h, repo, generator := &l.handmade, l.Mirror.Git(), gate.Generator{Shell: shell, Steps: l.Policy.Regenerate}
+	if l.Wake == nil {
+		return generator.Unreproduced(ctx, repo, key.sha, key.base, paths)
+	}
+	if h.slots == nil {
+		h.slots, h.awaited = semaphore.NewWeighted(reproducedAtOnce), map[handmadeKey]bool{}
+	}
+	job := h.jobs.Start(ctx, key, func(ctx context.Context) ([]string, error) {
+		if err := h.slots.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer h.slots.Release(1)
+		return generator.Unreproduced(ctx, repo, key.sha, key.base, paths)
+	}, l.Wake)
+	if !job.Ended() {
+		h.awaited[key] = true
+		return nil, errPending
+	}
+	// An answer is remembered from here on, and an error is worth another try.
+	h.jobs.Drop(func(other handmadeKey) bool { return other == key })
+	return job.Result()
+}
+
+// Close ends the commands of the lander and of its gate, and waits until their checkouts are gone.
+func (l *Lander) Close() {
+	l.handmade.jobs.Close()
+	l.Gate.Close()
 }

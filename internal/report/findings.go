@@ -10,12 +10,8 @@ import (
 	"landbot/internal/protocol/quote"
 )
 
-const (
-	// outputLines is how much of a failed command's output a finding quotes.
-	outputLines = 40
-	// findingBytes keeps a reply, which holds its findings twice, within GitHub's 65,536 characters.
-	findingBytes = 16 << 10
-)
+// findingBytes keeps a reply, which holds its findings twice, within GitHub's 65,536 characters.
+const findingBytes = 16 << 10
 
 // Findings lays findings out as plain text, refusals first.
 func Findings(findings []checks.Finding) string {
@@ -59,10 +55,10 @@ func outputTail(output string) []string {
 		return nil
 	}
 	lines := strings.Split(output, "\n")
-	lines = lines[max(0, len(lines)-outputLines):]
+	lines = lines[max(0, len(lines)-checks.OutputLines):]
 	for i, line := range lines {
-		if runes := []rune(line); len(runes) > 200 {
-			lines[i] = "…" + string(runes[len(runes)-199:])
+		if runes := []rune(line); len(runes) > checks.OutputWidth {
+			lines[i] = "…" + string(runes[len(runes)-checks.OutputWidth+1:])
 		}
 	}
 	return lines

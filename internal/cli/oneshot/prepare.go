@@ -80,6 +80,7 @@ func (r *run) openGate(ctx context.Context) (closeGate func(), err error) {
 		if err != nil {
 			fmt.Fprintln(r.Progress, "could not delete the candidate branches:", err)
 		}
+		r.lander.Close()
 		lease.End(err == nil)
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,7 +22,7 @@ type Parts struct {
 	Reader   CheckReader // nil without a forge
 	Shell    Shell       // set if NeedsSandbox
 	Memory   Memory
-	Archive  Archive // set if NeedsSandbox
+	Archive  Archive // without one no log is kept, and reports end with the gate
 	Finished func()  // called when a command ends
 	Now      func() time.Time
 }
@@ -54,9 +55,15 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	if policy.Gate == nil && len(policy.Regenerate) == 0 {
 		return nil, nil
 	}
-	g := &Gate{Mirror: parts.Mirror, Memory: parts.Memory, Rules: gatestate.Rules{Policy: fingerprint(policy), Slots: 1}, Now: parts.Now}
+	if parts.Archive == nil {
+		parts.Archive = noArchive{}
+	}
+	g := &Gate{
+		Mirror: parts.Mirror, Memory: parts.Memory, Rules: gatestate.Rules{Policy: fingerprint(policy), Slots: 1}, Now: parts.Now,
+		reports: heldReports{archive: parts.Archive},
+	}
 	if len(policy.Regenerate) > 0 {
-		g.Generator = &Generator{Shell: parts.Shell, Steps: policy.Regenerate}
+		g.rebuilds = newRebuilds(policy.Regenerate, parts)
 	}
 	if policy.Gate == nil {
 		return g, nil
@@ -64,7 +71,7 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	g.Rules.Slots, g.Rules.Retries = policy.Gate.Slots, policy.Gate.Retries
 	switch {
 	case policy.Gate.Command != "":
-		g.Runner = &Command{Mirror: parts.Mirror, Shell: parts.Shell, Command: policy.Gate.Command, Finished: parts.Finished}
+		g.Runner = newCommand(policy.Gate, parts)
 	case parts.Reader == nil:
 		return nil, errors.New("a gate of checks needs a forge to read them from")
 	default:
@@ -81,8 +88,11 @@ func (g *Gate) Close() {
 	if g == nil {
 		return
 	}
-	if command, local := g.Runner.(*Command); local {
-		command.Close()
+	if g.rebuilds != nil {
+		g.rebuilds.jobs.Close()
+	}
+	if tests, here := g.Runner.(*command); here {
+		tests.jobs.Close()
 	}
 }
 
@@ -108,6 +118,10 @@ func fingerprint(policy *config.Repo) string {
 	hash := fnv.New64a()
 	if policy.Gate != nil {
 		fmt.Fprintf(hash, "%q %q", policy.Gate.Checks, policy.Gate.Command)
+		// Left out while unset, so that stored runs outlive an upgrade.
+		if !policy.Gate.Reports.Empty() {
+			fmt.Fprintf(hash, "%q %q", slices.Sorted(slices.Values(policy.Gate.Reports.Patterns())), slices.Sorted(slices.Values(policy.Gate.Quarantine)))
+		}
 	}
 	fmt.Fprint(hash, policy.Sandbox.Env, policy.Sandbox.Mounts, policy.Sandbox.Network)
 	for _, step := range policy.Regenerate {

@@ -94,7 +94,11 @@ func (c *Candidates) pushed(run Run) bool { return c.Mirror.Refs()[c.ref(run)] =
 
 // Outcome reads the checks on the candidate's own sha, whatever its branch now holds.
 func (c *Candidates) Outcome(ctx context.Context, run Run) (Outcome, error) {
-	read, waited := c.Reader.Checks, c.Now().Sub(run.Begun())
+	age, err := c.age(ctx, run)
+	if err != nil {
+		return Outcome{}, err
+	}
+	read, waited := c.Reader.Checks, min(age, c.Now().Sub(run.Begun()))
 	if waited >= c.Timeout {
 		read = c.Reader.Recheck // a time-out must not rest on an old answer
 	}
@@ -102,7 +106,7 @@ func (c *Candidates) Outcome(ctx context.Context, run Run) (Outcome, error) {
 	reported := slices.ContainsFunc(results, func(result ci.Result) bool { return result.State != ci.Missing })
 	unseen := errors.Is(err, forge.ErrNotFound) || err == nil && !reported
 	switch {
-	case unseen && !c.pushed(run) && c.Now().Sub(run.Started) >= c.Timeout:
+	case unseen && !c.pushed(run) && age >= c.Timeout:
 		return Outcome{Result: Inconclusive, Unstarted: true, What: fmt.Sprintf("The candidate could not be pushed within %s", c.Timeout)}, nil
 	case unseen && !c.pushed(run):
 		return Outcome{Result: Running, Unstarted: true}, nil
@@ -110,6 +114,16 @@ func (c *Candidates) Outcome(ctx context.Context, run Run) (Outcome, error) {
 		return Outcome{}, err
 	}
 	return runOutcome(results, waited, c.Timeout), nil
+}
+
+// age is how long a run has had its candidate. One that came after a rebuild is younger than the
+// run, which matters only once the run is as old as the time-out.
+func (c *Candidates) age(ctx context.Context, run Run) (time.Duration, error) {
+	if age := c.Now().Sub(run.Started); age < c.Timeout {
+		return age, nil
+	}
+	candidate, err := c.Mirror.Git().ReadCommit(ctx, run.Candidate)
+	return c.Now().Sub(candidate.Time), err
 }
 
 // Confirm reads a green candidate's checks again. Checks that are being run again get the whole

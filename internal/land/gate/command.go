@@ -2,92 +2,78 @@ package gate
 
 import (
 	"context"
-	"slices"
-	"sync"
+	"errors"
 
+	"landbot/internal/config"
 	"landbot/internal/git"
-	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
-	"landbot/internal/logging"
 )
 
-// Command runs the gate's command on this machine, in the background.
-type Command struct {
-	Mirror   *mirror.Mirror
-	Shell    Shell
-	Command  string
-	Finished func() // called when a run ends
+const gateCommand = "The gate's command"
 
-	mu   sync.Mutex
-	jobs map[object.ID]*job
-	wait sync.WaitGroup
+// command is the Runner of a gate with a command.
+type command struct {
+	local
+	shell   Shell
+	archive Archive
+	policy  *config.Gate
 }
 
-type job struct {
-	stop    context.CancelFunc
-	outcome Outcome
+func newCommand(policy *config.Gate, parts Parts) *command {
+	c := &command{shell: parts.Shell, archive: parts.Archive, policy: policy}
+	c.local = local{mirror: parts.Mirror, name: gateCommand, work: c.test, finished: parts.Finished}
+	return c
 }
 
-// Sync starts the runs that have no process, as after a restart, and ends the stale ones.
-func (c *Command) Sync(ctx context.Context, running []Run) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for candidate, job := range c.jobs {
-		if !slices.ContainsFunc(running, func(run Run) bool { return run.Candidate == candidate }) {
-			job.stop()
-			delete(c.jobs, candidate)
-		}
-	}
-	for _, run := range running {
-		if c.jobs[run.Candidate] == nil {
-			c.start(context.WithoutCancel(ctx), run.Candidate)
-		}
-	}
+func (c *command) Sync(ctx context.Context, running []Run) error {
+	c.sync(ctx, running)
 	return nil
 }
 
-func (c *Command) start(ctx context.Context, candidate object.ID) {
-	ctx, stop := context.WithCancel(ctx)
-	started := &job{stop: stop, outcome: Outcome{Result: Running}}
-	if c.jobs == nil {
-		c.jobs = map[object.ID]*job{}
-	}
-	c.jobs[candidate] = started
-	repo := c.Mirror.Git()
-	c.wait.Go(func() {
-		outcome, err := c.test(ctx, repo, candidate)
-		if err != nil {
-			outcome = Outcome{Result: Inconclusive, What: "The gate's command could not be run", Output: err.Error()}
-		}
-		c.mu.Lock()
-		started.outcome = outcome
-		c.mu.Unlock()
-		if ctx.Err() == nil {
-			c.Finished()
-		}
-	})
-}
-
-func (c *Command) test(ctx context.Context, repo *git.Repo, candidate object.ID) (_ Outcome, err error) {
-	defer logging.Recover(&err)
-	return c.Shell.test(ctx, repo, candidate, c.Command)
-}
-
-// Outcome says how a run's process stands.
-func (c *Command) Outcome(_ context.Context, run Run) (Outcome, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if job := c.jobs[run.Candidate]; job != nil {
-		return job.outcome, nil
-	}
-	return Outcome{Result: Running, Unstarted: true}, nil
+func (c *command) Outcome(_ context.Context, run Run) (Outcome, error) {
+	return c.read(run).Outcome, nil
 }
 
 // Confirm has nothing to read: nobody can change what a command's exit was.
-func (c *Command) Confirm(_ context.Context, run Run) (Outcome, error) { return run.Outcome, nil }
+func (c *command) Confirm(_ context.Context, run Run) (Outcome, error) { return run.Outcome, nil }
 
-// Close ends every process and waits until its checkout is gone.
-func (c *Command) Close() {
-	_ = c.Sync(context.Background(), nil)
-	c.wait.Wait()
+// test runs the command on a candidate, and stores what it left before anyone sees the outcome.
+func (c *command) test(ctx context.Context, repo *git.Repo, run Run) (product, error) {
+	left, err := c.execute(ctx, repo, run.Candidate)
+	if err != nil {
+		return product{}, err
+	}
+	outcome := left.outcome()
+	if outcome.Reported {
+		if err := keepReport(ctx, c.archive, run.Candidate, outcome.Report); err != nil {
+			outcome = Outcome{Result: Inconclusive, What: "The report of the gate's command could not be stored", Output: err.Error()}
+		}
+	}
+	if outcome.Result != Green {
+		outcome.URL = keepLog(ctx, c.archive, left.wholeLog())
+	}
+	return product{Outcome: outcome}, nil
+}
+
+// execute runs the command in a checkout of a commit, which it can also ask git about.
+func (c *command) execute(ctx context.Context, repo *git.Repo, commit object.ID) (left remains, err error) {
+	checkout, err := repo.CheckOut(ctx, commit, c.shell.Scratch)
+	if err != nil {
+		return remains{}, err
+	}
+	defer func() { err = errors.Join(err, checkout.Remove()) }()
+	if err := checkout.AddHistory(ctx, commit); err != nil {
+		return remains{}, err
+	}
+	reports := c.policy.Reports
+	if !reports.Empty() {
+		if err := clearReports(checkout.Dir, reports); err != nil {
+			return remains{}, err
+		}
+	}
+	left.Result, err = c.shell.Sandbox.Run(ctx, checkout.Dir, c.policy.Command)
+	if err == nil && !reports.Empty() {
+		left.report, left.unreadable = readReports(checkout.Dir, reports)
+	}
+	return left, err
 }

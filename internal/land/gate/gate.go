@@ -32,12 +32,14 @@ type Runner interface {
 
 // Gate guards one branch.
 type Gate struct {
-	Mirror    *mirror.Mirror
-	Runner    Runner     // nil when every tip is waived
-	Generator *Generator // may be nil
-	Memory    Memory
-	Rules     gatestate.Rules
-	Now       func() time.Time
+	Mirror *mirror.Mirror
+	Runner Runner // nil when every tip is waived
+	Memory Memory
+	Rules  gatestate.Rules
+	Now    func() time.Time
+
+	rebuilds *local // nil without regenerate
+	reports  heldReports
 }
 
 // Progress is what one step decided, and how the runs stand after it.
@@ -82,7 +84,10 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Pr
 	if err := g.dropLost(ctx, &state); err != nil {
 		return Progress{}, err
 	}
-	finished, unread := g.collect(ctx, &state, now)
+	if err := g.reports.restore(ctx, &state); err != nil {
+		return Progress{}, err
+	}
+	finished, unread := g.collect(ctx, &state, chain.Tips, now)
 	progress := Progress{Decision: state.Decide(rules, chain, now), Finished: finished}
 	progress.Again = progress.Rebuild || len(progress.Culprits) > 0
 	for _, tip := range progress.Start {
@@ -99,10 +104,24 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Pr
 	if err := g.Memory.Save(ctx, state); err != nil {
 		return Progress{}, err
 	}
-	if g.Runner == nil || chain.Partial || progress.Land > 0 || progress.Rebuild {
+	if chain.Partial || progress.Land > 0 || progress.Rebuild {
 		return progress, unread
 	}
-	return progress, cmp.Or(g.Runner.Sync(ctx, running), unread)
+	return progress, cmp.Or(g.sync(ctx, running), unread)
+}
+
+// sync makes these runs, and no others, be under way, each in the stage that it has reached.
+func (g *Gate) sync(ctx context.Context, running []Run) error {
+	stage := func(rebuilding bool) []Run {
+		return slices.DeleteFunc(slices.Clone(running), func(run Run) bool { return run.Rebuilding != rebuilding })
+	}
+	if g.rebuilds != nil {
+		g.rebuilds.sync(ctx, stage(true))
+	}
+	if g.Runner == nil {
+		return nil
+	}
+	return g.Runner.Sync(ctx, stage(false))
 }
 
 // Confirm reads a green run again, just before a landing rests on it, and returns it as it now
@@ -133,7 +152,7 @@ func (g *Gate) Reset(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return g.Runner.Sync(ctx, nil)
+	return g.sync(ctx, nil)
 }
 
 func (g *Gate) edit(ctx context.Context, change func(*State)) error {
@@ -163,38 +182,45 @@ func (g *Gate) dropLost(ctx context.Context, state *State) error {
 }
 
 // collect reads the runs under way. One that cannot be read has no news, and keeps no other waiting.
-func (g *Gate) collect(ctx context.Context, state *State, now time.Time) (finished []Run, unread error) {
+func (g *Gate) collect(ctx context.Context, state *State, tips []Tip, now time.Time) (finished []Run, unread error) {
 	for _, run := range state.Running() {
-		outcome, err := g.Runner.Outcome(ctx, run)
+		var (
+			outcome Outcome
+			err     error
+		)
+		if run.Rebuilding {
+			run, outcome, err = g.followRebuild(ctx, state, run, tips, now)
+		} else {
+			outcome, err = g.Runner.Outcome(ctx, run)
+		}
 		if err != nil {
 			unread = cmp.Or(unread, err)
 			continue
 		}
+		outcome.Report = g.reports.hold(run.Candidate, outcome.Report)
 		run = state.Take(run, outcome, now)
-		if run.Result != Running {
+		untested := run.Waived && run.Result == Green
+		if run.Result != Running && !untested {
 			finished = append(finished, run)
 		}
 	}
 	return finished, unread
 }
 
-// prepare makes a fresh, unsigned commit for a tip, so that a retry never meets an old status. Its
-// first parent is main, so that a CI which tests only what changed sees all that would land.
+// prepare makes a run for a tip. The first parent of its candidate is main, so that a CI which
+// tests only what changed sees all that would land.
 func (g *Gate) prepare(ctx context.Context, main, tip Tip, now time.Time) (run Run, err error) {
-	run = Run{Tree: tip.Tree, Tested: tip.Tree, Waived: tip.Waived, Started: now, Outcome: Outcome{Result: Green}}
-	if g.Generator != nil {
-		run.Tested, run.Outcome, err = g.Generator.Rebuild(ctx, g.Mirror.Git(), tip)
-		if err != nil {
-			return Run{}, err
-		}
+	run = Run{Tree: tip.Tree, Tested: tip.Tree, Waived: tip.Waived, Rebuilding: g.rebuilds != nil, Started: now, Outcome: Outcome{Result: Running}}
+	if run.Waived && !run.Rebuilding {
+		run.Result, run.Ended = Green, now
 	}
-	if run.Result == Green && !tip.Waived {
-		run.Result = Running
-	} else {
-		run.Ended = g.Now()
-	}
-	message := fmt.Sprintf("%s\nRun %s.\n", candidateSubject, rand.Text())
-	candidate := object.Commit{Tree: run.Tested, Parents: slices.Compact([]object.ID{main.Commit, tip.Commit}), Time: now, Message: message}
-	run.Candidate, err = g.Mirror.Git().WriteCommit(ctx, candidate.Encode())
+	run.Candidate, err = g.writeCandidate(ctx, tip.Tree, slices.Compact([]object.ID{main.Commit, tip.Commit}), now)
 	return run, err
+}
+
+// writeCandidate makes a fresh, unsigned commit, so that a retry never meets an old status.
+func (g *Gate) writeCandidate(ctx context.Context, tree object.ID, parents []object.ID, now time.Time) (object.ID, error) {
+	message := fmt.Sprintf("%s\nRun %s.\n", candidateSubject, rand.Text())
+	candidate := object.Commit{Tree: tree, Parents: parents, Time: now, Message: message}
+	return g.Mirror.Git().WriteCommit(ctx, candidate.Encode())
 }

@@ -11,24 +11,22 @@ import (
 	"landbot/internal/git/object"
 )
 
+const regenerateCommand = "A regenerate command"
+
 // Generator rebuilds generated files.
 type Generator struct {
-	Shell Shell
-	Steps []config.Regenerate
+	Shell   Shell
+	Steps   []config.Regenerate
+	Archive Archive // takes the log of a command that fails; may be nil
 }
 
 // Rebuild runs each step on the result of the one before, and returns the last tree. A step that
-// fails, or changes a path that is not its own, makes the tip red.
-func (g *Generator) Rebuild(ctx context.Context, repo *git.Repo, tip Tip) (object.ID, Outcome, error) {
-	tree := tip.Tree
+// fails, or changes a path that is not its own, makes the outcome red.
+func (g *Generator) Rebuild(ctx context.Context, repo *git.Repo, tree object.ID) (object.ID, Outcome, error) {
 	for _, step := range g.Steps {
 		next, outcome, err := g.apply(ctx, repo, tree, step)
-		if err != nil && ctx.Err() == nil {
-			// A tree that cannot even be checked out must be set aside, not fail every pass.
-			outcome, err = Outcome{Result: Inconclusive, What: "A regenerate command could not be run", Output: err.Error()}, nil
-		}
 		if err != nil || outcome.Result != Green {
-			return tip.Tree, outcome, err
+			return "", outcome, err
 		}
 		changes, err := repo.Diff(ctx, tree, next)
 		if err != nil {
@@ -36,8 +34,7 @@ func (g *Generator) Rebuild(ctx context.Context, repo *git.Repo, tip Tip) (objec
 		}
 		for _, change := range changes {
 			if !step.Paths.Match(change.Path) {
-				what := fmt.Sprintf("A regenerate command changed %.200q, outside its paths,", change.Path)
-				return tip.Tree, Outcome{Result: Red, What: what}, nil
+				return "", Outcome{Result: Red, What: fmt.Sprintf("%s changed %.200q, outside its paths,", regenerateCommand, change.Path)}, nil
 			}
 		}
 		tree = next
@@ -51,7 +48,27 @@ func (g *Generator) apply(ctx context.Context, repo *git.Repo, tree object.ID, s
 		return "", Outcome{}, err
 	}
 	defer func() { err = errors.Join(err, checkout.Remove()) }()
-	return g.Shell.rewrite(ctx, checkout, step.Command)
+	return g.rewrite(ctx, checkout, step.Command)
+}
+
+// rewrite runs a command on a checkout and, if it passes, returns the tree that it leaves.
+func (g *Generator) rewrite(ctx context.Context, checkout *git.Checkout, command string) (object.ID, Outcome, error) {
+	result, err := g.Shell.Sandbox.Run(ctx, checkout.Dir, command)
+	if err != nil {
+		return "", Outcome{}, err
+	}
+	outcome := exitOutcome(regenerateCommand, result)
+	if outcome.Result != Green {
+		if g.Archive != nil {
+			outcome.URL = keepLog(ctx, g.Archive, result.Log)
+		}
+		return "", outcome, nil
+	}
+	tree, err := checkout.Tree(ctx)
+	if special, left := errors.AsType[*git.SpecialFileError](err); left {
+		return "", Outcome{Result: Red, What: fmt.Sprintf("%s left %.200q, which git cannot store,", regenerateCommand, special.Path)}, nil
+	}
+	return tree, outcome, err
 }
 
 // Unreproduced lists those of the paths whose content in a commit is not what the commands make
@@ -75,7 +92,7 @@ func (g *Generator) Unreproduced(ctx context.Context, repo *git.Repo, commit, ba
 			continue
 		}
 		var outcome Outcome
-		tree, outcome, err = g.Shell.rewrite(ctx, checkout, step.Command)
+		tree, outcome, err = g.rewrite(ctx, checkout, step.Command)
 		if err != nil || outcome.Result != Green {
 			return paths, err
 		}

@@ -17,14 +17,14 @@ import (
 )
 
 // confined runs the command under bubblewrap.
-func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed bool, output string, err error) {
+func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed bool, output *Log, err error) {
 	arguments, err := s.arguments(dir)
 	if err != nil {
-		return false, "", err
+		return false, nil, err
 	}
 	argumentsIn, argumentsOut, err := os.Pipe()
 	if err != nil {
-		return false, "", err
+		return false, nil, err
 	}
 	defer closeAll(argumentsIn)
 	go func() {
@@ -35,7 +35,7 @@ func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed boo
 	}()
 	reportIn, reportOut, err := os.Pipe()
 	if err != nil {
-		return false, "", err
+		return false, nil, err
 	}
 	defer closeAll(reportIn)
 	report := followReport(reportIn)
@@ -56,12 +56,12 @@ func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed boo
 	running, err := start(cmd)
 	closeAll(reportOut)
 	if err != nil {
-		return false, "", err
+		return false, nil, err
 	}
 	output = running.wait()
 	code, ran := <-report.exitCode
 	if !ran {
-		return false, output, fmt.Errorf("bwrap ended with %s: %s", cmd.ProcessState, strings.TrimSpace(output))
+		return false, output, fmt.Errorf("bwrap ended with %s: %s", cmd.ProcessState, strings.TrimSpace(output.Tail(complaintBytes)))
 	}
 	return code == 0, output, nil
 }

@@ -5,19 +5,14 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"time"
-	"unicode/utf8"
 
 	"landbot/internal/logging"
 )
 
-const (
-	maxOutput = 64 << 10
-	// drainTime bounds the wait for output that a process outside the group still holds open.
-	drainTime = 2 * time.Second
-)
+// drainTime bounds the wait for output that a process outside the group still holds open.
+const drainTime = 2 * time.Second
 
 // groupCommand prepares a process in a session of its own, whose whole group ends with ctx.
 func groupCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
@@ -34,7 +29,7 @@ func killGroup(cmd *exec.Cmd) error { return syscall.Kill(-cmd.Process.Pid, sysc
 type process struct {
 	cmd     *exec.Cmd
 	pipe    *os.File
-	output  tail
+	output  Log
 	drained chan struct{}
 }
 
@@ -60,38 +55,17 @@ func start(cmd *exec.Cmd) (*process, error) {
 }
 
 // wait returns the output once the command has ended, and ends the rest of its group.
-func (p *process) wait() string {
+func (p *process) wait() *Log {
 	defer closeAll(p.pipe)
 	_ = p.cmd.Wait()     // the caller reads ProcessState
 	_ = killGroup(p.cmd) // usually nobody is left
 	_ = p.pipe.SetReadDeadline(time.Now().Add(drainTime))
 	<-p.drained
-	return p.output.String()
+	return &p.output
 }
 
 func closeAll(pipes ...*os.File) {
 	for _, pipe := range pipes {
 		_ = pipe.Close()
 	}
-}
-
-// tail keeps the end of what is written to it.
-type tail struct{ kept []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p...)
-	if len(t.kept) > 2*maxOutput {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-maxOutput:]...)
-	}
-	return len(p), nil
-}
-
-// String is text that any database takes: valid UTF-8 with no NUL.
-func (t *tail) String() string {
-	text := strings.ReplaceAll(strings.ToValidUTF8(string(t.kept), "\uFFFD"), "\x00", "\uFFFD")
-	text = text[max(0, len(text)-maxOutput):]
-	for text != "" && !utf8.RuneStart(text[0]) {
-		text = text[1:]
-	}
-	return text
 }

@@ -2,6 +2,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ const (
 	systemPath   = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 	probeTimeout = time.Minute
 	orDoWithout  = "or set `sandbox: none` to run workers' code unconfined"
+	// complaintBytes is how much output an error quotes.
+	complaintBytes = 4 << 10
 )
 
 // Sandbox runs commands under one set of options. It is safe for concurrent use.
@@ -35,7 +38,7 @@ type Sandbox struct {
 type Result struct {
 	Passed   bool
 	TimedOut bool
-	Output   string // the last 64 KiB of both streams, as valid UTF-8
+	Log      *Log
 }
 
 // New makes sure that commands can be run with these options. The files and folders in hide are
@@ -74,7 +77,7 @@ func (s *Sandbox) probe() error {
 	defer cancel()
 	passed, output, err := s.confined(ctx, dir, "true")
 	if err == nil && !passed {
-		err = fmt.Errorf("an empty command failed: %s", output)
+		err = fmt.Errorf("an empty command failed: %s", output.Tail(complaintBytes))
 	}
 	if err != nil {
 		return fmt.Errorf("bubblewrap does not work here (%w): let this user create user namespaces, %s", err, orDoWithout)
@@ -99,18 +102,18 @@ func (s *Sandbox) Run(ctx context.Context, dir, command string) (Result, error) 
 	case ctx.Err() != nil:
 		return Result{}, fmt.Errorf("sandbox: %w", ctx.Err())
 	case !passed && limited.Err() != nil:
-		return Result{TimedOut: true, Output: output}, nil
+		return Result{TimedOut: true, Log: cmp.Or(output, &Log{})}, nil // the time may run out before it starts
 	case err != nil:
 		return Result{}, fmt.Errorf("sandbox: %w", err)
 	}
-	return Result{Passed: passed, Output: output}, nil
+	return Result{Passed: passed, Log: output}, nil
 }
 
 // unconfined gives the command only a clean environment and a process group of its own.
-func (s *Sandbox) unconfined(ctx context.Context, dir, command string) (passed bool, output string, err error) {
+func (s *Sandbox) unconfined(ctx context.Context, dir, command string) (passed bool, output *Log, err error) {
 	scratch, err := os.MkdirTemp("", "landbot-run-")
 	if err != nil {
-		return false, "", err
+		return false, nil, err
 	}
 	defer removeScratch(scratch)
 	cmd := groupCommand(ctx, shell, "-c", command)
@@ -121,7 +124,7 @@ func (s *Sandbox) unconfined(ctx context.Context, dir, command string) (passed b
 	}
 	running, err := start(cmd)
 	if err != nil {
-		return false, "", err
+		return false, nil, err
 	}
 	output = running.wait()
 	return cmd.ProcessState != nil && cmd.ProcessState.Success(), output, nil

@@ -14,7 +14,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"landbot/internal/config"
 	"landbot/internal/land/sandbox"
@@ -47,9 +46,9 @@ func wantPass(t *testing.T, box *sandbox.Sandbox, dir, command string) string {
 	t.Helper()
 	result := run(t, box, dir, command)
 	if !result.Passed {
-		t.Errorf("%s did not pass: %+v", command, result)
+		t.Errorf("%s did not pass: %s", command, result.Log)
 	}
-	return result.Output
+	return result.Log.String()
 }
 
 func write(t *testing.T, dir string, files testkit.Files) string {
@@ -97,7 +96,7 @@ func TestCommandPassesOrFailsAndWritesToItsCheckout(t *testing.T) {
 		wantPass(t, box, dir, `touch made "$HOME/a" "$TMPDIR/b"`)
 		wantPass(t, box, dir, `test -e made && test ! -e "$HOME/a" && test ! -e "$TMPDIR/b"`)
 		for _, end := range []string{"exit 1", "exit 127", "kill -9 $$", "kill 0"} {
-			if got := run(t, box, dir, "echo out; echo err >&2; "+end); got != (sandbox.Result{Output: "out\nerr\n"}) {
+			if got := run(t, box, dir, "echo out; echo err >&2; "+end); got.Passed || got.TimedOut || got.Log.String() != "out\nerr\n" {
 				t.Errorf("%s gave %+v", end, got)
 			}
 		}
@@ -120,15 +119,6 @@ func TestEnvironmentIsCleanButForTheAdminsVariables(t *testing.T) {
 	})
 }
 
-func TestOnlyTheEndOfAFloodIsKept(t *testing.T) {
-	inBothModes(t, func(t *testing.T, options config.Sandbox) {
-		got := wantPass(t, open(t, options), t.TempDir(), `yes é | head -c 5000000; printf '\377\000the end'`)
-		if len(got) > 64<<10 || len(got) < 63<<10 || !utf8.ValidString(got) || !strings.HasSuffix(got, "\uFFFDthe end") {
-			t.Errorf("got %d bytes, ending %q", len(got), got[max(0, len(got)-20):])
-		}
-	})
-}
-
 func TestChildrenEndWithTheCommand(t *testing.T) {
 	inBothModes(t, func(t *testing.T, options config.Sandbox) {
 		dir := t.TempDir()
@@ -145,7 +135,7 @@ func TestTimeLimitEndsTheWholeTree(t *testing.T) {
 		dir := t.TempDir()
 		_, gone := lifeline(t, dir)
 		got := run(t, open(t, options), dir, "trap '' TERM; echo begun; "+leaveChild+"wait")
-		if got != (sandbox.Result{TimedOut: true, Output: "begun\n"}) {
+		if got.Passed || !got.TimedOut || got.Log.String() != "begun\n" {
 			t.Errorf("got %+v", got)
 		}
 		gone()

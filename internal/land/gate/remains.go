@@ -1,0 +1,63 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"landbot/internal/checks"
+	"landbot/internal/checks/testreport"
+	"landbot/internal/land/sandbox"
+)
+
+// remains is what the gate's command left behind. Without gate.reports, that is only its result.
+type remains struct {
+	sandbox.Result
+	report     *testreport.Report
+	unreadable error // why there is no report; it completes "The gate's command"
+}
+
+// outcome is green only if the exit code and the report both say so.
+func (r remains) outcome() Outcome {
+	outcome := exitOutcome(gateCommand, r.Result)
+	if r.unreadable != nil && r.Passed {
+		what := fmt.Sprintf("%s %v", gateCommand, r.unreadable)
+		if strings.Contains(what, ", which ") {
+			what += "," // the sentence goes on after the clause
+		}
+		return Outcome{Result: Red, Unreported: true, What: what, Output: r.Log.Tail(outputTail)}
+	}
+	if r.unreadable != nil || r.report == nil {
+		return outcome
+	}
+	outcome.Report, outcome.Reported = r.report, true
+	failed, broken := r.report.With(testreport.Failed), slices.Clone(r.report.Broken)
+	if len(failed)+len(broken) == 0 {
+		return outcome
+	}
+	if r.Passed {
+		outcome.Result, outcome.What = Red, gateCommand+" failed, by its report though not by its exit code,"
+	}
+	// Some runners say only on the console why a group did not build.
+	if silent := slices.IndexFunc(broken, func(b testreport.Breakage) bool { return strings.TrimSpace(b.Output) == "" }); silent >= 0 {
+		broken[silent].Output = r.Log.Tail(outputTail)
+	}
+	outcome.Output = checks.Failures(failed, broken)
+	return outcome
+}
+
+// wholeLog adds what the report says to the log, since a command that writes one may print little else.
+func (r remains) wholeLog() *sandbox.Log {
+	switch {
+	case r.unreadable != nil:
+		fmt.Fprintf(r.Log, "\n[landbot: %s %v]\n", gateCommand, r.unreadable)
+	case r.report != nil:
+		for _, test := range r.report.With(testreport.Failed) {
+			fmt.Fprintf(r.Log, "\n[landbot: the report on %s]\n%s\n", test.ID(), test.Output)
+		}
+		for _, breakage := range r.report.Broken {
+			fmt.Fprintf(r.Log, "\n[landbot: the report on %s]\n%s\n", breakage.Group, breakage.Output)
+		}
+	}
+	return r.Log
+}
