@@ -36,6 +36,22 @@ func TestEveryFieldReadsBackAndEmptyOnesAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestAProofLeavesOutWhatItDoesNotKnow(t *testing.T) {
+	for want, proof := range map[string]record.Proof{
+		"old=passed red=failed tests=412 added=3 edited=1": {Old: record.Passed, Red: record.Failed, Tests: 412, Added: 3, Edited: 1},
+		"old=unproven removed=2 edited=0":                  {Old: record.Unproven, Removed: 2},
+		"edited=0":                                         {},
+	} {
+		r := fullRecord()
+		r.Proof = &proof
+		message := r.Message("Merge")
+		got, err := record.Parse(message)
+		if !strings.Contains(message, "\nLanding-Proof: "+want+"\n") || err != nil || !reflect.DeepEqual(got, r) {
+			t.Errorf("want %q; got %+v, %v from:\n%s", want, got.Proof, err, message)
+		}
+	}
+}
+
 func TestSubjectsStayReadable(t *testing.T) {
 	for subject, want := range map[string]string{
 		"Merge wc-3: wordcount -w counts words (#4)": "Merge wc-3: wordcount -w counts words (#4)",
@@ -94,6 +110,8 @@ func TestParseIsStrictAboutWhatItKnows(t *testing.T) {
 		strings.Replace(good, "Landing-Repo", "Landing-Future", 1):   "Landing-Repo is missing",
 		strings.Replace(good, "Epic: wc-3", "Epic: wc-3%zz", 1):      "broken % escape",
 		strings.Replace(good, "behind=2", "behind=some", 1):          "not a number",
+		good + "Landing-Proof: edited=some\n":                        "Landing-Proof edited is not a number",
+		good + "Landing-Proof: old=newer future=1\n":                 "",
 		good + "Landing-Future: a\nLanding-Future: b\nAcked-by: x\n": "",
 		strings.ReplaceAll(good, "\n", "\r\n"):                       "",
 	} {

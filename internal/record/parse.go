@@ -32,6 +32,9 @@ func Parse(message string) (Record, error) {
 		Request: t.word("Request"), Brief: t.word("Brief"),
 		Reverts: t.id("Reverts"), Restores: t.id("Restores"), Reason: t.text("Reason"),
 	}
+	if t.has("Proof") {
+		r.Proof = readProof(t.pairs("Proof"))
+	}
 	if t.has("Approval") {
 		approval := t.pairs("Approval")
 		r.Approval = &Approval{By: approval.word("by"), URL: approval.text("url"), Signature: approval.word("sig")}

@@ -1,5 +1,7 @@
 package record
 
+import "strconv"
+
 // Shown is how one question of a proof was answered. It is empty if the question was not asked.
 type Shown string
 
@@ -20,4 +22,28 @@ type Proof struct {
 	Removed int `json:"removed,omitzero"` // or skipped; only with an owner's approval
 	// Edited counts the test files in which a line was changed or removed, deleted files among them.
 	Edited int `json:"edited"`
+}
+
+// trailer always says edited, so that a proof which had nothing to ask is still told from none.
+func (p *Proof) trailer() string {
+	if p == nil {
+		return ""
+	}
+	count := func(key string, n int) string {
+		if n == 0 {
+			return ""
+		}
+		return pair(key, strconv.Itoa(n))
+	}
+	return pairs(
+		pair("old", word(p.Old)), pair("red", word(p.Red)),
+		count("tests", p.Tests), count("added", p.Added), count("removed", p.Removed), pair("edited", strconv.Itoa(p.Edited)),
+	)
+}
+
+func readProof(f fields) *Proof {
+	return &Proof{
+		Old: Shown(f.word("old")), Red: Shown(f.word("red")),
+		Tests: f.count("tests"), Added: f.count("added"), Removed: f.count("removed"), Edited: f.count("edited"),
+	}
 }

@@ -61,7 +61,7 @@ type Tested struct {
 	Behind    int       `json:"behind,omitzero"` // landings between the run's base and this one
 }
 
-// Approval is an owner's consent to the fenced changes.
+// Approval is an owner's consent to what waits for one, such as a fenced change.
 type Approval struct {
 	By        string `json:"by,omitzero"`
 	URL       string `json:"url,omitzero"`
@@ -89,6 +89,7 @@ func (r Record) Message(subject string) string {
 	trailer("Policy", word(r.Policy))
 	trailer("Run", pairs(pair("id", word(r.Run.ID)), pair("head", word(r.Run.Head))))
 	trailer("Tested", r.Tested.trailer())
+	trailer("Proof", r.Proof.trailer())
 	trailer("Approval", r.Approval.trailer())
 	trailer("Request", word(r.Request))
 	trailer("Brief", word(r.Brief))
