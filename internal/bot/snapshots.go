@@ -72,7 +72,8 @@ func (s *snapshots) forLander(ctx context.Context, snapshot life.Snapshot, decid
 	request, pull := snapshot.Request, snapshot.Pull.Value
 	forLander := land.Request{
 		Key: request.Key, Stored: true, Epic: request.Epic, SHA: request.SHA, By: request.By, Pull: land.PullOf(pull),
-		Briefs: decided.Briefs, Approval: decided.Approval, Unknown: decided.Unknown, Overdue: decided.Overdue,
+		Briefs: decided.Briefs, Approval: decided.Approval, ClearsTests: decided.ClearsTests,
+		Unknown: decided.Unknown, Overdue: decided.Overdue,
 		Patient: request.State == life.New && now.Sub(request.Heard) < life.Lag,
 		Queued:  request.State == life.Queued && !s.policy.Observe, Yielded: request.SetAside > 0,
 	}

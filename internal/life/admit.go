@@ -56,7 +56,9 @@ type Admission struct {
 	Place    time.Time // in the queue; Request.Said breaks a tie
 	Briefs   []Line    // the briefs and grants that count, oldest first
 	Approval *record.Approval
-	approved Line
+	// ClearsTests is set when Approval also lets through what the tests check found.
+	ClearsTests bool
+	approved    Line
 }
 
 // Admit decides what a pass does with a request. Every line is judged again, by today's config and
@@ -90,23 +92,24 @@ func Admit(s Snapshot, policy Policy, now time.Time) Admission {
 func AdmitGiven(ready protocol.Line, given []protocol.Line, policy Policy) (admission Admission) {
 	for _, line := range given {
 		if line.Epic.Is(ready.Epic) {
-			admission.count(Line{Line: line}, ready.SHA, policy, KeyHolder, Account{})
+			admission.count(Line{Line: line, ClearsTests: line.Verb == protocol.Approve}, ready.SHA, policy, KeyHolder, Account{})
 		}
 	}
 	return admission
 }
 
 // count takes a brief, a grant or an approval of the sha, if it comes from someone who may say it.
+// The newest approval counts, but one that clears the tests check gives way only to another that does.
 func (a *Admission) count(line Line, sha object.ID, policy Policy, speaker Speaker, author Account) {
 	if line.Assigns() && policy.objectToBrief(speaker, author) == nil {
 		a.Briefs = append(a.Briefs, line)
 	}
-	if line.Verb != protocol.Approve || line.SHA != sha {
+	if line.Verb != protocol.Approve || line.SHA != sha || a.ClearsTests && !line.ClearsTests {
 		return
 	}
 	if approval, _ := policy.approval(line.Line, speaker, author); approval != nil {
 		approval.URL = line.Link
-		a.Approval, a.approved = approval, line
+		a.Approval, a.ClearsTests, a.approved = approval, line.ClearsTests, line
 	}
 }
 

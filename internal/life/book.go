@@ -139,9 +139,10 @@ func (b *Book) save(request *Request) {
 }
 
 func (b *Book) saveLine(line Line) {
-	b.lines = append(slices.DeleteFunc(b.lines, func(other Line) bool { return other.Key == line.Key }), line)
+	replaced := func(other Line) bool { return other.Key == line.Key }
+	b.lines = append(slices.DeleteFunc(b.lines, replaced), line)
 	b.sortLines()
-	b.changes.Lines = append(b.changes.Lines, line)
+	b.changes.Lines = append(slices.DeleteFunc(b.changes.Lines, replaced), line)
 }
 
 func (b *Book) log(when time.Time, event Event) {

@@ -33,7 +33,7 @@ func (a Admission) Consents(request Request, landings []Landing) []Consent {
 // judged, now that the forge has been read again.
 func (a Admission) Stands(s Snapshot, policy Policy, now time.Time) bool {
 	again := Admit(s, policy, now)
-	sameLine := func(x, y Line) bool { return x.Key == y.Key }
+	sameLine := func(x, y Line) bool { return x.Key == y.Key && x.ClearsTests == y.ClearsTests }
 	return s.Request.State.Open() && again.Unknown == nil && again.Findings == nil &&
 		sameLine(a.approved, again.approved) && slices.EqualFunc(a.Briefs, again.Briefs, sameLine)
 }

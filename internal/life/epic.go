@@ -61,6 +61,9 @@ type Epic struct {
 	Reason  string      `json:"reason,omitempty"` // of blocked; a worker's text
 	Returns int         `json:"returns,omitempty"`
 	Stopped bool        `json:"stopped,omitempty"` // after max_returns
+	// SignedEarly lists the shas with a signed approval that cleared no finding of the tests check.
+	// It outlives the lines, or deleting one would make its signature new again.
+	SignedEarly []object.ID `json:"signed_early,omitempty"`
 
 	Head      object.ID           `json:"head,omitempty"`
 	HeadMoved time.Time           `json:"head_moved,omitzero"`

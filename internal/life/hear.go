@@ -90,6 +90,7 @@ func (b *Book) obey(h Hearing, line Spoken) {
 		b.hearWithdrawal(h, line)
 	case line.Verb == protocol.Approve:
 		b.hearApproval(h, line)
+		b.weighApproval(line.Key, h.Policy)
 	default:
 		b.hearBrief(h, line)
 	}

@@ -8,6 +8,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
+	"landbot/internal/record"
 )
 
 // Landing is a merge on a branch's first-parent chain, and what has become of its work since.
@@ -15,9 +16,10 @@ type Landing struct {
 	Epic   protocol.EpicID // empty for an override
 	Ready  object.ID
 	Merge  object.ID
-	Brief  string    // the key of the newest brief or grant that it used
-	Time   time.Time // git's date
-	Revert Revert    // zero while its work stands
+	Brief  string        // the key of the newest brief or grant that it used
+	Time   time.Time     // git's date
+	Proof  *record.Proof // nil if the tests check did not apply
+	Revert Revert        // zero while its work stands
 	// Turned is the newest first-parent commit that took its work away or brought it back, if any did.
 	Turned     object.ID
 	TurnedTime time.Time
@@ -132,7 +134,7 @@ func (b *Book) brought(s Sighting) []*Request {
 
 func (b *Book) land(request *Request, s Sighting, when time.Time) {
 	request.Base, request.Heeded, request.Note, request.Decided = s.Branch, true, "", when
-	request.Merge, request.Revert, request.Dropped = s.Merge, "", false
+	request.Merge, request.Proof, request.Revert, request.Dropped = s.Merge, s.Proof, "", false
 	if b.moveAlone(request, Landed, nil, when) {
 		b.editEpic(request.Epic, when, func(epic *Epic) { epic.follow(*request) })
 	}

@@ -30,6 +30,8 @@ type Line struct {
 	Leads  bool   `json:"leads,omitempty"` // By is a coordinator or owner
 	Link   string `json:"link"`
 	Said   Moment `json:"said"`
+	// ClearsTests marks an approval that was given after the tests check had shown a finding on its sha.
+	ClearsTests bool `json:"clears_tests,omitempty"`
 }
 
 // SaidBy is who answers for the line.

@@ -56,6 +56,7 @@ func (a Answer) With(outcome Outcome, pushes bool) Answer {
 			break
 		}
 		a.State, a.Merge, a.Earlier, a.Note = Landed, outcome.Merge, outcome.Verdict == checks.AlreadyLanded, ""
+		a.Proof = outcome.Proof
 	default:
 		a.State = Waiting
 	}
@@ -103,7 +104,10 @@ func (b *Book) Settle(key string, outcome Outcome, pass Pass) {
 	b.seat(request, outcome, pass.Poll)
 	request.Base, request.Handoff = pass.Branch, cmp.Or(outcome.Handoff, request.Handoff)
 	answer := request.With(outcome, !pass.Observe)
-	request.Merge, request.Earlier, request.Note = answer.Merge, answer.Earlier, answer.Note
+	request.Merge, request.Proof, request.Earlier, request.Note = answer.Merge, answer.Proof, answer.Earlier, answer.Note
+	if WaitsOnTests(answer.Findings) {
+		request.TestsShown = cmp.Or(request.TestsShown, b.now)
+	}
 	switch answer.State {
 	case Passed:
 		request.Note = NoteObserved

@@ -31,7 +31,7 @@ func (b *Book) hearReady(h Hearing, line Spoken) {
 		return
 	case before != nil:
 		// A line that was edited away and back in takes its old reply over.
-		request.Reply, request.Version = before.Reply, before.Version
+		request.Reply, request.Version, request.TestsShown = before.Reply, before.Version, before.TestsShown
 		request.Reply.Shown = ""
 	case reply.Answer != nil:
 		request.Reply = Reply{ID: reply.ID, Shown: reply.Answer.State}

@@ -6,6 +6,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
+	"landbot/internal/record"
 )
 
 // Answer is all that the reply to a READY says.
@@ -17,6 +18,7 @@ type Answer struct {
 	State    State            `json:"state"`
 	Findings []checks.Finding `json:"findings,omitempty"`
 	Merge    object.ID        `json:"merge,omitempty"`
+	Proof    *record.Proof    `json:"proof,omitempty"` // in Merge's record
 	Revert   object.ID        `json:"revert,omitempty"`
 	Dropped  bool             `json:"dropped,omitempty"`  // reverted by a rewrite of the branch; Revert is its tip then
 	Position int              `json:"position,omitempty"` // in the queue, when it joined
@@ -54,6 +56,8 @@ type Request struct {
 	Failing  time.Time `json:"failing,omitzero"`    // since when
 	SetAside int       `json:"set_aside,omitempty"` // how often
 	RetryAt  time.Time `json:"retry_at,omitzero"`   // until then it sits passes out
+	// TestsShown is when it first waited on a finding of the tests check.
+	TestsShown time.Time `json:"tests_shown,omitzero"`
 
 	Head    object.ID         `json:"head,omitempty"` // the live head that was judged
 	Handoff *protocol.Handoff `json:"handoff,omitempty"`

@@ -138,3 +138,18 @@ func TestAnApprovalHoldsForOneShaOfOneEpicInOneRepository(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApprovalForTestsIsAnApprovalButNotTheOtherWayRound(t *testing.T) {
+	owner := recordtest.NewKey(t)
+	keys := recordtest.Public(owner)
+	plain, err := record.SignApproval(owner, "acme/toy", "wc-3", sha("1"))
+	testkit.Must(t, err)
+	forTests, err := record.SignTestsApproval(owner, "acme/toy", "wc-3", sha("1"))
+	testkit.Must(t, err)
+	if !record.VerifyApproval(keys, "acme/toy", "wc-3", sha("1"), forTests) || !record.VerifyTestsApproval(keys, "acme/toy", "wc-3", sha("1"), forTests) {
+		t.Error("the approval for tests does not verify")
+	}
+	if record.VerifyTestsApproval(keys, "acme/toy", "wc-3", sha("1"), plain) || record.VerifyApproval(keys, "acme/toy", "wc-3", sha("2"), forTests) {
+		t.Error("a signature holds for more than it signs")
+	}
+}

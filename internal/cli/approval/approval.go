@@ -15,7 +15,8 @@ import (
 )
 
 // Print signs the approval of an epic at a sha, both as the owner typed them, and prints its line.
-func Print(out io.Writer, keyFile, repo, givenEpic, givenSHA string) error {
+// With forTests it also accepts what the tests check found.
+func Print(out io.Writer, keyFile, repo, givenEpic, givenSHA string, forTests bool) error {
 	if keyFile == "" {
 		return errors.New("give --key FILE: one of owner_keys, or its .pub file if ssh-agent holds it")
 	}
@@ -34,7 +35,11 @@ func Print(out io.Writer, keyFile, repo, givenEpic, givenSHA string) error {
 	if err != nil {
 		return err
 	}
-	signature, err := record.SignApproval(signer, repo, string(epic), sha)
+	sign := record.SignApproval
+	if forTests {
+		sign = record.SignTestsApproval
+	}
+	signature, err := sign(signer, repo, string(epic), sha)
 	if err != nil {
 		return err
 	}

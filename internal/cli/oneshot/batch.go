@@ -73,7 +73,7 @@ func (r *run) request(ctx context.Context, i int, line protocol.Line) (request l
 		request.Pull.Branch = r.Heads[min(i, len(r.Heads)-1)]
 	}
 	given := life.AdmitGiven(line, r.Directives, terms.Life(r.Repo, r.Policy))
-	request.Briefs, request.Approval = given.Briefs, given.Approval
+	request.Briefs, request.Approval, request.ClearsTests = given.Briefs, given.Approval, given.ClearsTests
 	request.Rules, err = who.Rules(ctx, r.Policy, author)
 	return request, err
 }

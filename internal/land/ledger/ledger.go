@@ -86,7 +86,10 @@ func (l *Ledger) addRecord(id object.ID, commit object.Commit) []turn {
 		// Cloned, or each landing would keep its whole commit object in memory.
 		landing := &life.Landing{
 			Epic: protocol.EpicID(strings.Clone(entry.Epic)), Ready: object.ID(strings.Clone(string(commit.Parents[1]))),
-			Merge: id, Brief: strings.Clone(entry.Brief), Time: commit.Time,
+			Merge: id, Brief: strings.Clone(entry.Brief), Time: commit.Time, Proof: entry.Proof,
+		}
+		if proof := landing.Proof; proof != nil {
+			proof.Old, proof.Red = record.Shown(strings.Clone(string(proof.Old))), record.Shown(strings.Clone(string(proof.Red)))
 		}
 		l.byMerge[id], l.oldest = landing, cmp.Or(l.oldest, id)
 		if entry.Kind == record.Epic {
