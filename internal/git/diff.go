@@ -11,6 +11,12 @@ import (
 
 // Diff lists the paths that differ between two commits or trees, submodules included.
 func (r *Repo) Diff(ctx context.Context, from, to object.ID) ([]object.Change, error) {
+	edits, err := r.Edits(ctx, from, to)
+	return object.ChangesOf(edits), err
+}
+
+// Edits is Diff with each path's old id.
+func (r *Repo) Edits(ctx context.Context, from, to object.ID) ([]object.Edit, error) {
 	out, err := r.run(ctx, call{args: []string{
 		"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", string(from), string(to), "--",
 	}})
@@ -18,17 +24,17 @@ func (r *Repo) Diff(ctx context.Context, from, to object.ID) ([]object.Change, e
 		return nil, err
 	}
 	fields := nulFields(out)
-	changes := make([]object.Change, 0, len(fields)/2)
+	edits := make([]object.Edit, 0, len(fields)/2)
 	for i := 0; i+1 < len(fields); i += 2 {
 		meta := strings.Fields(strings.TrimPrefix(fields[i], ":"))
 		if len(meta) != 5 {
 			return nil, fmt.Errorf("git diff-tree: %q", fields[i])
 		}
-		changes = append(changes, object.Change{
+		edits = append(edits, object.Edit{OldID: object.ID(meta[2]), Change: object.Change{
 			Path: fields[i+1], OldMode: object.Mode(meta[0]), NewMode: object.Mode(meta[1]), NewID: object.ID(meta[3]),
-		})
+		}})
 	}
-	return changes, nil
+	return edits, nil
 }
 
 // Entry is what stands at a path in a commit.

@@ -51,6 +51,36 @@ func (r *Repo) OffFirstParents(ctx context.Context, tips, ids []object.ID) (map[
 	})
 }
 
+// Held returns those of the blobs that stand anywhere in the newest so many commits on tip's
+// first-parent chain. Unless it finds them all early, it reads a whole tree.
+func (r *Repo) Held(ctx context.Context, tip object.ID, commits int, blobs []object.ID) (map[object.ID]bool, error) {
+	held, sought := map[object.ID]bool{}, map[object.ID]bool{}
+	for _, blob := range blobs {
+		sought[blob] = true
+	}
+	if len(sought) == 0 {
+		return held, nil
+	}
+	enough := errors.New("enough")
+	walk := call{args: []string{"rev-list", "--objects", "--no-object-names", "--first-parent", "--max-count=" + strconv.Itoa(commits), string(tip), "--"}}
+	err := r.stream(ctx, walk, func(stdout io.Reader) error {
+		lines := bufio.NewScanner(stdout)
+		for lines.Scan() {
+			if id := object.ID(lines.Text()); sought[id] {
+				held[id] = true
+			}
+			if len(held) == len(sought) {
+				return enough
+			}
+		}
+		return lines.Err()
+	})
+	if errors.Is(err, enough) {
+		return held, nil
+	}
+	return held, err
+}
+
 // ForkPoint is the newest commit on tip's first-parent chain that other contains, if there is one.
 func (r *Repo) ForkPoint(ctx context.Context, tip, other object.ID) (object.ID, error) {
 	out, err := r.output(ctx, "rev-list", "--first-parent", "--parents", string(tip), "^"+string(other), "--")

@@ -37,11 +37,22 @@ func (r *Repo) Patches(ctx context.Context, tip, base object.ID) ([]Patch, error
 	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
-	var patches []Patch
+	return r.patches(ctx, bytes.NewReader(commits), "-M")
+}
+
+// PatchesOf lists what some commits write. It follows a file only where it moves unchanged, which costs nothing.
+func (r *Repo) PatchesOf(ctx context.Context, commits []object.ID) ([]Patch, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	return r.patches(ctx, idLines(commits), "-M100%")
+}
+
+func (r *Repo) patches(ctx context.Context, commits io.Reader, renames string) (patches []Patch, err error) {
 	diff := call{
 		// -c: of a merge, only the files that it took from no parent. --always: empty commits too.
-		args:  []string{"diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--raw", "-M", "-z", "--no-abbrev"},
-		stdin: bytes.NewReader(commits),
+		args:  []string{"diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--raw", renames, "-z", "--no-abbrev"},
+		stdin: commits,
 	}
 	err = r.stream(ctx, diff, func(stdout io.Reader) (err error) {
 		patches, err = readPatches(bufio.NewReaderSize(stdout, 64<<10))

@@ -8,6 +8,9 @@ const (
 	ModeAbsent     Mode = "000000"
 	ModeFile       Mode = "100644"
 	ModeExecutable Mode = "100755"
+	ModeLink       Mode = "120000"
+	ModeFolder     Mode = "040000"
+	ModeSubmodule  Mode = "160000"
 )
 
 // IsRegular reports whether the entry is a file, as opposed to a link, folder or submodule.
@@ -26,3 +29,18 @@ func (c Change) Added() bool { return c.OldMode == ModeAbsent }
 
 // Deleted reports whether the path is gone.
 func (c Change) Deleted() bool { return c.NewMode == ModeAbsent }
+
+// Edit is a change together with what stood at its path.
+type Edit struct {
+	Change
+	OldID ID
+}
+
+// ChangesOf forgets what the edits replaced.
+func ChangesOf(edits []Edit) []Change {
+	changes := make([]Change, len(edits))
+	for i, edit := range edits {
+		changes[i] = edit.Change
+	}
+	return changes
+}
