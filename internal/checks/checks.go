@@ -65,7 +65,7 @@ func Judge(f Facts) []Finding {
 		return head(f)
 	}
 	var findings []Finding
-	for _, check := range []func(Facts) []Finding{head, handoff, run, lane, inScope, fence, secrets, merge, required, review} {
+	for _, check := range []func(Facts) []Finding{head, handoff, run, lane, inScope, fence, secrets, merge, undo, files, required, review} {
 		findings = append(findings, capped(check(f))...)
 	}
 	return findings

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"landbot/internal/checks/ci"
+	"landbot/internal/checks/hazard"
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 	"landbot/internal/protocol/scope"
@@ -21,6 +22,7 @@ type Facts struct {
 	Head     HeadFacts
 	Work     Work
 	Merge    MergeFacts
+	Guarded  GuardFacts
 	Approved bool // an owner approved this sha
 	CI       []ci.Result
 	Reviews  Reviews
@@ -160,6 +162,17 @@ type LostWork struct {
 	HasRevert bool // the sha already contains the revert
 }
 
+// GuardFacts is what the guards that are on have found. What the branch has already is left out.
+type GuardFacts struct {
+	Undone     []Undone
+	Markers    []hazard.Markers
+	Twins      []hazard.Twins
+	Oversized  []Oversized
+	Escapes    []hazard.Escape
+	Attributes []hazard.Attribute
+	OwnRuns    []string // of the run files that the merge changes, those that this epic landed earlier
+}
+
 // Reviews is how the pull request's reviews stand.
 type Reviews struct {
 	Objectors []string // writers whose request for changes stands
@@ -177,6 +190,14 @@ func (f Facts) touched() []object.Change {
 
 // stacked work cannot be told from its predecessor's by merging it.
 func (f Facts) stacked() bool { return len(f.Head.Stacked) > 0 }
+
+// Guarding says which guards can find anything, and so need their facts.
+func (f Facts) Guarding() Guards {
+	if f.Approved || f.stacked() {
+		return Guards{}
+	}
+	return f.Policy.Guards
+}
 
 func (f Facts) needsEvidence() bool {
 	return f.Policy.EvidenceRequired || slices.ContainsFunc(f.Work.Changes, func(c object.Change) bool {

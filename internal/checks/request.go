@@ -59,9 +59,10 @@ func UnknownEditor() Finding {
 	}
 }
 
-// Only reports whether the findings refuse, and for no other reason than this check.
-func Only(check ID, findings []Finding) bool {
-	return VerdictOf(findings) == Refused && slices.Equal(Deciding(findings), []ID{check})
+// Clearable reports whether the findings refuse, and only by checks that an owner's approval clears.
+func Clearable(findings []Finding) bool {
+	stands := func(check ID) bool { return check != Secrets && check != Undo && check != Files }
+	return VerdictOf(findings) == Refused && !slices.ContainsFunc(Deciding(findings), stands)
 }
 
 // NotOnPull answers a READY on an issue.

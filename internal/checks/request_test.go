@@ -54,20 +54,20 @@ func TestALineThatDoesNotCountIsToldWhyAndWhatToDo(t *testing.T) {
 	}.match(t)
 }
 
-func TestOnlyMeansARefusalByThatCheckAlone(t *testing.T) {
-	stranger, outside, onCI := Finding{Check: Author}, Finding{Check: Scope}, Finding{Check: CI, Waiting: true}
+func TestAnApprovalClearsOnlySecretsAndTheGuards(t *testing.T) {
+	leak, fenced := Finding{Check: Secrets}, Finding{Check: Fence, Waiting: true}
 	for name, row := range map[string]struct {
 		found []Finding
 		want  bool
 	}{
-		"that check, twice":        {[]Finding{stranger, stranger}, true},
-		"beside one that waits":    {[]Finding{onCI, stranger}, true},
-		"beside another refusal":   {[]Finding{stranger, outside}, false},
-		"another check":            {[]Finding{outside}, false},
-		"that check, only waiting": {[]Finding{{Check: Author, Waiting: true}}, false},
-		"nothing":                  {nil, false},
+		"all three":              {[]Finding{leak, leak, {Check: Undo}, {Check: Files}}, true},
+		"beside one that waits":  {[]Finding{fenced, {Check: Undo}}, true},
+		"beside another refusal": {[]Finding{leak, {Check: Scope}}, false},
+		"another check":          {[]Finding{{Check: Merge}}, false},
+		"a guard that waits":     {[]Finding{{Check: Undo, Waiting: true}}, false},
+		"nothing":                {nil, false},
 	} {
-		if Only(Author, row.found) != row.want {
+		if Clearable(row.found) != row.want {
 			t.Errorf("%s: want %t", name, row.want)
 		}
 	}

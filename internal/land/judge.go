@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"landbot/internal/checks"
 	"landbot/internal/git"
 	"landbot/internal/git/mirror"
@@ -14,6 +16,7 @@ import (
 	"landbot/internal/land/gate"
 	"landbot/internal/land/terms"
 	"landbot/internal/life"
+	"landbot/internal/logging"
 )
 
 // errContained means that the chain already holds the sha, and has not lost its work.
@@ -58,7 +61,20 @@ func (l *Lander) gather(ctx context.Context, onto *chain, request Request, heads
 	for _, head := range stacked {
 		f.Head.Stacked = append(f.Head.Stacked, heads[head])
 	}
-	if f.Work, err = l.work(ctx, onto.end().Commit, request, j.merged.brought, stacked); err != nil {
+	f.Policy.Guards = checks.Guards(l.Policy.Guards)
+	guards := f.Guarding()
+	group, both := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		defer logging.Recover(&err)
+		f.Work, err = l.work(both, onto.end().Commit, request, j.merged.brought, stacked)
+		return err
+	})
+	group.Go(func() (err error) {
+		defer logging.Recover(&err)
+		f.Guarded, err = l.guard(both, guards, onto, request, j.merged)
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	asked, err := terms.Of(l.Policy, terms.FirstRule(request.Rules, request.Epic, f.Work.Handoff.Content), life.Assign(request.Briefs, l.ledger.Of(request.Epic)))

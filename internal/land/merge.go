@@ -18,6 +18,7 @@ type mergeKey struct {
 // merged is a sha merged onto a commit.
 type merged struct {
 	facts    checks.MergeFacts
+	edits    []object.Edit // facts.Changes, with what each replaces
 	brought  git.Graph
 	tree     object.ID
 	commit   object.ID // unsigned; empty if the merge is not clean
@@ -59,9 +60,10 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 		if m.replaced, err = l.replaced(ctx, ours, request.SHA, m); err != nil {
 			return m, err
 		}
-		if m.facts.Changes, err = repo.Diff(ctx, base.Tree, m.tree); err != nil {
+		if m.edits, err = repo.Edits(ctx, base.Tree, m.tree); err != nil {
 			return m, err
 		}
+		m.facts.Changes = object.ChangesOf(m.edits)
 		m.commit, err = l.scratch(ctx, m.tree, fmt.Sprintf("Trial merge of %s", request.Epic), base.Commit, request.SHA)
 		return m, err
 	})

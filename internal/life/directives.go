@@ -81,14 +81,14 @@ func (b *Book) hearApproval(h Hearing, line Spoken) {
 	b.clearFalseAlarm(line)
 }
 
-// clearFalseAlarm reopens the epic's newest request if only the secrets check refused the approved sha.
+// clearFalseAlarm reopens the epic's newest request if the approval clears all that refused its sha.
 func (b *Book) clearFalseAlarm(approval Spoken) {
 	heeded := b.requestsWhere(func(request *Request) bool { return request.Heeded && request.Epic.Is(approval.Epic) })
 	if len(heeded) == 0 {
 		return
 	}
 	newest := heeded[len(heeded)-1]
-	if newest.SHA == approval.SHA && checks.Only(checks.Secrets, newest.Findings) && b.overtaken(newest) == "" {
+	if newest.SHA == approval.SHA && checks.Clearable(newest.Findings) && b.overtaken(newest) == "" {
 		b.Move(newest, New, nil)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	. "landbot/internal/life"
 )
@@ -72,7 +73,11 @@ func TestAnApprovalClearsAFalseAlarm(t *testing.T) {
 		before func(*scene)
 		want   State
 	}{
-		"when only secrets refused":    {func(s *scene) { s.judged(found(secret)) }, New},
+		"when only secrets refused": {func(s *scene) { s.judged(found(secret)) }, New},
+		"when only guards refused":  {func(s *scene) { s.judged(found([]checks.Finding{{Check: checks.Undo}, {Check: checks.Files}})) }, New},
+		"also beside the fence": {func(s *scene) {
+			s.judged(found(slices.Concat(fenced, secret, []checks.Finding{{Check: checks.Files}})))
+		}, New},
 		"whatever a stranger has said": {func(s *scene) { s.judged(found(secret)); s.say(stranger, readyB) }, New},
 		"not when more was wrong":      {func(s *scene) { s.judged(found(slices.Concat(secret, outOfScope))) }, Refused},
 		"not for another sha":          {func(s *scene) { s.say(author, readyB); s.settle(found(secret)) }, Refused},

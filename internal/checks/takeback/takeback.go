@@ -1,0 +1,87 @@
+// Package takeback holds the rule of the undo check: whether a change takes back all that an
+// earlier one did to a file. It does no I/O.
+package takeback
+
+import (
+	"slices"
+
+	"landbot/internal/git/object"
+)
+
+// Version is what stands at a path at one time.
+type Version struct {
+	Mode object.Mode
+	ID   object.ID // empty if the path is absent
+	Text *Text     // nil if it has no lines to compare, as when it is binary or absent
+}
+
+func (v Version) absent() bool { return v.Mode == object.ModeAbsent }
+
+// text takes an absent file for an empty one.
+func (v Version) text() *Text {
+	if v.absent() {
+		return &Text{}
+	}
+	return v.Text
+}
+
+// Step is one change to a file.
+type Step struct {
+	Before, After Version
+	Revert        bool // it is known to revert something, perhaps from before the steps at hand
+}
+
+// Undone lists the steps of a file's history, oldest first, that a merge takes back. It leaves
+// out a step that was itself a revert, and one that a later step has taken back already.
+func Undone(history []Step, merge Step) []int {
+	if !slices.ContainsFunc(history, merge.takesBack) {
+		return nil // as nearly always, and what follows compares each step with every other
+	}
+	var standing []int
+	for i, step := range history {
+		before := len(standing)
+		standing = slices.DeleteFunc(standing, func(earlier int) bool { return step.takesBack(history[earlier]) })
+		if len(standing) == before && !step.Revert {
+			standing = append(standing, i)
+		}
+	}
+	return slices.DeleteFunc(standing, func(i int) bool { return !merge.takesBack(history[i]) })
+}
+
+func (s Step) takesBack(earlier Step) bool {
+	switch {
+	case earlier.Before.ID == earlier.After.ID:
+		return s.Before.Mode == earlier.After.Mode && s.After.Mode == earlier.Before.Mode
+	case s.Before.ID == s.After.ID:
+		return false
+	case s.After.ID == earlier.Before.ID:
+		return true
+	case earlier.Before.absent(), s.After.absent():
+		return false // it rewrites a new file, or deletes an old one
+	}
+	texts := []*Text{earlier.Before.text(), earlier.After.text(), s.Before.text(), s.After.text()}
+	return !slices.Contains(texts, nil) && linesTakenBack(texts[0], texts[1], texts[2], texts[3])
+}
+
+// linesTakenBack reports whether going from found to left takes back the change from before to
+// after. It judges by the most forgiving view in which that change shows at all.
+func linesTakenBack(before, after, found, left *Text) bool {
+	for v := range views {
+		added, removed := after.beyond(v, before), before.beyond(v, after)
+		undoneIn := func(text *Text) bool { return !text.hasAny(v, added) && text.hasAll(v, removed) }
+		switch {
+		case len(added)+len(removed) == 0:
+			continue
+		case !undoneIn(left) || undoneIn(found):
+			return false
+		case len(removed) == 0:
+			// Rewriting the added lines loses them too. Only taking them back closes the gaps again.
+			return left.hasAll(pairs, before.beyond(pairs, after))
+		case len(added) == 0:
+			// A removed line may be wanted elsewhere. Only taking it back puts it in its old place.
+			return !left.hasAny(pairs, after.beyond(pairs, before))
+		}
+		return true
+	}
+	return false
+}

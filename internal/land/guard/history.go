@@ -1,0 +1,160 @@
+package guard
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"landbot/internal/checks/takeback"
+	"landbot/internal/git"
+	"landbot/internal/git/object"
+)
+
+// A landing is recent if it is among the newest so many first-parent commits, and at most so much older than the newest.
+const (
+	recentCommits = 50
+	recentTime    = 7 * 24 * time.Hour
+)
+
+// landing is a first-parent commit that has a parent.
+type landing struct {
+	object.Commit
+	id         object.ID
+	parentTree object.ID
+}
+
+// history reads the branch backwards, no further than it is asked to.
+type history struct {
+	reader   *git.Reader
+	landings []landing // newest first
+	nextID   object.ID
+	next     object.Commit
+	since    time.Time // a landing before this is not recent
+}
+
+func historyOf(reader *git.Reader, tip object.ID) (*history, error) {
+	commit, err := reader.Commit(tip)
+	return &history{reader: reader, nextID: tip, next: commit, since: commit.Time.Add(-recentTime)}, err
+}
+
+// readBack reads the landings down to the first that is older than since.
+func (h *history) readBack(since time.Time) error {
+	for len(h.landings) < recentCommits && len(h.next.Parents) > 0 && !h.next.Time.Before(since) {
+		parent, err := h.reader.Commit(h.next.Parents[0])
+		if err != nil {
+			return err
+		}
+		h.landings = append(h.landings, landing{Commit: h.next, id: h.nextID, parentTree: parent.Tree})
+		h.nextID, h.next = h.next.Parents[0], parent
+	}
+	return nil
+}
+
+// file is a path that the merge changes, followed back through the landings.
+type file struct {
+	edit  object.Edit
+	path  string           // under which the walk looks for it
+	was   takeback.Version // as far back as the walk has come
+	steps []takeback.Step  // oldest first
+	by    []int            // for each step, its landing's index
+}
+
+// follow takes the files back through the landings from one index on.
+func (h *history) follow(files []*file, from int) error {
+	for i := from; i < len(h.landings); i++ {
+		var differing []found
+		landing := h.landings[i]
+		if err := h.compare(landing.Tree, landing.parentTree, 0, files, &differing); err != nil {
+			return err
+		}
+		var gone map[object.ID]string
+		for _, f := range differing {
+			if f.before.ID == "" && gone == nil {
+				gone = map[object.ID]string{}
+				if err := h.deleted(landing.Tree, landing.parentTree, "", gone); err != nil {
+					return err
+				}
+			}
+			if source, moved := gone[f.was.ID]; moved && f.before.ID == "" {
+				f.path = source
+				continue
+			}
+			f.steps, f.by = slices.Insert(f.steps, 0, takeback.Step{Before: f.before, After: f.was}), slices.Insert(f.by, 0, i)
+			f.was = f.before
+		}
+	}
+	return nil
+}
+
+// found is a file that a landing changed.
+type found struct {
+	*file
+	before takeback.Version
+}
+
+// compare finds the files that differ between two versions of a folder, whose path takes up the
+// first so many bytes of theirs. It opens only the folders that hold one of them and have changed.
+func (h *history) compare(newer, older object.ID, prefix int, files []*file, differing *[]found) error {
+	if newer == older {
+		return nil
+	}
+	before, err := h.reader.Tree(older)
+	if err != nil {
+		return err
+	}
+	below := map[string][]*file{}
+	for _, f := range files {
+		name, _, deeper := strings.Cut(f.path[prefix:], "/")
+		if deeper && older != "" {
+			below[name] = append(below[name], f)
+			continue
+		}
+		entry := before.Find(name)
+		if version := versionOf(entry.Mode, entry.ID()); version != f.was {
+			*differing = append(*differing, found{f, version})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(below)) {
+		after, err := h.reader.Tree(newer)
+		if err == nil {
+			err = h.compare(after.Find(name).Folder(), before.Find(name).Folder(), prefix+len(name)+1, below[name], differing)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleted notes, by their content, the files that the older version of a folder has and the newer lacks.
+func (h *history) deleted(newer, older object.ID, prefix string, gone map[object.ID]string) error {
+	before, err := h.reader.Tree(older)
+	if err != nil {
+		return err
+	}
+	after, err := h.reader.Tree(newer)
+	if err != nil {
+		return err
+	}
+	for _, old := range before {
+		switch entry := after.Find(old.Name); {
+		case entry.Same(old):
+		case old.Mode == object.ModeFolder:
+			if err := h.deleted(entry.Folder(), old.ID(), prefix+old.Name+"/", gone); err != nil {
+				return err
+			}
+		case entry.Mode == object.ModeAbsent:
+			gone[old.ID()] = prefix + old.Name
+		}
+	}
+	return nil
+}
+
+// versionOf takes a folder for no file.
+func versionOf(mode object.Mode, id object.ID) takeback.Version {
+	if mode == object.ModeAbsent || mode == object.ModeFolder {
+		return takeback.Version{Mode: object.ModeAbsent}
+	}
+	return takeback.Version{Mode: mode, ID: id}
+}

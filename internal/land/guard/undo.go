@@ -1,0 +1,246 @@
+package guard
+
+import (
+	"context"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"landbot/internal/checks"
+	"landbot/internal/checks/takeback"
+	"landbot/internal/git/object"
+	"landbot/internal/protocol"
+	"landbot/internal/record"
+)
+
+// Undone lists the files in which the merge takes back a recent landing. waiting names the merges
+// below Onto that have not landed, and generated tells the files that are rebuilt before they land.
+func (m Merge) Undone(ctx context.Context, waiting map[object.ID]protocol.EpicID, generated func(string) bool) ([]checks.Undone, error) {
+	var files []*file
+	for _, edit := range m.Edits {
+		if _, isHandoff := m.Layout.HandoffOf(edit.Path); !isHandoff && !m.Layout.IsRun(edit.Path) && !generated(edit.Path) {
+			files = append(files, &file{edit: edit, path: edit.Path, was: versionOf(edit.OldMode, edit.OldID)})
+		}
+	}
+	if len(files) == 0 {
+		return nil, nil
+	}
+	h, err := historyOf(m.Reader, m.Onto)
+	if err != nil {
+		return nil, err
+	}
+	search := undoSearch{Merge: m, history: h, added: additionsOf(m.Edits), reverts: map[object.ID]map[string]bool{}}
+	suspects, err := search.suspects(ctx, files)
+	if err == nil {
+		err = search.excuseMoves(suspects)
+	}
+	var found []checks.Undone
+	for _, s := range suspects {
+		undone := checks.Undone{Change: s.edit.Change}
+		for _, step := range slices.Backward(s.undone) {
+			if !step.move.Moved() {
+				undone.Landings = append(undone.Landings, h.landings[step.landing].named(waiting))
+			}
+		}
+		if len(undone.Landings) > 0 {
+			found = append(found, undone)
+		}
+	}
+	return found, err
+}
+
+func (l landing) named(waiting map[object.ID]protocol.EpicID) checks.Landing {
+	if epic, waits := waiting[l.id]; waits {
+		return checks.Landing{Epic: epic}
+	}
+	subject, _, _ := strings.Cut(l.Message, "\n")
+	named := checks.Landing{Commit: l.id, Subject: strings.Clone(strings.TrimSpace(subject))}
+	if entry, err := record.Parse(l.Message); err == nil {
+		named.Epic = protocol.EpicID(strings.Clone(entry.Epic))
+	}
+	return named
+}
+
+// undoSearch is the state of one Undone.
+type undoSearch struct {
+	Merge
+	history *history
+	added   additions
+	reverts map[object.ID]map[string]bool // by landing, the paths that it says it reverts
+}
+
+// suspect is a file with steps that the merge takes back, unless it only moves their lines.
+type suspect struct {
+	*file
+	undone []undoneStep
+}
+
+type undoneStep struct {
+	landing int
+	move    takeback.Move
+}
+
+// suspects first looks at the recent landings alone. Only where one seems taken back does it read
+// on, to learn whether that landing was a revert.
+func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, error) {
+	h := s.history
+	if err := h.readBack(h.since); err != nil {
+		return nil, err
+	}
+	recent := len(h.landings)
+	if err := h.follow(files, 0); err != nil {
+		return nil, err
+	}
+	var seeming []*file
+	for _, f := range files {
+		undone, err := s.undone(f, recent)
+		if err != nil {
+			return nil, err
+		}
+		if len(undone) > 0 {
+			seeming = append(seeming, f)
+		}
+	}
+	if len(seeming) == 0 {
+		return nil, nil
+	}
+	if err := h.readBack(time.Time{}); err != nil {
+		return nil, err
+	}
+	if err := h.follow(seeming, recent); err != nil {
+		return nil, err
+	}
+	var suspects []suspect
+	for _, f := range seeming {
+		for i, at := range f.by {
+			paths, err := s.revertedBy(ctx, h.landings[at])
+			if err != nil {
+				return nil, err
+			}
+			f.steps[i].Revert = paths[f.edit.Path] || paths[f.path]
+		}
+		undone, err := s.undone(f, recent)
+		if err != nil {
+			return nil, err
+		}
+		suspects = append(suspects, suspect{f, undone})
+	}
+	return suspects, nil
+}
+
+// undone lists a file's steps that the merge takes back, among those of the newest so many landings.
+func (s undoSearch) undone(f *file, recent int) ([]undoneStep, error) {
+	merge := stepOf(f.edit)
+	if f.edit.Deleted() {
+		merge.After = s.added.successor(f)
+	}
+	// The most common case by far needs no text: an edit to a file that was only created.
+	if len(f.steps) == 0 || len(f.steps) == 1 && f.steps[0].Before.ID == "" && merge.After.ID != "" {
+		return nil, nil
+	}
+	steps, err := s.withTexts(append(slices.Clone(f.steps), merge))
+	if err != nil {
+		return nil, err
+	}
+	var undone []undoneStep
+	steps, merge = steps[:len(f.steps)], steps[len(f.steps)]
+	for _, i := range takeback.Undone(steps, merge) {
+		if f.by[i] < recent {
+			undone = append(undone, undoneStep{f.by[i], takeback.MoveOf(steps[i], merge)})
+		}
+	}
+	return undone, nil
+}
+
+// excuseMoves looks through the merge's files for the lines that the suspects lose.
+func (s undoSearch) excuseMoves(suspects []suspect) error {
+	var moves []takeback.Move
+	for _, suspect := range suspects {
+		for _, step := range suspect.undone {
+			if step.move.Possible() {
+				moves = append(moves, step.move)
+			}
+		}
+	}
+	for _, edit := range s.Edits {
+		if len(moves) == 0 || edit.Deleted() {
+			continue
+		}
+		steps, err := s.withTexts([]takeback.Step{stepOf(edit)})
+		if err != nil {
+			return err
+		}
+		for _, move := range moves {
+			move.See(steps[0])
+		}
+	}
+	return nil
+}
+
+func stepOf(edit object.Edit) takeback.Step {
+	return takeback.Step{Before: versionOf(edit.OldMode, edit.OldID), After: versionOf(edit.NewMode, edit.NewID)}
+}
+
+// withTexts fills in the text of each version that is a file of a size worth reading.
+func (m Merge) withTexts(steps []takeback.Step) ([]takeback.Step, error) {
+	var blobs []object.ID
+	for _, step := range steps {
+		for _, version := range []takeback.Version{step.Before, step.After} {
+			if version.Mode.IsRegular() && !slices.Contains(blobs, version.ID) {
+				blobs = append(blobs, version.ID)
+			}
+		}
+	}
+	sizes, err := m.Reader.Sizes(blobs)
+	if err != nil {
+		return nil, err
+	}
+	blobs = slices.DeleteFunc(blobs, func(blob object.ID) bool { return sizes[blob] > takeback.MaxBytes })
+	texts := map[object.ID]*takeback.Text{}
+	err = m.Reader.Stream(blobs, func(i int, file io.Reader) error {
+		content := make([]byte, sizes[blobs[i]])
+		_, err := io.ReadFull(file, content)
+		texts[blobs[i]] = takeback.ReadText(content)
+		return err
+	})
+	for i, step := range steps {
+		steps[i].Before.Text, steps[i].After.Text = texts[step.Before.ID], texts[step.After.ID]
+	}
+	return steps, err
+}
+
+// additions are the files that the merge adds, by content and by last name.
+type additions struct {
+	byBlob map[object.ID]takeback.Version
+	byName map[string]takeback.Version
+}
+
+func additionsOf(edits []object.Edit) additions {
+	a := additions{map[object.ID]takeback.Version{}, map[string]takeback.Version{}}
+	for _, edit := range edits {
+		if edit.Added() {
+			version := versionOf(edit.NewMode, edit.NewID)
+			a.byBlob[edit.NewID], a.byName[path.Base(edit.Path)] = version, version
+		}
+	}
+	return a
+}
+
+// successor is what a deleted file has become: a new file with content that it once had, or with its last name.
+func (a additions) successor(f *file) takeback.Version {
+	contents := []object.ID{f.edit.OldID}
+	for _, step := range slices.Backward(f.steps) {
+		contents = append(contents, step.Before.ID)
+	}
+	for _, blob := range contents {
+		if version, added := a.byBlob[blob]; added {
+			return version
+		}
+	}
+	if version, added := a.byName[path.Base(f.edit.Path)]; added {
+		return version
+	}
+	return versionOf(object.ModeAbsent, "")
+}
