@@ -4,11 +4,11 @@ import "fmt"
 
 // GateRun is what a failed or undecided run of the gate left behind.
 type GateRun struct {
-	What   string // such as "The check ci/test failed"
-	URL    string
-	Output string
+	What   string `json:"what"` // such as "The check ci/test failed"
+	URL    string `json:"url,omitempty"`
+	Output string `json:"output,omitempty"`
 	// Unstarted is set when CI never began the run, which no worker can mend.
-	Unstarted bool
+	Unstarted bool `json:"unstarted,omitempty"`
 }
 
 // GateFailed returns the epic whose merge turned a green tree red.

@@ -15,14 +15,14 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		if len(chain.merges) == 0 || batch.Hold {
 			return nil
 		}
-		return l.land(ctx, chain, len(chain.merges), gate.Run{Waived: true, Tested: chain.end().Tree}, batch, result)
+		return l.land(ctx, chain, len(chain.merges), gate.Run{Waived: true, Tested: chain.end().Tree}, nil, batch, result)
 	}
 	waiting := chain.forGate()
 	waiting.Revert, waiting.Partial = l.ledger.LastRevert(), chain.shaken || batch.Hold
 	progress, err := l.Gate.Step(ctx, waiting)
 	result.Again, result.Busy, result.Finished, result.Trials = progress.Again, progress.Busy, progress.Finished, progress.Trials
 	result.Chain, result.Suspects = keysOf(chain.merges), keysOf(chain.suspects)
-	result.Stalled, result.Untidy = progress.Stalled, l.Gate.Untidy()
+	result.Stalled, result.Untidy, result.Flakes = progress.Stalled, l.Gate.Untidy(), progress.Flakes
 	if !chain.shaken {
 		l.chained = slices.Clone(result.Chain)
 	}
@@ -30,17 +30,28 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		result.rule(culprit.Key, checks.GateFailed(l.Branch, culprit.Run.Explained()))
 		result.Suspects = slices.DeleteFunc(result.Suspects, func(key string) bool { return key == culprit.Key })
 	}
+	for _, merge := range slices.Concat(chain.merges, chain.aside) {
+		if slices.Contains(progress.Vacuous, merge.request.Key) {
+			result.rule(merge.request.Key, checks.ProvesNothing(l.Branch, merge.tests.policy, merge.tests.changes))
+		}
+	}
+	for _, undecided := range progress.Undecided {
+		result.rule(undecided.Key, checks.GateUndecided(undecided.Run.Explained()))
+		result.setAside(undecided.Key)
+	}
 	switch run := progress.Run.Explained(); {
 	case progress.Land > 0 && !batch.Hold:
-		return cmp.Or(l.land(ctx, chain, progress.Land, progress.Run, batch, result), err)
+		return cmp.Or(l.land(ctx, chain, progress.Land, progress.Run, progress.Shown, batch, result), err)
 	case progress.Stuck > 0:
 		key := result.Chain[progress.Stuck-1]
 		result.rule(key, checks.GateUndecided(run))
 		result.setAside(key)
 	case progress.MainRed:
 		result.MainRed = &progress.Run
-		for _, key := range result.Chain {
-			result.rule(key, checks.BaseIsRed(l.Branch, run))
+		for _, key := range slices.Concat(result.Chain, keysOf(chain.aside)) {
+			if result.Outcomes[key].Verdict == checks.Pass {
+				result.rule(key, checks.BaseIsRed(l.Branch, run))
+			}
 		}
 		// Every prefix is red. The fix may stand behind a bad merge, or conflict with one, so each
 		// merge goes to the back of the queue once.
@@ -66,6 +77,9 @@ func (c *chain) forGate() gate.Chain {
 	}
 	for _, suspect := range c.suspects {
 		waiting.Suspects = append(waiting.Suspects, suspect.tip)
+	}
+	for _, merge := range c.aside {
+		waiting.Aside = append(waiting.Aside, merge.tip)
 	}
 	return waiting
 }

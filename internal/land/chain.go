@@ -12,6 +12,7 @@ import (
 	"landbot/internal/land/gate"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
+	"landbot/internal/record"
 )
 
 // chain is main and, on top of it, an unsigned merge for each request that passes.
@@ -20,6 +21,8 @@ type chain struct {
 	merges []merge
 	// suspects failed the gate and wait outside the chain. Each is merged onto main alone.
 	suspects []merge
+	// aside holds the merges whose proofs keep them out of the chain.
+	aside []merge
 	// provisional holds the keys whose outcome would change if part of the chain landed.
 	provisional []string
 	// shaken is set when a request that had a place could not be judged. The chain then ends
@@ -30,7 +33,9 @@ type chain struct {
 type merge struct {
 	request Request
 	judgement
-	tip gate.Tip
+	tests testing
+	proof *record.Proof // set as it lands
+	tip   gate.Tip
 }
 
 func (c *chain) end() gate.Tip {
@@ -51,28 +56,30 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 	if err != nil {
 		return nil, err
 	}
-	suspected, err := l.suspected(ctx, main, batch)
+	standings, err := l.standings(ctx, main, batch)
 	if err != nil {
 		return nil, err
 	}
 	room, position := l.room(batch), 0
 	for _, request := range batch.Requests {
-		suspect, inWindow := slices.Contains(suspected, request.Key), len(built.merges) < room
+		standing, inWindow := standings[request.Key], len(built.merges) < room
+		held := standing.Doubts != nil && !request.ClearsTests
+		outside := standing.Suspect || standing.Aside || held
 		switch {
 		case request.Unknown != nil:
 		case built.shaken:
 			continue
-		case !suspect && !inWindow && request.Queued && !request.Pull.Closed:
+		case !outside && !inWindow && request.Queued && !request.Pull.Closed:
 			// Beyond the window a request is judged once, against main, and then only keeps its place.
 			position++
 			continue
 		}
 		onto := built
-		if suspect || !inWindow {
+		if standing.Suspect || held || !inWindow && !standing.Aside {
 			onto = bare
 		}
 		outcome, passed, err := l.consider(ctx, onto, request, known[request.SHA], batch.Heads)
-		hadPlace := suspect || inWindow && (request.Queued || slices.Contains(l.chained, request.Key))
+		hadPlace := standing.Suspect || standing.Aside || inWindow && (request.Queued || slices.Contains(l.chained, request.Key))
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
@@ -82,15 +89,16 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 		case err != nil:
 			outcome = life.Outcome{Err: err}
 			built.shaken = built.shaken || hadPlace && !request.Overdue
+		case outcome.Verdict == checks.Pass && held:
+			if findings := checks.BentTests(passed.facts, passed.tests.policy, passed.tests.edits, *standing.Doubts); len(findings) > 0 {
+				outcome.Verdict, outcome.Findings = checks.Waiting, findings
+			}
+			built.aside = append(built.aside, passed)
 		case outcome.Verdict == checks.Pass:
 			position++
 			outcome.Position = position
 			built.provisional = append(built.provisional, request.Key)
-			if suspect {
-				built.suspects = append(built.suspects, passed)
-			} else if inWindow {
-				built.merges = append(built.merges, passed)
-			}
+			built.place(passed, standing, inWindow)
 		case outcome.Verdict == checks.Waiting && passed.behindOthers:
 			built.provisional = append(built.provisional, request.Key)
 		}
@@ -99,12 +107,23 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 	return built, nil
 }
 
-// suspected lists the keys of the requests that the gate keeps out of the chain.
-func (l *Lander) suspected(ctx context.Context, main gate.Tip, batch Batch) ([]string, error) {
+func (c *chain) place(passed merge, standing gate.Standing, inWindow bool) {
+	switch {
+	case standing.Suspect:
+		c.suspects = append(c.suspects, passed)
+	case standing.Aside:
+		c.aside = append(c.aside, passed)
+	case inWindow:
+		c.merges = append(c.merges, passed)
+	}
+}
+
+// standings says, by key, which requests the gate keeps out of the chain.
+func (l *Lander) standings(ctx context.Context, main gate.Tip, batch Batch) (map[string]gate.Standing, error) {
 	if l.Gate == nil || len(batch.Requests) == 0 {
 		return nil, nil
 	}
-	return l.Gate.Suspects(ctx, main)
+	return l.Gate.Standings(ctx, main)
 }
 
 // room is how many merges the chain may hold.

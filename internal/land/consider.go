@@ -42,7 +42,12 @@ func (l *Lander) consider(ctx context.Context, onto *chain, request Request, kno
 		Head: judged.facts.Head.Live, Handoff: judged.facts.Work.Handoff.Content,
 	}
 	made := merge{request: request, judgement: judged, tip: gate.Tip{Key: request.Key, Commit: judged.merged.commit, Tree: judged.merged.tree}}
-	if outcome.Verdict == checks.Pass && (len(onto.merges) == 0 || onto.end().Waived) {
+	if outcome.Verdict != checks.Pass {
+		return outcome, made, nil
+	}
+	made.tests, err = l.testsOf(ctx, onto.end().Tree, request, judged)
+	made.tip.Asks = made.tests.asks
+	if err == nil && !made.tests.needsRuns() && (len(onto.merges) == 0 || onto.end().Waived) {
 		made.tip.Waived, err = l.waives(ctx, onto, judged)
 	}
 	return outcome, made, err

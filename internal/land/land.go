@@ -22,24 +22,25 @@ const pushGrace = 20 * time.Second
 
 // land signs the first count merges of the chain, and moves the branch to them in one push.
 // These are the only commits that landbot ever signs for an epic.
-func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run, batch Batch, result *Result) error {
+func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run, shown map[string]gate.Shown, batch Batch, result *Result) error {
 	merges := chain.merges[:count]
+	rests := []gate.Run{run}
+	for i, merge := range merges {
+		if proof, asked := shown[merge.request.Key]; asked {
+			proof.Edited = checks.Edited(merge.tests.edits)
+			merges[i].proof = &proof.Proof
+			if proof.OldRun != nil {
+				rests = append(rests, *proof.OldRun)
+			}
+		}
+	}
 	signed, tip, err := l.sign(ctx, chain, merges, run)
 	if err != nil {
 		return err
 	}
-	if l.Gate != nil {
-		current, err := l.Gate.Confirm(ctx, run)
-		if err != nil {
-			return err
-		}
-		if current.Result != gate.Green {
-			result.Again = true
-			if current.Result != gate.Running {
-				result.Finished = append(result.Finished, current)
-			}
-			return nil
-		}
+	if green, err := l.stillGreen(ctx, rests, result); err != nil || !green {
+		result.Again = err == nil
+		return err
 	}
 	if stands, err := l.confirm(ctx, merges, batch); err != nil || !stands {
 		result.Again = err == nil
@@ -66,13 +67,34 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 	result.Again = true
 	for i, merge := range merges {
 		outcome := result.Outcomes[merge.request.Key]
-		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, signed[i], 0
+		outcome.Verdict, outcome.Merge, outcome.Position, outcome.Proof = checks.Landed, signed[i], 0, merge.proof
 		result.Outcomes[merge.request.Key] = outcome
 	}
 	if l.Gate == nil {
 		return nil
 	}
 	return l.Gate.Landed(context.WithoutCancel(ctx), run, count)
+}
+
+// stillGreen reads again the runs that a landing rests on.
+func (l *Lander) stillGreen(ctx context.Context, runs []gate.Run, result *Result) (bool, error) {
+	if l.Gate == nil {
+		return true, nil
+	}
+	for _, run := range runs {
+		current, err := l.Gate.Confirm(ctx, run)
+		if err != nil {
+			return false, err
+		}
+		if current.Result == gate.Green {
+			continue
+		}
+		if current.Result != gate.Running {
+			result.Finished = append(result.Finished, current)
+		}
+		return false, nil
+	}
+	return true, nil
 }
 
 // push outlives a shutdown by pushGrace, so that a clean stop knows what it did.
@@ -121,7 +143,7 @@ func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested
 	request := merge.request
 	entry := record.Record{
 		Kind: record.Epic, Epic: string(request.Epic), Ready: request.SHA, Pull: request.Pull.URL, By: request.By,
-		Tested: tested, Approval: request.Approval, Brief: merge.brief, Restores: merge.merged.restores,
+		Tested: tested, Proof: merge.proof, Approval: request.Approval, Brief: merge.brief, Restores: merge.merged.restores,
 	}
 	if request.Stored {
 		entry.Request = request.Key

@@ -26,6 +26,9 @@ func (s *State) Forget(rules Rules, chain Chain, now time.Time) {
 	if chain.Revert != "" && chain.Revert != s.Revert {
 		s.Revert = chain.Revert
 		s.Drop(func(run Run) bool { return run.Result == Green })
+		for i := range s.Proofs {
+			s.Proofs[i].OldPassed, s.Proofs[i].OldRun = false, nil
+		}
 	}
 	if s.Stalled != nil && now.Sub(s.Stalled.Ended) > stalledLife {
 		s.Stalled = nil
@@ -34,7 +37,8 @@ func (s *State) Forget(rules Rules, chain Chain, now time.Time) {
 	if chain.Partial {
 		return
 	}
-	s.prune(slices.Concat(chain.Tips, chain.Suspects))
+	s.shelve(chain.all())
+	s.prune(chain)
 	red := s.RedMain
 	if red != nil && now.Sub(red.Ended) > retestRedMain && len(s.Running()) == 0 && s.trial(red.Tree).Failures > rules.Retries {
 		s.Drop(func(run Run) bool { return run.Result == Red })
@@ -50,11 +54,14 @@ func (s *State) voidWaivers(chain Chain) {
 	})
 }
 
-// prune forgets the runs on trees that are not among the tips, which frees their slots.
-func (s *State) prune(tips []Tip) {
-	wanted := make(map[object.ID]bool, len(tips))
-	for _, tip := range tips {
+// prune forgets the runs on trees that neither the chain nor a proof needs, which frees their slots.
+func (s *State) prune(chain Chain) {
+	wanted := map[object.ID]bool{}
+	for _, tip := range slices.Concat(chain.Tips, chain.Suspects) {
 		wanted[tip.Tree] = true
+	}
+	for _, tree := range s.ProofTrees() {
+		wanted[tree] = true
 	}
 	spare := keptGreens
 	for i, run := range slices.Backward(s.Runs) {

@@ -62,9 +62,3 @@ func (r Run) Begun() time.Time {
 	}
 	return r.Restarted
 }
-
-// Flake is a test that failed and then passed on one tree.
-type Flake struct {
-	Test string        // its ID
-	Cost time.Duration // its share of the run that it failed
-}

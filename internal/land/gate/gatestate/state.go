@@ -9,15 +9,18 @@ import (
 	"slices"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/queue"
 )
 
 // Rules are a gate's settings.
 type Rules struct {
-	Policy  string // results count only under the settings that gave them
-	Slots   int
-	Retries int
+	Policy     string // results count only under the settings that gave them
+	Slots      int
+	Retries    int
+	Reports    bool     // runs say how each test ended
+	Quarantine []string // tests whose failure alone fails no run
 	// Fixed is set when the chain is history, which no merge can leave.
 	Fixed bool
 }
@@ -27,14 +30,16 @@ type Tip struct {
 	Key    string // of the request that its last merge lands; empty for main
 	Commit object.ID
 	Tree   object.ID
-	Waived bool     // the prefix may land untested; on main, that there are no tests at all
-	Brings []string // the suspects whose commits its last merge brings along
+	Waived bool      // the prefix may land untested; on main, that there are no tests at all
+	Brings []string  // the suspects whose commits its last merge brings along
+	Asks   Questions // of its last merge
 }
 
 // Chain is what waits to land, as one pass sees it.
 type Chain struct {
 	Tips     []Tip     // Tips[0] is main, and Tips[k] the chain after k merges
 	Suspects []Tip     // those that State.Suspected names and that still pass, each merged onto main
+	Aside    []Tip     // those that their Standing keeps out of the chain
 	Revert   object.ID // the newest revert on the branch, if one is known
 	// Partial is set when merges may be missing from the end. Nothing is then started, stopped,
 	// forgotten or blamed.
@@ -42,6 +47,11 @@ type Chain struct {
 }
 
 func (c Chain) main() Tip { return c.Tips[0] }
+
+func (c Chain) all() []Tip { return slices.Concat(c.Tips, c.Suspects, c.Aside) }
+
+// untried is the trial of a tree that has no run.
+var untried queue.Trial
 
 // State is what a gate remembers between passes and restarts. The zero value knows nothing.
 type State struct {
@@ -52,11 +62,14 @@ type State struct {
 	Suspects []Suspect     `json:"suspects,omitempty"`
 	Revert   object.ID     `json:"revert,omitempty"`  // the newest revert that has voided green runs
 	Stalled  *Run          `json:"stalled,omitempty"` // a run that never began, if none has given a verdict since
+	Proofs   []Proof       `json:"proofs,omitempty"`
+	Failures []Failure     `json:"failures,omitempty"`
 }
 
 // Clone is a copy that no change to the original reaches.
 func (s State) Clone() State {
 	s.Runs, s.Suspects = slices.Clone(s.Runs), slices.Clone(s.Suspects)
+	s.Proofs, s.Failures = slices.Clone(s.Proofs), slices.Clone(s.Failures)
 	return s
 }
 
@@ -111,6 +124,11 @@ func (s *State) Take(run Run, outcome Outcome, now time.Time) Run {
 	}
 	s.Drop(func(old Run) bool { return old.Candidate == run.Candidate })
 	s.Add(run)
+	for i, proof := range s.Proofs {
+		if proof.OldRun != nil && proof.OldRun.Candidate == run.Candidate {
+			s.Proofs[i].OldPassed, s.Proofs[i].OldRun = false, nil
+		}
+	}
 	return run
 }
 
@@ -157,4 +175,34 @@ func (s *State) last(tree object.ID, result Result) (Run, bool) {
 		}
 	}
 	return Run{}, false
+}
+
+// newest is the last run of a tree that tested it and gave a verdict.
+func (s *State) newest(tree object.ID) (Run, bool) {
+	if run, passed := s.last(tree, Green); passed {
+		return run, !run.Waived
+	}
+	return s.last(tree, Red)
+}
+
+// Standing is why a request stays out of the chain. The zero value lets it in.
+type Standing struct {
+	Suspect bool // it failed the gate, and waits for an alibi
+	Aside   bool // its proof is being looked into, or is slow; it keeps its place in the queue
+	// Doubts makes it wait outside the queue, unless an owner has approved it since.
+	Doubts *checks.Doubts
+}
+
+// Standings is by the request's key.
+func (s *State) Standings(rules Rules, main Tip) map[string]Standing {
+	standings := map[string]Standing{}
+	for _, proof := range s.Proofs {
+		if s.Policy == rules.Policy {
+			standings[proof.Key] = Standing{Aside: proof.aside(), Doubts: proof.Doubts}
+		}
+	}
+	for _, key := range s.Suspected(rules, main) {
+		standings[key] = Standing{Suspect: true}
+	}
+	return standings
 }

@@ -1,0 +1,86 @@
+package gatestate
+
+import (
+	"slices"
+
+	"landbot/internal/checks/testreport"
+)
+
+func (r Rules) quarantines(test testreport.Test) bool {
+	return slices.Contains(r.Quarantine, test.ID())
+}
+
+// lost lists the tests that passed before and did not after. A quarantined test may fail, and one
+// that the granted source declares may go.
+func (r Rules) lost(before, after *testreport.Report, granted string) []testreport.Test {
+	return slices.DeleteFunc(testreport.Lost(before, after), func(test testreport.Test) bool {
+		if test.Status == testreport.Failed {
+			return r.quarantines(test)
+		}
+		return granted != "" && after != nil && test.DeclaredIn(granted)
+	})
+}
+
+func withoutFailures(tests []testreport.Test) []testreport.Test {
+	return slices.DeleteFunc(tests, func(test testreport.Test) bool { return test.Status == testreport.Failed })
+}
+
+// forgive turns green the runs in which only quarantined tests failed, and every other test that
+// passes on main passed. A failing test can take others down with it, unreported.
+func (s *State) forgive(rules Rules, main Tip) {
+	if len(rules.Quarantine) == 0 {
+		return
+	}
+	for _, run := range slices.Clone(s.Runs) {
+		failed := run.Report.With(testreport.Failed)
+		other := func(test testreport.Test) bool { return !rules.quarantines(test) }
+		if run.Result != Red || run.TimedOut || len(failed) == 0 || len(run.Report.Broken) > 0 || slices.ContainsFunc(failed, other) {
+			continue
+		}
+		yardstick, known := s.newest(main.Tree)
+		if !known || slices.ContainsFunc(testreport.Lost(yardstick.Report, run.Report), other) {
+			continue
+		}
+		if newest, _ := s.newest(run.Tree); newest.Candidate == run.Candidate {
+			run.Outcome = Outcome{Result: Green, Reported: true, Report: run.Report}
+			s.Add(run)
+		}
+	}
+}
+
+// losses finds the green prefixes whose runs lack tests that passed before them, and marks the
+// proof of a merge that is alone in between. It goes by the runs that the chain has anyway.
+func (s *State) losses(rules Rules, tips []Tip) (lossy map[int]bool) {
+	main, known := s.newest(tips[0].Tree)
+	if !rules.Reports || !known {
+		return nil
+	}
+	lossy = map[int]bool{}
+	var (
+		yardstick, sound = main.Report, 0 // sound is the longest prefix that is known to lose nothing
+		answerable       bool             // a merge after that one must keep every test
+		granted          string
+	)
+	for k := 1; k < len(tips); k++ {
+		proof := s.proof(tips[k])
+		bound := proof != nil && proof.Doubts == nil
+		answerable, granted = answerable || bound, granted+tips[k].Asks.Granted
+		run, finished := s.newest(tips[k].Tree)
+		if !finished || run.Report == nil && (!run.Unreported || s.trial(run.Tree).Failures <= rules.Retries) {
+			continue
+		}
+		if !answerable || run.Report != nil && len(withoutFailures(rules.lost(yardstick, run.Report, granted))) == 0 {
+			sound, answerable = k, false
+			if run.Result == Green {
+				yardstick, granted = run.Report, ""
+			}
+			continue
+		}
+		lossy[k] = run.Result == Green
+		// The first merge is compared as its proof compares it, so there the two cannot disagree for ever.
+		if (lossy[k] || run.Unreported) && bound && sound == k-1 && (proof.Acquitted != run.Tree || k == 1 && lossy[k]) {
+			proof.Lossy = true
+		}
+	}
+	return lossy
+}
