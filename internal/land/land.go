@@ -73,7 +73,7 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 	if l.Gate == nil {
 		return nil
 	}
-	return l.Gate.Landed(context.WithoutCancel(ctx), run, count)
+	return l.Gate.Landed(context.WithoutCancel(ctx), run, keysOf(merges))
 }
 
 // stillGreen reads again the runs that a landing rests on.

@@ -52,7 +52,7 @@ func (w *world) pass(polling bool) (pushed bool) {
 			return true
 		}
 		if pushed {
-			w.db.gate.Landed(decision.Run, len(landing))
+			w.db.gate.Landed(decision.Run, make([]string, len(landing)))
 		}
 	}
 	w.settle(requests, results)

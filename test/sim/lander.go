@@ -147,7 +147,7 @@ func (l *lander) conclude(decision gatestate.Decision, chain gatestate.Chain) er
 		for _, tip := range chain.Tips[1 : decision.Land+1] {
 			l.remove(l.trees[tip.Tree].merged, Landed)
 		}
-		l.state.Landed(decision.Run, decision.Land)
+		l.state.Landed(decision.Run, make([]string, decision.Land))
 	case decision.Stuck > 0:
 		l.remove(l.trees[chain.Tips[decision.Stuck].Tree].merged, SetAside)
 	case decision.MainRed && !l.Break.spoils(l.main, l.main.failed):

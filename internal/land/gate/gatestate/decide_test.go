@@ -89,10 +89,10 @@ func TestBlameNeedsAFreshAlibi(t *testing.T) {
 			runs: "m:green@3 ma:red@2", suspects: "a", twist: func(c *Chain) { c.Suspects[0].Tree = "other" }, want: "rebuild",
 		},
 		"a suspect that is withdrawn is forgotten": {
-			runs: "m:green@3 ma:red@2", suspects: "a", twist: func(c *Chain) { c.Suspects = nil }, want: "",
+			runs: "m:green@3 ma:red@2", suspects: "a", twist: func(c *Chain) { c.Suspects = nil }, left: "m:green@3",
 		},
 		"main's run then ends": {
-			runs: "m:green@1 ma:red@2 m:running@3", suspects: "a", twist: func(c *Chain) { c.Suspects = nil }, left: "m:green@1 ma:red@2",
+			runs: "m:green@1 ma:red@2 m:running@3", suspects: "a", twist: func(c *Chain) { c.Suspects = nil }, left: "m:green@1",
 		},
 	})
 }
@@ -175,8 +175,8 @@ func TestPartialChainOnlyLands(t *testing.T) {
 func TestOnlyConvictionsAndTestedLandingsMakeHistory(t *testing.T) {
 	s := stateOf("m:green@1 ma:red@2 mb:red@0").suspecting("ab")
 	s.Decide(Rules{Slots: 1}, chainOf("", "ab"), at(3))
-	s.Landed(runOf("mc:waived@3"), 5)
-	s.Landed(runOf("md:green@3"), 2)
+	s.Landed(runOf("mc:waived@3"), make([]string, 5))
+	s.Landed(runOf("md:green@3"), make([]string, 2))
 	if want := (queue.History{}).Observe(0, 1).Observe(2, 0); s.History != want {
 		t.Errorf("got %+v, want %+v", s.History, want)
 	}

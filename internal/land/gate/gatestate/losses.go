@@ -77,8 +77,10 @@ func (s *State) losses(rules Rules, tips []Tip) (lossy map[int]bool) {
 			continue
 		}
 		lossy[k] = run.Result == Green
+		// Any other failed run is the gate's to blame, unless main is red too.
+		telling := lossy[k] || run.Unreported || s.RedMain != nil
 		// The first merge is compared as its proof compares it, so there the two cannot disagree for ever.
-		if (lossy[k] || run.Unreported) && bound && sound == k-1 && (proof.Acquitted != run.Tree || k == 1 && lossy[k]) {
+		if telling && bound && sound == k-1 && (proof.Acquitted != run.Tree || k == 1 && lossy[k]) {
 			proof.Lossy = true
 		}
 	}

@@ -41,6 +41,8 @@ type Proof struct {
 	Basis string `json:"basis"`
 	Trees
 	Aimed time.Time `json:"aimed"` // when Trees were chosen
+	// Leans lists the keys of the merges, not landed yet, whose changes to tests are in Old.
+	Leans []string `json:"leans,omitempty"`
 
 	OldPassed bool `json:"old_passed,omitempty"`
 	OldRun    *Run `json:"old_run,omitempty"` // the green run behind that, to be read again before the push
@@ -158,8 +160,29 @@ func (s *State) ground(tip, main Tip) object.ID {
 	return main.Tree
 }
 
+// leans lists the merges before a tip that may change tests.
+func leans(chain Chain, tip Tip) (keys []string) {
+	at := slices.IndexFunc(chain.Tips, func(before Tip) bool { return before.Tree == tip.Asks.Base })
+	for _, before := range chain.Tips[1 : max(at, 0)+1] {
+		if asks := before.Asks; asks.Basis == "" || asks.Old != "" || asks.Granted != "" {
+			keys = append(keys, before.Key)
+		}
+	}
+	return keys
+}
+
+// relean asks the first question anew if tests that it was put with will not land, since those may
+// have been bent.
+func (p *Proof) relean(standing []string) {
+	if p.Doubts == nil && slices.ContainsFunc(p.Leans, func(key string) bool { return !slices.Contains(standing, key) }) {
+		p.OldPassed, p.OldRun, p.Trees, p.Leans = false, nil, Trees{}, nil
+	}
+}
+
 // follow keeps a proof's trees as they are for as long as their runs can still answer it.
-func (s *State) follow(proof *Proof, tip Tip, ground object.ID, now time.Time) {
+func (s *State) follow(proof *Proof, tip Tip, chain Chain, now time.Time) {
+	proof.relean(leans(chain, tip))
+	ground := s.ground(tip, chain.main())
 	atFront := tip.Asks.Base == ground
 	begun := slices.ContainsFunc(proof.asked(), func(tree object.ID) bool { return s.trial(tree) != untried })
 	switch {
@@ -172,12 +195,16 @@ func (s *State) follow(proof *Proof, tip Tip, ground object.ID, now time.Time) {
 	case proof.Doubted && (proof.onMain() || !atFront), !proof.Doubted && begun:
 		return
 	}
-	proof.aim(tip, ground, now)
+	proof.aim(tip, chain, ground, now)
 }
 
-func (p *Proof) aim(tip Tip, ground object.ID, now time.Time) {
+func (p *Proof) aim(tip Tip, chain Chain, ground object.ID, now time.Time) {
 	trees := Trees{Main: ground, Base: tip.Asks.Base, Own: tip.Tree, Old: tip.Asks.Old, Red: tip.Asks.Red}
-	if p.Trees != trees {
-		p.Trees, p.Aimed = trees, now
+	if p.Trees == trees {
+		return
+	}
+	p.Trees, p.Aimed = trees, now
+	if p.Old != "" && !p.OldPassed {
+		p.Leans = leans(chain, tip)
 	}
 }

@@ -44,8 +44,8 @@ func (s *State) prove(rules Rules, chain Chain, now time.Time) proving {
 			continue
 		}
 		before := *proof
-		if !s.keepsHolding(rules, proof, tip, chain.main(), now, &p) {
-			q := s.inquire(rules, proof, tip, chain.main(), now)
+		if !s.keepsHolding(rules, proof, tip, chain, now, &p) {
+			q := s.inquire(rules, proof, tip, chain, now)
 			proof.Slow = q.open && (proof.Slow || k >= 1 && s.keepsWaiting(proof, chain.Tips[k+1:], now))
 			if q.open && k >= 1 {
 				p.blocked = min(p.blocked, k)
@@ -60,13 +60,14 @@ func (s *State) prove(rules Rules, chain Chain, now time.Time) proving {
 }
 
 // keepsHolding reports whether a proof's findings stand, and has their run repeated if main has moved.
-func (s *State) keepsHolding(rules Rules, proof *Proof, tip, main Tip, now time.Time, p *proving) bool {
+func (s *State) keepsHolding(rules Rules, proof *Proof, tip Tip, chain Chain, now time.Time, p *proving) bool {
+	main := chain.main()
 	if !proof.holds(tip) {
 		proof.Repeating = false
 		return false
 	}
 	if proof.Doubts.Any() && tip.Asks.Base == main.Tree && (proof.Own == "" || !proof.Repeating && proof.Main != main.Tree) {
-		proof.aim(tip, main.Tree, now)
+		proof.aim(tip, chain, main.Tree, now)
 		proof.Repeating = true
 	}
 	if !proof.Repeating || proof.Own == "" {
@@ -86,19 +87,18 @@ func (s *State) keepsHolding(rules Rules, proof *Proof, tip, main Tip, now time.
 	return true
 }
 
-func (s *State) inquire(rules Rules, proof *Proof, tip, main Tip, now time.Time) *inquiry {
-	ground := s.ground(tip, main)
-	s.follow(proof, tip, ground, now)
+func (s *State) inquire(rules Rules, proof *Proof, tip Tip, chain Chain, now time.Time) *inquiry {
+	s.follow(proof, tip, chain, now)
 	q := &inquiry{state: s, rules: rules, proof: proof, tip: tip}
 	q.ask()
 	if q.stale && !q.doubt {
-		proof.aim(tip, ground, now)
+		proof.aim(tip, chain, s.ground(tip, chain.main()), now)
 		q = &inquiry{state: s, rules: rules, proof: proof, tip: tip}
 		q.ask()
 	}
 	proof.Doubted = q.doubt && q.open
 	if rules.Reports {
-		q.run(main.Tree) // every landing is compared with main's report
+		q.run(chain.main().Tree) // every landing is compared with main's report
 	}
 	return q
 }

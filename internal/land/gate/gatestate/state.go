@@ -132,14 +132,18 @@ func (s *State) Take(run Run, outcome Outcome, now time.Time) Run {
 	return run
 }
 
-// Landed notes that main moved, by so many merges, to the tree that a green run tested.
-func (s *State) Landed(run Run, merges int) {
+// Landed notes that main moved, by the merges with these keys, to the tree that a green run tested.
+func (s *State) Landed(run Run, keys []string) {
+	for i, proof := range s.Proofs {
+		s.Proofs[i].Leans = slices.DeleteFunc(slices.Clone(proof.Leans), func(key string) bool { return slices.Contains(keys, key) })
+	}
+	s.Proofs = slices.DeleteFunc(s.Proofs, func(proof Proof) bool { return slices.Contains(keys, proof.Key) })
 	if run.Waived {
 		return
 	}
 	run.Tree = run.Tested
 	s.Add(run)
-	s.History = s.History.Observe(merges, 0)
+	s.History = s.History.Observe(len(keys), 0)
 }
 
 // Drop forgets runs, which ends those under way.

@@ -99,8 +99,8 @@ func TestRestartedFailureNeedsANewerAlibi(t *testing.T) {
 func TestLandingMakesTheTestedTreeGreen(t *testing.T) {
 	s, run := &State{}, runOf("ma:green@1")
 	run.Tested = "rebuilt"
-	s.Landed(run, 1)
-	s.Landed(runOf("mb:waived@1"), 1)
+	s.Landed(run, make([]string, 1))
+	s.Landed(runOf("mb:waived@1"), make([]string, 1))
 	if !s.trial("rebuilt").Green || len(s.Runs) != 1 {
 		t.Errorf("got %+v", s.Runs)
 	}
