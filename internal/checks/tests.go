@@ -103,7 +103,7 @@ func DidNotRun(gone []testreport.Test) string {
 // BentTests lists what an owner must see before an epic may land with its tests as they are.
 func BentTests(f Facts, policy TestPolicy, edits []TestEdit, doubts Doubts) []Finding {
 	var findings []Finding
-	approve := fmt.Sprintf("If that is meant, wait for an owner to %s; an earlier approval does not count.", approving(f))
+	approve := fmt.Sprintf("If that is meant, wait for an owner to %s; an earlier approval does not count.", approvingTests(f))
 	wait := func(finding Finding) {
 		finding.Check, finding.Waiting = Tests, true
 		findings = append(findings, finding)
@@ -137,6 +137,11 @@ func BentTests(f Facts, policy TestPolicy, edits []TestEdit, doubts Doubts) []Fi
 		}
 	}
 	return capped(findings)
+}
+
+// approvingTests asks for a signature of its own, since anyone can post again one that was made for the fence.
+func approvingTests(f Facts) string {
+	return strings.Replace(approving(f), "landbot approve", "landbot approve --tests", 1)
 }
 
 // lostTests names the lost tests of one kind, or is empty.

@@ -33,7 +33,7 @@ type chain struct {
 type merge struct {
 	request Request
 	judgement
-	tests testing
+	tests testFacts
 	proof *record.Proof // set as it lands
 	tip   gate.Tip
 }

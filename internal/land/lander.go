@@ -36,7 +36,7 @@ type Lander struct {
 	ledger     ledger.Ledger
 	works      memo[workKey, checks.Work]
 	merges     memo[mergeKey, merged]
-	testings   memo[testingKey, testing]
+	tests      memo[testsKey, testFacts]
 	handmade   handmade
 	guards     guardMemos
 	generation int // of the mirror that holds the remembered merges
@@ -89,7 +89,7 @@ func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 func (l *Lander) sweepMemos() {
 	l.works.sweep()
 	l.merges.sweep()
-	l.testings.sweep()
+	l.tests.sweep()
 	l.handmade.sweep()
 	l.guards.sweep()
 }

@@ -17,30 +17,30 @@ import (
 // maxGranted is how many bytes of granted test files are read, to see which tests they declare.
 const maxGranted = 4 << 20
 
-// testing is what git says about a merge's tests. Its zero value means that the check does not apply.
-type testing struct {
+// testFacts is what git says about a merge's tests. Its zero value means that the check does not apply.
+type testFacts struct {
 	policy  checks.TestPolicy
 	changes checks.SortedChanges
 	edits   []checks.TestEdit
 	asks    gate.Questions
 }
 
-// testingKey names trees, so the answer outlives a landing, which gives every merge a new commit.
-type testingKey struct {
+// testsKey names trees, so the answer outlives a landing, which gives every merge a new commit.
+type testsKey struct {
 	sha, base, tree object.ID
 	policy          string
 }
 
 // testsOf gathers what the tests check needs to know about a merge that passes every other check.
-func (l *Lander) testsOf(ctx context.Context, base object.ID, request Request, judged judgement) (testing, error) {
+func (l *Lander) testsOf(ctx context.Context, base object.ID, request Request, judged judgement) (testFacts, error) {
 	rule := terms.FirstRule(request.Rules, request.Epic, judged.facts.Work.Handoff.Content)
 	policy, applies := terms.Tests(l.Policy, rule, life.Assign(request.Briefs, l.ledger.Of(request.Epic)))
 	if !applies || l.Gate == nil {
-		return testing{}, nil
+		return testFacts{}, nil
 	}
-	key := testingKey{request.SHA, base, judged.merged.tree, fmt.Sprintf("%s %t %q", request.Epic.Key(), policy.RedFirst, policy.Granted)}
-	tests, err := l.testings.get(key, func() (testing, error) {
-		tests := testing{policy: policy, changes: checks.SortChanges(judged.facts, policy)}
+	key := testsKey{request.SHA, base, judged.merged.tree, fmt.Sprintf("%s %t %q", request.Epic.Key(), policy.RedFirst, policy.Granted)}
+	tests, err := l.tests.get(key, func() (testFacts, error) {
+		tests := testFacts{policy: policy, changes: checks.SortChanges(judged.facts, policy)}
 		err := l.question(ctx, &tests, key)
 		return tests, err
 	})
@@ -50,7 +50,7 @@ func (l *Lander) testsOf(ctx context.Context, base object.ID, request Request, j
 }
 
 // question makes the trees that the gate is asked about.
-func (l *Lander) question(ctx context.Context, tests *testing, key testingKey) error {
+func (l *Lander) question(ctx context.Context, tests *testFacts, key testsKey) error {
 	repo, changes, asks := l.Mirror.Git(), tests.changes, &tests.asks
 	undoing, granted, err := l.undoing(ctx, key, changes)
 	if err != nil {
@@ -91,7 +91,7 @@ func (l *Lander) question(ctx context.Context, tests *testing, key testingKey) e
 
 // undoing lists the changes that would give a merge back the tests that its base has, and apart
 // from those the granted files.
-func (l *Lander) undoing(ctx context.Context, key testingKey, changes checks.SortedChanges) (tests, granted []object.Change, err error) {
+func (l *Lander) undoing(ctx context.Context, key testsKey, changes checks.SortedChanges) (tests, granted []object.Change, err error) {
 	if len(changes.Tests)+len(changes.Granted) == 0 {
 		return nil, nil, nil
 	}
@@ -140,4 +140,4 @@ func pathsOf(changes []object.Change) []string {
 }
 
 // needsRuns reports whether the tests check has anything to ask the gate, so that nothing may waive it.
-func (t testing) needsRuns() bool { return t.policy.Reports || t.asks.Old != "" || t.asks.Red != "" }
+func (t testFacts) needsRuns() bool { return t.policy.Reports || t.asks.Old != "" || t.asks.Red != "" }

@@ -69,6 +69,7 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 		return g, nil
 	}
 	g.Rules.Slots, g.Rules.Retries = policy.Gate.Slots, policy.Gate.Retries
+	g.Rules.Reports, g.Rules.Quarantine = !policy.Gate.Reports.Empty(), policy.Gate.Quarantine
 	switch {
 	case policy.Gate.Command != "":
 		g.Runner = newCommand(policy.Gate, parts)

@@ -49,16 +49,17 @@ type Progress struct {
 	Busy     bool // runs are under way
 	Trials   []queue.Trial
 	Finished []Run
-	Stalled  *Run // never began, and no run has given a verdict since
+	Flakes   []Flake // that those runs showed
+	Stalled  *Run    // never began, and no run has given a verdict since
 }
 
 // Window is how many merges a chain need hold.
 func (g *Gate) Window() int { return queue.Window(g.Rules.Slots) }
 
-// Suspects lists the keys of the requests that are to stay out of the chain on this main.
-func (g *Gate) Suspects(ctx context.Context, main Tip) ([]string, error) {
+// Standings says, by key, which requests are to stay out of the chain on this main.
+func (g *Gate) Standings(ctx context.Context, main Tip) (map[string]Standing, error) {
 	state, err := g.Memory.Load(ctx)
-	return state.Suspected(g.Rules, main), err
+	return state.Standings(g.Rules, main), err
 }
 
 // Step collects finished runs, decides, and starts and stops runs. The progress holds also when
@@ -88,7 +89,11 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Pr
 		return Progress{}, err
 	}
 	finished, unread := g.collect(ctx, &state, chain.Tips, now)
-	progress := Progress{Decision: state.Decide(rules, chain, now), Finished: finished}
+	progress := Progress{Finished: finished}
+	for _, run := range finished {
+		progress.Flakes = append(progress.Flakes, state.Flakes(run)...)
+	}
+	progress.Decision = state.Decide(rules, chain, now)
 	progress.Again = progress.Rebuild || len(progress.Culprits) > 0
 	for _, tip := range progress.Start {
 		run, err := g.prepare(ctx, chain.Tips[0], tip, now)
@@ -138,9 +143,9 @@ func (g *Gate) Confirm(ctx context.Context, run Run) (Run, error) {
 	return run, err
 }
 
-// Landed notes that main moved to the tree of a green run, by so many merges.
-func (g *Gate) Landed(ctx context.Context, run Run, merges int) error {
-	return g.edit(ctx, func(state *State) { state.Landed(run, merges) })
+// Landed notes that main moved to the tree of a green run, by the merges with these keys.
+func (g *Gate) Landed(ctx context.Context, run Run, keys []string) error {
+	return g.edit(ctx, func(state *State) { state.Landed(run, keys) })
 }
 
 // Reset ends every run and forgets every result.
@@ -164,19 +169,20 @@ func (g *Gate) edit(ctx context.Context, change func(*State)) error {
 	return g.Memory.Save(ctx, state)
 }
 
-// dropLost forgets the runs whose objects are gone: a mirror that was cloned anew lacks the
-// candidates that were never pushed.
+// dropLost forgets the runs and the proofs' trees whose objects are gone: a mirror that was cloned
+// anew, or another replica's, lacks what was never pushed.
 func (g *Gate) dropLost(ctx context.Context, state *State) error {
 	needsObjects := func(run Run) bool { return run.Result == Running || run.Tested != run.Tree }
-	var candidates []object.ID
+	needed := state.ProofTrees()
 	for _, run := range state.Runs {
 		if needsObjects(run) {
-			candidates = append(candidates, run.Candidate)
+			needed = append(needed, run.Candidate)
 		}
 	}
-	present, err := g.Mirror.Git().Headers(ctx, candidates...)
+	present, err := g.Mirror.Git().Headers(ctx, needed...)
 	if err == nil {
 		state.Drop(func(run Run) bool { return needsObjects(run) && present[run.Candidate].Type == "" })
+		state.LoseTrees(func(tree object.ID) bool { return present[tree].Type == "" })
 	}
 	return err
 }

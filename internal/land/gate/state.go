@@ -8,13 +8,16 @@ import (
 
 // The gate's facts are those of package gatestate, which does all its deciding.
 type (
-	Tip     = gatestate.Tip
-	Chain   = gatestate.Chain
-	Run     = gatestate.Run
-	Outcome = gatestate.Outcome
-	Result  = gatestate.Result
-	State   = gatestate.State
-	Flake   = gatestate.Flake
+	Tip       = gatestate.Tip
+	Chain     = gatestate.Chain
+	Run       = gatestate.Run
+	Outcome   = gatestate.Outcome
+	Result    = gatestate.Result
+	State     = gatestate.State
+	Standing  = gatestate.Standing
+	Questions = gatestate.Questions
+	Shown     = gatestate.Shown
+	Flake     = gatestate.Flake
 )
 
 // The results of a run.
