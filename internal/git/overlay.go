@@ -40,15 +40,15 @@ func (r *Repo) Overlay(ctx context.Context, tree object.ID, changes []object.Cha
 	return object.ID(bytes.TrimSpace(out)), nil
 }
 
-// Edit is what became of a file that a tree had.
-type Edit struct {
+// Fate is what became of a file that a tree had.
+type Fate struct {
 	Path     string
 	Now      string // where it is afterwards; empty if it is deleted
 	TakesOut bool   // it loses or changes a line, is binary and changes, or changes its mode
 }
 
-// Edits lists the files of one tree that another moves, changes or lacks.
-func (r *Repo) Edits(ctx context.Context, from, to object.ID) ([]Edit, error) {
+// Fates lists the files of one tree that another moves, changes or lacks.
+func (r *Repo) Fates(ctx context.Context, from, to object.ID) ([]Fate, error) {
 	out, err := r.run(ctx, call{args: []string{
 		"diff-tree", "-r", "-z", "--raw", "--numstat", "--find-renames", "-l1000", "--diff-filter=a", "--ignore-submodules=none", string(from), string(to), "--",
 	}})
@@ -56,7 +56,7 @@ func (r *Repo) Edits(ctx context.Context, from, to object.ID) ([]Edit, error) {
 		return nil, err
 	}
 	var (
-		edits    []Edit
+		fates    []Fate
 		sameBlob []bool
 		fields   = nulFields(out)
 	)
@@ -65,27 +65,27 @@ func (r *Repo) Edits(ctx context.Context, from, to object.ID) ([]Edit, error) {
 		if len(meta) != 5 || meta[4][0] == 'R' && len(fields) < 3 {
 			return nil, fmt.Errorf("git diff-tree: %q", fields[0])
 		}
-		edit := Edit{Path: fields[1], Now: fields[1], TakesOut: meta[0] != meta[1]}
+		fate := Fate{Path: fields[1], Now: fields[1], TakesOut: meta[0] != meta[1]}
 		fields = fields[2:]
 		switch meta[4][0] {
 		case 'R':
-			edit.Now, fields = fields[0], fields[1:]
+			fate.Now, fields = fields[0], fields[1:]
 		case 'D':
-			edit.Now = ""
+			fate.Now = ""
 		}
-		edits, sameBlob = append(edits, edit), append(sameBlob, meta[2] == meta[3])
+		fates, sameBlob = append(fates, fate), append(sameBlob, meta[2] == meta[3])
 	}
 	// The counts follow in the same order. A rename's two paths are fields of their own.
-	for i := range edits {
+	for i := range fates {
 		counts := strings.SplitN(strings.Join(fields[:min(1, len(fields))], ""), "\t", 3)
 		if len(counts) != 3 || counts[2] == "" && len(fields) < 3 {
-			return nil, fmt.Errorf("git diff-tree: no counts for %q", edits[i].Path)
+			return nil, fmt.Errorf("git diff-tree: no counts for %q", fates[i].Path)
 		}
-		edits[i].TakesOut = edits[i].TakesOut || counts[1] != "0" && !sameBlob[i]
+		fates[i].TakesOut = fates[i].TakesOut || counts[1] != "0" && !sameBlob[i]
 		fields = fields[1:]
 		if counts[2] == "" {
 			fields = fields[2:]
 		}
 	}
-	return edits, nil
+	return fates, nil
 }

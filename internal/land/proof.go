@@ -68,12 +68,12 @@ func (l *Lander) question(ctx context.Context, tests *testFacts, key testsKey) e
 			return err
 		}
 		// These two differ in tests alone, so a test that moves anywhere else shows as deleted.
-		edits, err := repo.Edits(ctx, asks.Old, key.tree)
+		fates, err := repo.Fates(ctx, asks.Old, key.tree)
 		if err != nil {
 			return err
 		}
-		for _, edit := range edits {
-			tests.edits = append(tests.edits, checks.TestEdit(edit))
+		for _, fate := range fates {
+			tests.edits = append(tests.edits, checks.TestEdit(fate))
 		}
 		if len(changes.Code)+len(changes.Granted) == 0 {
 			asks.Old = key.base // but for evidence it is that tree, which may have a run already
