@@ -3,6 +3,8 @@ package bot
 import (
 	"context"
 
+	"go.uber.org/zap"
+
 	"landbot/internal/checks/testreport"
 	"landbot/internal/git/object"
 	"landbot/internal/logging"
@@ -15,10 +17,13 @@ type archive struct {
 	store    *store.Store
 	repo     string
 	redactor *logging.Redactor
+	log      *zap.Logger
 }
 
 func (a archive) KeepLog(ctx context.Context, log []byte) (string, error) {
-	return a.store.KeepLog(ctx, a.repo, a.redactor.Redact(runlog.Text(log)))
+	link, err := a.store.KeepLog(ctx, a.repo, a.redactor.Redact(runlog.Text(log)))
+	logging.Error(a.log, "keep a run's log", logging.Tag(logging.CodeStore, err)) // the gate goes on without a word
+	return link, err
 }
 
 func (a archive) KeepReport(ctx context.Context, candidate object.ID, report *testreport.Report) error {

@@ -60,7 +60,7 @@ func openBranch(ctx context.Context, p *parts, name string) (*branch, error) {
 		return opened, nil
 	}
 	gateParts := gate.Parts{
-		Mirror: clone, Folder: name, Reader: p.hosted, Shell: b.shells[policy], Archive: archive{b.Store, p.name, b.Redactor},
+		Mirror: clone, Folder: name, Reader: p.hosted, Shell: b.shells[policy], Archive: archive{b.Store, p.name, b.Redactor, p.log},
 		Memory: gateMemory{b.Store, p.name, gateRuns.Of(name)}, Finished: p.hurry, Now: b.Now,
 	}
 	lander.Signer = b.signer

@@ -1,8 +1,10 @@
 package oneshot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -23,6 +25,7 @@ type archive struct {
 
 	mu      sync.Mutex
 	reports map[object.ID]*testreport.Report
+	lost    error // why a log could not be written
 }
 
 func newArchive(cfg *config.Config) *archive {
@@ -32,7 +35,20 @@ func newArchive(cfg *config.Config) *archive {
 }
 
 func (a *archive) KeepLog(_ context.Context, log []byte) (string, error) {
-	return a.folder.KeepLog(a.redactor.Redact(runlog.Text(log)), time.Now())
+	path, err := a.folder.KeepLog(a.redactor.Redact(runlog.Text(log)), time.Now())
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lost = cmp.Or(a.lost, err)
+	return path, err
+}
+
+// tellLost says why a refusal names no log. It comes after the commands have ended.
+func (a *archive) tellLost(progress io.Writer) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.lost != nil {
+		fmt.Fprintln(progress, "could not keep a run's log:", a.lost)
+	}
 }
 
 func (a *archive) KeepReport(_ context.Context, candidate object.ID, report *testreport.Report) error {

@@ -40,20 +40,22 @@ func (r *run) prepare(ctx context.Context) (release func(), err error) {
 	if r.Signer == nil {
 		return slot.release, nil
 	}
-	closeGate, err := r.openGate(ctx)
+	kept := newArchive(r.Config)
+	closeGate, err := r.openGate(ctx, kept)
 	if err != nil {
 		slot.release()
 		return nil, err
 	}
 	return func() {
 		closeGate()
+		kept.tellLost(r.Progress)
 		slot.release()
 	}, nil
 }
 
 // openGate gives the lander the gate that the policy asks for, if any.
-func (r *run) openGate(ctx context.Context) (closeGate func(), err error) {
-	parts := gate.Parts{Mirror: r.lander.Mirror, Memory: &gate.Transient{}, Archive: newArchive(r.Config), Now: r.lander.Now, Finished: r.wake}
+func (r *run) openGate(ctx context.Context, kept gate.Archive) (closeGate func(), err error) {
+	parts := gate.Parts{Mirror: r.lander.Mirror, Memory: &gate.Transient{}, Archive: kept, Now: r.lander.Now, Finished: r.wake}
 	if r.forge != nil {
 		parts.Reader = r.forge
 	}
