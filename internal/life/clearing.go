@@ -9,9 +9,9 @@ import (
 	"landbot/internal/record"
 )
 
-// WaitsOnTests reports whether the findings hold one of the tests check that an owner can let through.
-func WaitsOnTests(findings []checks.Finding) bool {
-	return slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Check == checks.Tests && f.Waiting })
+// TestsToApprove lists the findings of the tests check that an owner can let through.
+func (a Answer) TestsToApprove() []checks.Finding {
+	return slices.DeleteFunc(slices.Clone(a.Findings), func(f checks.Finding) bool { return f.Check != checks.Tests || !f.Waiting })
 }
 
 // weighApproval decides whether an approval that has just been kept clears the tests check. An

@@ -8,6 +8,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 	"landbot/internal/protocol/quote"
+	"landbot/internal/record"
 )
 
 // The most that is kept of a title, and of a worker's reason, in characters.
@@ -53,14 +54,15 @@ type Epic struct {
 	Branch   string `json:"branch,omitempty"`
 	Session  string `json:"session,omitempty"`
 
-	Request string      `json:"request,omitempty"` // the key of its newest READY
-	SHA     object.ID   `json:"sha,omitempty"`
-	Base    string      `json:"base,omitempty"`   // the branch that it is for
-	Merge   object.ID   `json:"merge,omitempty"`  // that landed SHA
-	Checks  []checks.ID `json:"checks,omitempty"` // behind waiting or returned
-	Reason  string      `json:"reason,omitempty"` // of blocked; a worker's text
-	Returns int         `json:"returns,omitempty"`
-	Stopped bool        `json:"stopped,omitempty"` // after max_returns
+	Request string        `json:"request,omitempty"` // the key of its newest READY
+	SHA     object.ID     `json:"sha,omitempty"`
+	Base    string        `json:"base,omitempty"`   // the branch that it is for
+	Merge   object.ID     `json:"merge,omitempty"`  // that landed SHA
+	Proof   *record.Proof `json:"proof,omitempty"`  // in Merge's record
+	Checks  []checks.ID   `json:"checks,omitempty"` // behind waiting or returned
+	Reason  string        `json:"reason,omitempty"` // of blocked; a worker's text
+	Returns int           `json:"returns,omitempty"`
+	Stopped bool          `json:"stopped,omitempty"` // after max_returns
 	// SignedEarly lists the shas with a signed approval that cleared no finding of the tests check.
 	// It outlives the lines, or deleting one would make its signature new again.
 	SignedEarly []object.ID `json:"signed_early,omitempty"`
@@ -81,7 +83,7 @@ func (e *Epic) follow(r Request) {
 		return // an older READY that gave way
 	}
 	e.State, e.Request, e.SHA, e.Checks, e.Reason = epicStates[r.State], r.Key, r.SHA, checks.Deciding(r.Findings), ""
-	e.Thread, e.Number, e.PullURL, e.Base, e.Merge = r.Number, r.Number, r.PullURL, r.Base, r.Merge
+	e.Thread, e.Number, e.PullURL, e.Base, e.Merge, e.Proof = r.Number, r.Number, r.PullURL, r.Base, r.Merge, r.Proof
 	e.Title = cmp.Or(r.Title, e.Title)
 	if r.Author != "" {
 		e.Worker, e.WorkerID = r.Author, r.AuthorID

@@ -102,6 +102,7 @@ func (b *Book) arrive(s Sighting) {
 		b.log(when, s.event(EventLanded, s.Merge))
 		b.editEpic(s.Epic, when, func(epic *Epic) {
 			epic.State, epic.SHA, epic.Merge, epic.Base, epic.Request, epic.Checks = EpicLanded, s.Ready, s.Merge, s.Branch, "", nil
+			epic.Proof = s.Proof
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"landbot/internal/git/object"
 	. "landbot/internal/life"
 	"landbot/internal/protocol"
+	"landbot/internal/record"
 )
 
 // byCommand is a merge of shaA that `landbot land` has just made.
@@ -241,5 +242,23 @@ func TestARevertedRequestSaysWhy(t *testing.T) {
 			Findings: []checks.Finding{row.want}, Merge: merge, Revert: row.commit, Dropped: row.dropped,
 		})
 		equal(t, rule+": the epic is dropped", s.epic().State == EpicDropped, row.dropped)
+	}
+}
+
+func TestAProofIsKnownHoweverItsLandingWasLearned(t *testing.T) {
+	proof := &record.Proof{Old: record.Passed, Edited: 1}
+	sighted := func(s *scene, sighting Sighting) { sighting.Proof = proof; s.follow(sighting) }
+	for rule, play := range map[string]func(*scene){
+		"landbot's own push":    func(s *scene) { s.judged(Outcome{Verdict: checks.Landed, Merge: merge, Proof: proof}) },
+		"after a crash":         func(s *scene) { s.judged(passes); sighted(s, s.arrival()) },
+		"after a lost database": func(s *scene) { sighted(s, s.arrival()) },
+		"from the command line": func(s *scene) { sighted(s, s.byCommand()) },
+	} {
+		s := newScene()
+		play(s)
+		equal(t, rule+": the epic's", s.epic().Proof, proof)
+		for _, request := range s.Requests {
+			equal(t, rule+": the reply's", request.Proof, proof)
+		}
 	}
 }

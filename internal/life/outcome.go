@@ -105,7 +105,7 @@ func (b *Book) Settle(key string, outcome Outcome, pass Pass) {
 	request.Base, request.Handoff = pass.Branch, cmp.Or(outcome.Handoff, request.Handoff)
 	answer := request.With(outcome, !pass.Observe)
 	request.Merge, request.Proof, request.Earlier, request.Note = answer.Merge, answer.Proof, answer.Earlier, answer.Note
-	if WaitsOnTests(answer.Findings) {
+	if len(answer.TestsToApprove()) > 0 {
 		request.TestsShown = cmp.Or(request.TestsShown, b.now)
 	}
 	switch answer.State {

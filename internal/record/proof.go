@@ -24,8 +24,12 @@ type Proof struct {
 	Edited int `json:"edited"`
 }
 
-// trailer always says edited, so that a proof which had nothing to ask is still told from none.
-func (p *Proof) trailer() string {
+// ChangesTests reports whether the landing edited or removed a test that was there before it.
+func (p *Proof) ChangesTests() bool { return p != nil && (p.Edited > 0 || p.Removed > 0) }
+
+// Trailer is the value of Landing-Proof. It always says edited, so that a proof which had nothing
+// to ask is still told from none.
+func (p *Proof) Trailer() string {
 	if p == nil {
 		return ""
 	}

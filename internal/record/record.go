@@ -89,7 +89,7 @@ func (r Record) Message(subject string) string {
 	trailer("Policy", word(r.Policy))
 	trailer("Run", pairs(pair("id", word(r.Run.ID)), pair("head", word(r.Run.Head))))
 	trailer("Tested", r.Tested.trailer())
-	trailer("Proof", r.Proof.trailer())
+	trailer("Proof", r.Proof.Trailer())
 	trailer("Approval", r.Approval.trailer())
 	trailer("Request", word(r.Request))
 	trailer("Brief", word(r.Brief))

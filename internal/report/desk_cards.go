@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
@@ -44,14 +45,38 @@ func (s Subject) BlockedCard(reason string) Issue {
 }
 
 // FenceCard asks for an approval. signedFor is the repository's name if only a signed one counts.
-// The line stands mid-sentence, where it approves nothing even if the card is copied.
 func (s Subject) FenceCard(sha object.ID, paths []string, signedFor string) Issue {
-	how := fmt.Sprintf("To let it through, an owner other than its author writes `EPIC %s APPROVE %s` on a line of its own, here or on the pull request.", s.Epic, sha)
-	if signedFor != "" {
-		how = fmt.Sprintf("To let it through, an owner posts the line that `landbot approve --key FILE --repo %s %s %s` prints, here or on the pull request.", signedFor, s.Epic, sha)
-	}
 	return Issue{fmt.Sprintf("Approve the fenced changes of %s at %s", s.Epic, sha.Short()), paragraphs(
-		fmt.Sprintf("%s waits at the fence. It changes %s.", s, codeList(paths)), how+" Any other answer approves nothing.")}
+		fmt.Sprintf("%s waits at the fence. It changes %s.", s, codeList(paths)), s.howToApprove(checks.Fence, sha, signedFor))}
+}
+
+// TestsCard is FenceCard for what the tests check found.
+func (s Subject) TestsCard(sha object.ID, findings []checks.Finding, signedFor string) Issue {
+	var messages []string
+	for _, finding := range findings {
+		messages = append(messages, quote.OneLine(finding.Message))
+	}
+	return Issue{fmt.Sprintf("Approve what %s does to the tests at %s", s.Epic, sha.Short()), paragraphs(
+		fmt.Sprintf("%s waits on the tests check, which found:", s), Quotation(strings.Join(messages, "\n")),
+		s.howToApprove(checks.Tests, sha, signedFor)+" An approval from before this was found does not count.")}
+}
+
+// howToApprove puts the line mid-sentence, where it approves nothing even if the card is copied.
+func (s Subject) howToApprove(check checks.ID, sha object.ID, signedFor string) string {
+	how := fmt.Sprintf("an owner other than its author writes `EPIC %s APPROVE %s` on a line of its own", s.Epic, sha)
+	if signedFor != "" {
+		how = fmt.Sprintf("an owner posts the line that `%s` prints", ApproveCommand(check, signedFor, s.Epic, sha))
+	}
+	return "To let it through, " + how + ", here or on the pull request. Any other answer approves nothing."
+}
+
+// ApproveCommand is the command that signs an approval for what a check found.
+func ApproveCommand(check checks.ID, repo string, epic protocol.EpicID, sha object.ID) string {
+	command := "landbot approve"
+	if check == checks.Tests {
+		command += " --tests"
+	}
+	return fmt.Sprintf("%s --key FILE --repo %s %s %s", command, repo, epic, sha)
 }
 
 // StoppedCard reports an epic that reached max_returns.
@@ -134,6 +159,7 @@ const (
 	GoneQuestion  = "the epic no longer asks this"
 	GoneBlocked   = "the epic is no longer blocked on this"
 	GoneFence     = "that READY no longer waits at the fence, since it was approved, withdrawn or refused"
+	GoneTests     = "that READY no longer waits on the tests check"
 	GoneStopped   = "the epic is no longer stopped"
 	GoneSilent    = "the worker was heard from, or the epic has moved on"
 	GoneRedBranch = "landings were resumed"

@@ -12,7 +12,7 @@ import (
 
 // Reply is the one comment that a READY gets. Its last line is for machines.
 func Reply(a life.Answer) string {
-	parts, last := []string{Headline(a)}, MachineLine(a)
+	parts, last := opening(a), MachineLine(a)
 	hidden := a
 	hidden.FollowUps = nil
 	if len(a.Findings) > 0 {
@@ -35,10 +35,11 @@ func Reply(a life.Answer) string {
 // Summary is the text of the landbot check run.
 func Summary(a life.Answer) string {
 	findings, _ := fitting(a.Findings)
-	if len(findings) == 0 {
-		return Headline(a)
+	parts := opening(a)
+	if len(findings) > 0 {
+		parts = append(parts, quote.Block(Findings(findings)))
 	}
-	return Headline(a) + "\n\n" + quote.Block(Findings(findings))
+	return strings.Join(parts, "\n\n")
 }
 
 // Headline says in one sentence where a READY stands.

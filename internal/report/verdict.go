@@ -8,6 +8,7 @@ import (
 	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/protocol/quote"
+	"landbot/internal/record"
 )
 
 // Verdict is what check, land and wait print for one line.
@@ -17,6 +18,7 @@ type Verdict struct {
 	Verdict  checks.Verdict   `json:"verdict"`
 	Merge    *object.ID       `json:"merge"`
 	Findings []checks.Finding `json:"findings"`
+	Proof    *record.Proof    `json:"proof,omitempty"` // of a landing to which the tests check applied
 	// Error says why the line could not be checked. Its verdict is then waiting.
 	Error string `json:"error,omitempty"`
 }
@@ -30,7 +32,7 @@ func VerdictOf(a life.Answer) Verdict {
 	case life.Refused, life.Withdrawn, life.Reverted:
 		verdict.Verdict = checks.Refused
 	case life.Landed:
-		verdict.Verdict, verdict.Merge = checks.Landed, &a.Merge
+		verdict.Verdict, verdict.Merge, verdict.Proof = checks.Landed, &a.Merge, a.Proof
 		if a.Earlier {
 			verdict.Verdict = checks.AlreadyLanded
 		}
@@ -40,7 +42,7 @@ func VerdictOf(a life.Answer) Verdict {
 
 // Plain is an answer for a terminal.
 func Plain(a life.Answer) string {
-	parts := []string{Headline(a)}
+	parts := opening(a)
 	if len(a.Findings) > 0 {
 		parts = append(parts, strings.TrimSuffix(Findings(a.Findings), "\n"))
 	}

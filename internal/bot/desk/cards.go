@@ -156,7 +156,7 @@ func (r *round) tendCard(ctx context.Context, c *card) error {
 }
 
 var goneReasons = map[kind]string{
-	kindQuestion: report.GoneQuestion, kindBlocked: report.GoneBlocked, kindFence: report.GoneFence,
+	kindQuestion: report.GoneQuestion, kindBlocked: report.GoneBlocked, kindFence: report.GoneFence, kindTests: report.GoneTests,
 	kindStopped: report.GoneStopped, kindSilent: report.GoneSilent, kindRedBranch: report.GoneRedBranch,
 }
 
@@ -167,7 +167,7 @@ func (r *round) whyGone(ctx context.Context, c *card, epic life.Epic) (string, e
 		if pause, err := store.Pauses.Load(ctx, r.Store.Reader, r.Repo); err != nil || pause.Holds(r.Now()) {
 			return "", err
 		}
-	case kindQuestion, kindFence:
+	case kindQuestion, kindFence, kindTests:
 		s, err := r.standingOf(ctx, epic)
 		// The epic may have changed since its causes were listed.
 		stands := err == nil && epic.State.Active() && slices.ContainsFunc(s.causes(r.Name), func(now cause) bool { return now.Cause == c.Cause })

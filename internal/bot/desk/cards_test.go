@@ -120,6 +120,23 @@ func TestTheFenceCardSaysWhatToWrite(t *testing.T) {
 	wantWords(t, o.wantLabelled("decision", 2)[1].Body.Body, fmt.Sprintf("landbot approve --key FILE --repo %s wc-3 %s", o.Name(), request.SHA))
 }
 
+func TestAWaitOnTestsGetsACardOfItsOwn(t *testing.T) {
+	o := newOffice(t)
+	o.policy.OwnerKeys = make([]ssh.PublicKey, 1)
+	request := o.ready("first")
+	o.move(request, life.Waiting, checks.Finding{Check: checks.Fence, Path: "ci/run", Waiting: true})
+	o.wait(0)
+	o.move(request, life.Waiting, checks.Finding{Check: checks.Tests, Message: "TestWords is gone.", Waiting: true})
+	o.wait(0)
+	cards := o.wantLabelled("decision", 2)
+	wantWords(t, cards[1].Body.Body, "TestWords is gone.", fmt.Sprintf("landbot approve --tests --key FILE --repo %s wc-3 %s", o.Name(), request.SHA))
+	o.wantOpen(false, cards[0].Number)
+	o.wantOpen(true, cards[1].Number)
+	o.move(request, life.Queued)
+	o.wait(0)
+	o.wantOpen(false, cards[1].Number)
+}
+
 func TestAStoppedEpicGoesToTheDesk(t *testing.T) {
 	o := newOffice(t)
 	refusal := checks.Finding{Check: checks.Scope, Message: "vault/policy is outside the scope."}

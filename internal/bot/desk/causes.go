@@ -23,7 +23,7 @@ type cause struct {
 }
 
 func (c cause) label() string {
-	if c.Kind == kindQuestion || c.Kind == kindFence || c.Kind == kindStopped {
+	if c.Kind == kindQuestion || c.Kind == kindFence || c.Kind == kindTests || c.Kind == kindStopped {
 		return labelDecision
 	}
 	return labelAction
@@ -63,27 +63,37 @@ func (s standing) subject() report.Subject { return report.Subject{Epic: s.ID, T
 
 // causes lists what an active epic needs an owner for, silence aside.
 func (s standing) causes(repoName string) []cause {
-	causes := slices.Concat(s.fenced(repoName), s.stopped(), s.blocked())
+	causes := slices.Concat(s.approvals(repoName), s.stopped(), s.blocked())
 	for _, question := range s.Questions[:min(len(s.Questions), maxEntries)] {
 		causes = append(causes, questionCause(s.subject(), question))
 	}
 	return causes
 }
 
-func (s standing) fenced(repoName string) (causes []cause) {
+// approvals has a cause for each approval that a request waits for.
+func (s standing) approvals(repoName string) (causes []cause) {
 	if len(s.policy.OwnerKeys) == 0 {
 		repoName = ""
 	}
 	for _, request := range s.requests {
+		if request.State != life.Waiting {
+			continue
+		}
+		subject := report.Subject{Epic: s.ID, Thread: request.Number}
+		ask := func(k kind, text report.Issue) {
+			causes = append(causes, cause{newName(k, s.ID, string(request.SHA)), text, request.Said.At})
+		}
 		var paths []string
 		for _, finding := range request.Findings {
 			if finding.Check == checks.Fence && finding.Path != "" {
 				paths = append(paths, finding.Path)
 			}
 		}
-		if request.State == life.Waiting && len(paths) > 0 {
-			text := report.Subject{Epic: s.ID, Thread: request.Number}.FenceCard(request.SHA, paths, repoName)
-			causes = append(causes, cause{newName(kindFence, s.ID, string(request.SHA)), text, request.Said.At})
+		if len(paths) > 0 {
+			ask(kindFence, subject.FenceCard(request.SHA, paths, repoName))
+		}
+		if findings := request.TestsToApprove(); len(findings) > 0 {
+			ask(kindTests, subject.TestsCard(request.SHA, findings, repoName))
 		}
 	}
 	return causes
@@ -126,9 +136,9 @@ func (s standing) blocked() (causes []cause) {
 // keeps reports whether a card stands although causes does not list it.
 func (s standing) keeps(c *card) bool {
 	return slices.ContainsFunc(s.requests, func(r life.Request) bool {
-		if c.Kind == kindFence { // a READY for the same sha that has no verdict yet
+		if c.Kind == kindFence || c.Kind == kindTests { // a READY for the same sha that has no verdict yet
 			unjudged := r.State == life.New || r.State == life.Waiting && slices.Contains(checks.Deciding(r.Findings), checks.Retry)
-			return unjudged && newName(kindFence, s.ID, string(r.SHA)).Cause == c.Cause
+			return unjudged && newName(c.Kind, s.ID, string(r.SHA)).Cause == c.Cause
 		}
 		// A question outlives the landing that brought it.
 		return c.Kind == kindQuestion && r.Handoff != nil && (r.Merge != "" || r.State.Open()) &&

@@ -36,6 +36,7 @@ const (
 	kindQuestion   kind = "question"
 	kindBlocked    kind = "blocked"
 	kindFence      kind = "fence"
+	kindTests      kind = "tests"
 	kindStopped    kind = "stopped"
 	kindSilent     kind = "silent"
 	kindUnrecorded kind = "unrecorded"

@@ -17,6 +17,9 @@ import (
 	"landbot/internal/record/audit"
 )
 
+// proofColumn is left out of the table unless a landing has a proof.
+const proofColumn = 6
+
 // Log prints a branch's landings, newest first. Remarks on the list go to notes.
 func Log(ctx context.Context, out, notes io.Writer, file *configfile.File, o Options) error {
 	c, err := o.open(ctx, file)
@@ -49,7 +52,14 @@ func Log(ctx context.Context, out, notes io.Writer, file *configfile.File, o Opt
 
 func printLandingLog(out io.Writer, entries []audit.Entry, keyless bool) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "COMMIT\tTIME (UTC)\tRECORD\tKIND\tEPIC\tBY\tSUBJECT")
+	proved := slices.ContainsFunc(entries, func(entry audit.Entry) bool { return recordIn(entry).Proof != nil })
+	row := func(cells ...string) {
+		if !proved {
+			cells = slices.Delete(cells, proofColumn, proofColumn+1)
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	row("COMMIT", "TIME (UTC)", "RECORD", "KIND", "EPIC", "BY", "PROOF", "SUBJECT")
 	for _, entry := range entries {
 		state := "valid"
 		switch {
@@ -61,12 +71,16 @@ func printLandingLog(out io.Writer, entries []audit.Entry, keyless bool) error {
 		default:
 			state = "INVALID"
 		}
-		r := cmp.Or(entry.Record, entry.Claimed, &record.Record{})
+		r := recordIn(entry)
 		cell := func(text string) string { return cmp.Or(withoutControls(text), "-") }
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", entry.Commit.Short(), entry.Time.Format(time.DateTime),
-			state, cell(string(r.Kind)), cell(r.Epic), cell(r.By), cell(entry.Subject))
+		row(entry.Commit.Short(), entry.Time.Format(time.DateTime),
+			state, cell(string(r.Kind)), cell(r.Epic), cell(r.By), cell(r.Proof.Trailer()), cell(entry.Subject))
 	}
 	return table.Flush()
+}
+
+func recordIn(entry audit.Entry) *record.Record {
+	return cmp.Or(entry.Record, entry.Claimed, &record.Record{})
 }
 
 // withoutControls keeps a stranger's commit subject from steering the terminal.

@@ -1,8 +1,10 @@
 package dashboard
 
 import (
+	"crypto/rand"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -132,4 +134,35 @@ func TestAnEpicShowsItsFindingsItsRecordAndItsTimeline(t *testing.T) {
 	b.want(epics+"wc-3", http.StatusOK, ">not valid<", "not a trusted key")
 	b.ledger.mirrorDir = testkit.NewGit(t).Dir
 	b.want(epics+"wc-3", http.StatusOK, ">not verified<", "cannot be verified here")
+}
+
+func TestALandingThatChangedTestsStandsOut(t *testing.T) {
+	b, g, key := newBoard(t), testkit.NewGit(t), recordtest.NewKey(t)
+	honest := b.Ready("wc-1")
+	honest.Proof = &record.Proof{Old: record.Passed, Added: 1}
+	b.Move(honest, life.Landed)
+	if body := b.want("/", http.StatusOK, "wc-1"); strings.Contains(body, "heed") {
+		t.Errorf("a landing that edited no test stands out:\n%s", body)
+	}
+
+	base := g.Commit("Begin", testkit.Files{"a": "1"})
+	entry := recordtest.Epic("main", g.Commit("Work", testkit.Files{"a": "2"}))
+	entry.Proof = &record.Proof{Old: record.Passed, Tests: 9, Edited: 2}
+	editing := b.Ready("wc-3")
+	editing.Merge, editing.Proof = recordtest.Land(t, g, key, entry, base), entry.Proof
+	b.Move(editing, life.Landed)
+	b.ledger = ledger{g.Dir, record.Trust{Repo: recordtest.Repo, Keys: recordtest.Public(key)}}
+	b.want("/", http.StatusOK, "why heed", "2 test files edited", "Landings that changed tests", "wc-3", "2 test files edited")
+	b.want(epics+"wc-3", http.StatusOK, "2 test files edited", ">verified<", "tests pass on the new code", "9 tests passed", "2 test files edited")
+}
+
+func TestAWaitOnTestsShowsTheLineToCopyAndTheLog(t *testing.T) {
+	b := newBoard(t)
+	link, err := url.Parse("https://landbot.example.com/logs/" + rand.Text())
+	testkit.Must(t, err)
+	request := b.Move(b.Ready("wc-1"), life.Waiting,
+		checks.Finding{Check: checks.Tests, Waiting: true, Message: "TestWords fails.", URL: link.String()},
+		checks.Finding{Check: checks.CI, Waiting: true, URL: "https://ci.example.com/logs/7"})
+	b.want("/", http.StatusOK, "Needs you", "changed tests", "TestWords fails.", "EPIC wc-1 APPROVE "+string(request.SHA))
+	b.want(epics+"wc-1", http.StatusOK, `href="`+link.Path+`">See the whole log`, `href="https://ci.example.com/logs/7">See the run`)
 }

@@ -20,7 +20,7 @@ type epicPage struct {
 	Needs   []needCard
 	Current *life.Request  // its newest READY
 	Earlier []life.Request // the others that had findings
-	Proof   *proof         // of its newest landing
+	Landing *verification  // of its newest landing
 	Clipped bool           // the timeline has older events
 }
 
@@ -60,7 +60,7 @@ func (s site) epic(r *http.Request, now time.Time) (page, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Proof = s.ledger(detail.Repo).prove(r.Context(), landing, identity.Former)
+		p.Landing = s.ledger(detail.Repo).verify(r.Context(), landing, identity.Former)
 	}
 	return p, nil
 }

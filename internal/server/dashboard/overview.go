@@ -8,14 +8,16 @@ import (
 	"strconv"
 	"time"
 
+	"landbot/internal/life"
 	"landbot/internal/server/status"
 )
 
 // How much the overview shows before it folds the rest away.
 const (
-	shownNeeds  = 5
-	shownRepos  = 8
-	shownQueues = 4
+	shownNeeds        = 5
+	shownRepos        = 8
+	shownQueues       = 4
+	shownChangedTests = 3
 )
 
 // overviewPage is everything, or one repository.
@@ -24,16 +26,17 @@ type overviewPage struct {
 	status.Status
 	Now time.Time // both of the above have one
 
-	ManyRepos            bool
-	TopNeeds, OtherNeeds []needCard
-	TopRepos, OtherRepos []status.RepoStatus
-	Tiles                []tile
-	Chains               []chain
-	OtherChains          int
-	Filters              []filter
-	State                string
-	Previous, Next       string
-	Plots                plots
+	ManyRepos                       bool
+	TopNeeds, OtherNeeds            []needCard
+	TopRepos, OtherRepos            []status.RepoStatus
+	ChangedTests, OtherChangedTests []life.Request
+	Tiles                           []tile
+	Chains                          []chain
+	OtherChains                     int
+	Filters                         []filter
+	State                           string
+	Previous, Next                  string
+	Plots                           plots
 }
 
 func (overviewPage) template() string { return "overview.html" }
@@ -92,6 +95,7 @@ func (s site) overview(r *http.Request, now time.Time) (page, error) {
 	}
 	p.TopNeeds, p.OtherNeeds = split(cardsOf(current.Needs, now, p.ManyRepos), shownNeeds)
 	p.TopRepos, p.OtherRepos = split(current.Repos, shownRepos)
+	p.ChangedTests, p.OtherChangedTests = split(trends.ChangedTests, shownChangedTests)
 	p.addChains()
 	p.addLinks()
 	return p, nil

@@ -12,6 +12,7 @@ import (
 
 	"landbot/internal/life"
 	"landbot/internal/protocol"
+	"landbot/internal/report"
 	"landbot/internal/server/status"
 )
 
@@ -27,15 +28,19 @@ var functions = template.FuncMap{
 	"epicPath": func(repo string, id protocol.EpicID) string {
 		return repoPath(repo) + "/epics/" + url.PathEscape(id.Key())
 	},
-	"need":     func(kind status.NeedKind) string { return needLabels[kind] },
-	"happened": happened,
-	"standing": standing,
+	"need":         func(kind status.NeedKind) string { return needLabels[kind] },
+	"happened":     happened,
+	"standing":     standing,
+	"runLog":       runLog,
+	"proofClauses": report.ProofClauses,
+	"changedTests": report.ChangedTests,
 }
 
 var needLabels = map[status.NeedKind]string{
 	status.NeedFailing: "passes fail", status.NeedUnrecorded: "unrecorded commit", status.NeedMainRed: "branch is red",
 	status.NeedPaused: "landings paused", status.NeedFence: "approval", status.NeedStopped: "stopped",
 	status.NeedBlocked: "blocked", status.NeedReview: "review", status.NeedNameTaken: "name taken", status.NeedGate: "gate is silent",
+	status.NeedTests: "changed tests",
 }
 
 var eventLabels = map[life.EventKind]string{
@@ -76,6 +81,8 @@ func standing(epic status.Epic) string {
 		return "being checked"
 	case epic.State == status.Blocked:
 		return epic.Reason
+	case epic.State == status.Landed:
+		return report.ChangedTests(epic.Proof)
 	case epic.State == status.Dropped:
 		return "no longer on the branch"
 	case epic.Stopped && epic.State.Active():
@@ -138,6 +145,12 @@ func web(link string) string {
 	}
 	return ""
 }
+
+var logPath = regexp.MustCompile(`/logs/[A-Z2-7]{26}$`)
+
+// runLog is where this port serves the log that a finding links to, if it links to one of landbot's.
+// The link's own host is for workers, and a browser that reaches the dashboard may not reach it.
+func runLog(link string) string { return logPath.FindString(web(link)) }
 
 // phrase is plain text followed by code, either of which may be empty.
 type phrase struct{ Text, Code string }

@@ -11,10 +11,14 @@ import (
 )
 
 func rowOf(e life.Epic) Epic {
-	return Epic{
+	row := Epic{
 		Repo: e.Repo, ID: e.ID, State: State(e.State), Since: e.Changed, Title: e.Title, Worker: e.Worker, Session: e.Session,
 		Number: e.Number, PullURL: e.PullURL, SHA: e.SHA, Checks: e.Checks, Reason: e.Reason, Returns: e.Returns, Stopped: e.Stopped,
 	}
+	if row.State == Landed {
+		row.Proof = e.Proof
+	}
+	return row
 }
 
 // requestID tells requests apart across repositories.

@@ -22,7 +22,7 @@ const (
 )
 
 // urgency puts what stops a whole repository before what stops one epic.
-var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedGate, NeedPaused, NeedNameTaken, NeedFence, NeedStopped, NeedBlocked, NeedReview}
+var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedGate, NeedPaused, NeedNameTaken, NeedFence, NeedTests, NeedStopped, NeedBlocked, NeedReview}
 
 // needs lists what waits on a person: the most urgent kind first, and the oldest first within it.
 func (s snapshot) needs(repos []RepoStatus) []Need {
@@ -123,21 +123,33 @@ func requestNeeds(repo RepoStatus, request life.Request) []Need {
 			needs = append(needs, need)
 		}
 	}
-	if len(fenced) == 0 {
-		return needs
+	if len(fenced) > 0 {
+		paths := strings.Join(fenced[:min(len(fenced), namedPaths)], ", ")
+		if len(fenced) > namedPaths {
+			paths += " and more"
+		}
+		need := base
+		need.Kind, need.Message = NeedFence, "It crosses the fence at "+paths+"."
+		need.Fix, need.Command = howToApprove(checks.Fence, repo, request)
+		needs = append(needs, need)
 	}
-	paths := strings.Join(fenced[:min(len(fenced), namedPaths)], ", ")
-	if len(fenced) > namedPaths {
-		paths += " and more"
+	if findings := request.TestsToApprove(); len(findings) > 0 {
+		need := base
+		need.Kind, need.Message = NeedTests, findings[0].Message
+		if len(findings) > 1 {
+			need.Message += fmt.Sprintf(" The reply has %s.", report.Count(len(findings)-1, "more finding"))
+		}
+		need.Fix, need.Command = howToApprove(checks.Tests, repo, request)
+		needs = append(needs, need)
 	}
-	need := base
-	need.Kind, need.Message = NeedFence, "It crosses the fence at "+paths+"."
-	need.Fix, need.Command = "To let it through, an owner comments on the pull request:", fmt.Sprintf("EPIC %s APPROVE %s", request.Epic, request.SHA)
+	return needs
+}
+
+func howToApprove(check checks.ID, repo RepoStatus, request life.Request) (fix, command string) {
 	if repo.SignedApprovals {
-		need.Fix = "To let it through, an owner comments with the line that this prints:"
-		need.Command = fmt.Sprintf("landbot approve --key FILE --repo %s %s %s", repo.Name, request.Epic, request.SHA)
+		return "To let it through, an owner comments with the line that this prints:", report.ApproveCommand(check, repo.Name, request.Epic, request.SHA)
 	}
-	return append(needs, need)
+	return "To let it through, an owner comments on the pull request:", fmt.Sprintf("EPIC %s APPROVE %s", request.Epic, request.SHA)
 }
 
 func epicNeeds(epic life.Epic) []Need {

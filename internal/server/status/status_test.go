@@ -107,6 +107,20 @@ func TestWhereApprovalsAreSignedTheNeedGivesTheCommand(t *testing.T) {
 	want(t, load(t, h, status.Query{}).Needs, func(n status.Need) string { return n.Command }, "landbot approve --key FILE --repo acme/site s-1 "+string(fenced.SHA))
 }
 
+func TestAWaitOnTestsNeedsAnOwner(t *testing.T) {
+	h := statustest.New(t, "")
+	gone := checks.Finding{Check: checks.Tests, Message: "TestWords is gone.", Waiting: true}
+	plain := h.Move(h.Ready("wc-1"), life.Waiting, gone, gone)
+	h.Move(h.Ready("wc-2"), life.Refused, checks.Finding{Check: checks.Tests})
+	h.Repo = "acme/site"
+	signed := h.Move(h.Ready("s-1"), life.Waiting, gone)
+	needs := load(t, h, status.Query{}).Needs
+	want(t, needs, needKind, "tests, tests")
+	want(t, needs, func(n status.Need) string { return n.Message }, "TestWords is gone. The reply has 1 more finding., TestWords is gone.")
+	want(t, needs, func(n status.Need) string { return n.Command },
+		"EPIC wc-1 APPROVE "+string(plain.SHA)+", landbot approve --tests --key FILE --repo acme/site s-1 "+string(signed.SHA))
+}
+
 func onBothDatabases(t *testing.T, test func(*testing.T, *statustest.History)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, statustest.New(t, "")) })
 	t.Run("postgres", func(t *testing.T) { test(t, statustest.New(t, postgres.URL(t))) })

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"landbot/internal/checks"
+	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/store"
 )
 
-// recentLandings is how many landings' waits the trends hold.
+// recentLandings is how many landings the trends look at.
 const recentLandings = 40
 
 // Trends is what the plots show.
@@ -19,6 +20,8 @@ type Trends struct {
 	Waits    []Wait     // oldest first
 	Days     []DayCount // oldest first; the last is today, in UTC
 	Refusals []Refusals // over Days, the most frequent first
+	// ChangedTests lists the recent landings that edited or removed tests, newest first.
+	ChangedTests []life.Request
 }
 
 // Wait is how long one epic took from READY to its branch.
@@ -55,6 +58,7 @@ func LoadTrends(ctx context.Context, db store.Reader, repos []RepoStatus, now ti
 			trends.Waits = append(trends.Waits, Wait{request.Epic, max(0, request.Decided.Sub(request.Heard))})
 		}
 	}
+	trends.ChangedTests = slices.DeleteFunc(landed, func(r life.Request) bool { return r.Earlier || !r.Proof.ChangesTests() })
 	tallies, err := store.Tallies.All(ctx, db)
 	refused := map[checks.ID]int{}
 	for back := store.TallyDays - 1; back >= 0; back-- {

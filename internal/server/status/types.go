@@ -7,6 +7,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
+	"landbot/internal/record"
 	"landbot/internal/store"
 )
 
@@ -65,6 +66,7 @@ type Epic struct {
 	Reason   string          `json:"reason,omitempty"`   // of blocked; a worker's text
 	Returns  int             `json:"returns,omitempty"`  // in a row
 	Stopped  bool            `json:"stopped,omitempty"`  // after max_returns
+	Proof    *record.Proof   `json:"proof,omitempty"`    // of landed
 }
 
 // NeedKind says why a person is needed.
@@ -79,6 +81,7 @@ const (
 	NeedNameTaken  NeedKind = "name-taken"
 	NeedPaused     NeedKind = "paused"
 	NeedFence      NeedKind = "fence"
+	NeedTests      NeedKind = "tests"
 	NeedStopped    NeedKind = "stopped"
 	NeedBlocked    NeedKind = "blocked"
 	NeedReview     NeedKind = "review"

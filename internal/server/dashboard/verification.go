@@ -36,29 +36,29 @@ type landing struct {
 	Branch string
 }
 
-// proof is what git, and not the store, says about a landing. With neither a record nor a fault,
+// verification is what git, and not the store, says about a landing. With neither a record nor a fault,
 // the merge could not be read here.
-type proof struct {
+type verification struct {
 	landing
 	Record *record.Record
 	Fault  string
 }
 
-func (l ledger) prove(ctx context.Context, claimed landing, formerNames []string) *proof {
-	p := &proof{landing: claimed}
+func (l ledger) verify(ctx context.Context, claimed landing, formerNames []string) *verification {
+	v := &verification{landing: claimed}
 	if l.mirrorDir == "" {
-		return p
+		return v
 	}
 	var raw []byte
 	keep := func(_ object.ID, content []byte) error { raw = content; return nil }
 	if git.Open(l.mirrorDir).ReadObjects(ctx, []object.ID{claimed.Merge}, keep) != nil {
-		return p
+		return v
 	}
 	l.trust.FormerRepos, l.trust.Branch = formerNames, mirror.Heads+claimed.Branch
 	if verified, err := l.trust.Verify(raw); err != nil {
-		p.Fault = err.Error()
+		v.Fault = err.Error()
 	} else {
-		p.Record = &verified
+		v.Record = &verified
 	}
-	return p
+	return v
 }
