@@ -41,7 +41,7 @@ repos:                            # the first entry that matches repository and 
 
     rules:                        # the first match gives the scope, unless there is a brief
       - {user: "renovate[bot]", paths: [go.mod, go.sum], evidence_required: false, ready_on: green}
-      - {user: acme/people, paths: ["**"], evidence_required: false, ready_on: approval, required_approvals: 1}
+      - {user: acme/people, paths: ["**"], evidence_required: false, ready_on: approval, required_approvals: 1, tests: false}
       - {user: bob, profile: docs, paths: [docs/], except: [docs/adr/], new_only: [news/]}
       - {user: alice, epic: "wc-*", paths: [src/, README.md, CHANGELOG.md]}
     brief_limit: [src/, docs/, README.md, CHANGELOG.md, handoff/, runs/]   # no brief or grant reaches further
@@ -54,6 +54,11 @@ repos:                            # the first entry that matches repository and 
       checks: [ci/test]
       slots: 4
       timeout: 1h
+    tests:                        # an epic may not bend the tests that judge it
+      paths: [tests/, "*_test.go"]   # default: the usual places
+      red_first: false            # true: a new test must fail without the change
+      edits: free                 # approve: changing a line of an existing test waits for an owner
+    guards: {undo: true, files: true, max_file_size: 5MiB}   # refuse stale files, conflict markers and the like
     union_merge: [CHANGELOG.md]   # append-only: keep both sides
     watch: {checks: [ci/test], revert: true}   # on the branch, after a landing
     desk: {file_issues: true, silent_after: 2h, max_returns: 2}
@@ -64,8 +69,12 @@ repos:                            # the first entry that matches repository and 
     rules:
       - paths: [src/, api/]
     gate:
-      command: sh check.sh        # in a sandbox, without the network
+      command: go test -json ./... > report.json   # in a sandbox, without the network
+      reports: [report.json]      # how each test ended: go test -json, or JUnit XML
+      # quarantine: [tools.TestFlaky]   # still runs, but fails no run; see `landbot flakes`
       cache: /var/cache/landbot/tools
       env: {XDG_CACHE_HOME: /var/cache/landbot/tools}
+    tests: true
+    guards: true
     regenerate:
       - {paths: [api/client/], command: make client}

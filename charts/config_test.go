@@ -56,6 +56,16 @@ func TestEachSetOfValuesLintsAndPassesConfigCheck(t *testing.T) {
 	}
 }
 
+// Helm may drop an empty mapping, and write a large number with an exponent.
+func TestTestsAndGuardsReachTheirSettings(t *testing.T) {
+	cfg, err := config.Load(render(t, command).mount(t, secrets(t)))
+	testkit.Must(t, err)
+	repo := cfg.Repos[0]
+	if repo.Tests == nil || repo.Guards != (config.Guards{Undo: true, Files: true, MaxFileSize: 10 << 20}) {
+		t.Errorf("tests are %+v, and guards %+v", repo.Tests, repo.Guards)
+	}
+}
+
 func TestEachSecretReachesItsSetting(t *testing.T) {
 	held := secrets(t)
 	cfg, err := config.Load(render(t, replicas).mount(t, held))

@@ -7,4 +7,7 @@ config:
       workers: [alice]
       owners: [dave]
       rules: [{paths: [src/]}]
-      gate: {command: sh check.sh, cache: /var/lib/landbot/cache}
+      fence: [check.sh]
+      gate: {command: sh check.sh, reports: [junit.xml], quarantine: [toy.TestFlaky], cache: /var/lib/landbot/cache}
+      tests: {}
+      guards: {undo: true, files: true, max_file_size: 10485760}

@@ -57,13 +57,16 @@ func TestAnIDForALoginThatNothingNamesIsWarnedOf(t *testing.T) {
 
 // Records carry the digest, so an upgrade must not change it for a config that stayed the same.
 func TestTheFirstReleasesExampleKeepsItsDigest(t *testing.T) {
-	const released = "sha256:7b3be49d2ead63d2c9196cad409ea31d3aa3621b1b27fd19628b94f28c78f0da"
+	released := []string{
+		"sha256:7b3be49d2ead63d2c9196cad409ea31d3aa3621b1b27fd19628b94f28c78f0da",
+		"sha256:e9345958c34a62bf3fd726cdbebb4b1fa77a7ffdc29b3fb2c7111432373bb75f",
+	}
 	t.Setenv("LANDBOT_TOKEN", "t")
 	t.Setenv("LANDBOT_WEBHOOK_SECRET", "s")
 	c, err := Load(filepath.Join("testdata", "first-release.yaml"))
 	testkit.Must(t, err)
-	if c.Repos[0].Digest != released {
-		t.Errorf("got %s", c.Repos[0].Digest)
+	if got := []string{c.Repos[0].Digest, c.Repos[1].Digest}; !slices.Equal(got, released) {
+		t.Errorf("got %s", got)
 	}
 	if mustParse(t, withAccountIDs("{alice: 1}")).Repos[0].Digest != mustParse(t, hosted).Repos[0].Digest {
 		t.Error("account_ids changes an entry's digest")

@@ -2,6 +2,7 @@ package config
 
 import (
 	"math"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v4"
@@ -12,11 +13,14 @@ import (
 const defaultMaxFileSize = 5 << 20
 
 // usualTestPaths is where projects keep tests, and the files that only tell a runner which to run.
-// It holds no dependency manifest: new code could not be built with main's.
+// It holds no dependency manifest: new code could not be built with main's. The endings after
+// .test and .spec leave out such files as requirements.test.txt and openapi.spec.yaml.
 var usualTestPaths = []string{
 	"**/test", "**/tests", "**/testdata", "**/__tests__", "**/__snapshots__", "**/__mocks__",
-	"*_test.go", "*_test.py", "**/test_*.py", "*.test.*", "*.spec.*", "*_spec.rb",
-	"**/conftest.py", "**/pytest.ini", "**/vitest.config.*", "**/jest.config.*",
+	"*_test.go", "*_spec.rb", "*.test.sh",
+	"*_test.py", "**/test_*.py", "**/tests.py", "**/conftest.py", "*pytest.ini", "*pytest.toml",
+	"*.test.*js", "*.test.*ts", "*.test.*sx", "*.spec.*js", "*.spec.*ts", "*.spec.*sx",
+	"**/vitest.*.*", "**/jest.*.*", "**/setupTests.*", "**/.mocharc.*",
 }
 
 // Tests is the check that an epic has not bent the tests that judge it.
@@ -64,7 +68,7 @@ func readTests(v value) *Tests {
 // readRuleTests reads how a rule departs from the repository's tests.
 func readRuleTests(s *section, tests *Tests, rule *Rule) {
 	if tests == nil {
-		s.forbid("needs tests in this entry", "tests", "red_first")
+		s.forbid("has no effect, since this entry has no tests; add tests: true beside its gate", "tests", "red_first")
 		return
 	}
 	rule.NoTests = !s.get("tests").flag(true)
@@ -95,7 +99,8 @@ func (v value) size(fallback int64) int64 {
 		return fallback
 	}
 	size, err := humanize.ParseBytes(text)
-	if err != nil || size == 0 || size > math.MaxInt64 {
+	// The library drops commas, and would read 1,5MiB as 15MiB.
+	if err != nil || size == 0 || size > math.MaxInt64 || strings.Contains(text, ",") {
 		v.fail("must be a size above zero, such as 500KiB or 5MiB")
 		return fallback
 	}

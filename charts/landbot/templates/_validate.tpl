@@ -89,6 +89,17 @@
       config.repos[{{ $i }}].workers is required
     {{ end }}
   {{ end }}
+  {{ $gate := $repo.gate | default dict }}
+  {{ $testsOff := has (toString $repo.tests | lower) (list "false" "no" "off") }}
+  {{ if and (hasKey $repo "tests") (not $testsOff) (not (or $gate.checks $gate.command)) }}
+    config.repos[{{ $i }}].tests needs a gate, which runs the tests: set gate.checks or gate.command
+  {{ end }}
+  {{ if and $gate.reports (not $gate.command) }}
+    config.repos[{{ $i }}].gate.reports needs gate.command: landbot reads only the files that its own command writes
+  {{ end }}
+  {{ if and $gate.quarantine (not $gate.reports) }}
+    config.repos[{{ $i }}].gate.quarantine needs gate.reports, which say which tests failed
+  {{ end }}
 {{ end }}
 {{/* Without a cluster, as in `helm lint` and `helm template`, lookup finds nothing. */}}
 {{ $untouched := and (eq (toJson $repos) `[{"name":"example/placeholder"}]`) (not $config.forges) }}
