@@ -96,7 +96,7 @@ func (t Test) DeclaredIn(source string) bool {
 	if at := strings.LastIndex(name, " > "); at >= 0 {
 		name = name[at+len(" > "):] // vitest puts the enclosing suites first
 	}
-	if !strings.Contains(source, name) {
+	if name == "" || !strings.Contains(source, name) {
 		return false
 	}
 	whole, err := regexp.Compile(`(^|\W)` + regexp.QuoteMeta(name) + `(\W|$)`)
