@@ -44,6 +44,8 @@ func TestHowResultsFold(t *testing.T) {
 		"a name that is prose is left whole": {
 			[]string{suite(`<testcase name="reads a[0]"/><testcase name="GET /a"/><testcase name="a[0] is first"/>`)},
 			endings{"s.reads a[0]": Passed, "s.GET /a": Passed, "s.a[0] is first": Passed}},
+		"a name is one trimmed line": {
+			[]string{suite(`<testcase name=" a&#xA;b "/>`)}, endings{"s.a b": Passed}},
 		"suites nest": {
 			[]string{`<testsuites>` + suite(`<testsuite name="t"><testcase name="a"/></testsuite><testcase name="b"/>`) + `</testsuites>`},
 			endings{"t.a": Passed, "s.b": Passed}},

@@ -79,6 +79,7 @@ func cleanName(name string) string {
 		}
 		return r
 	}, name)
+	name = strings.TrimSpace(name) // as the config does with a quarantined one
 	if len(name) <= MaxNameBytes {
 		return name
 	}
