@@ -12,6 +12,7 @@ import (
 const (
 	passingReport = `echo '<testsuite><testcase classname="toy" name="add"/></testsuite>' >report.xml`
 	failingReport = `echo '<testsuite><testcase classname="toy" name="add"><failure>got 3</failure></testcase></testsuite>' >report.xml`
+	brokenReport  = `echo '<testsuite name="toy"><testcase name="TestMain"><failure>no build</failure></testcase></testsuite>' >report.xml`
 )
 
 func TestExitCodeAndReportMustBothPass(t *testing.T) {
@@ -25,6 +26,8 @@ func TestExitCodeAndReportMustBothPass(t *testing.T) {
 		"both pass":             {passingReport, gate.Green, true, false, "", "", ""},
 		"both fail":             {failingReport + "; false", gate.Red, true, false, "The gate's command failed", named, "got 3"},
 		"only the report fails": {failingReport, gate.Red, true, false, "The gate's command failed, by its report", named, "got 3"},
+		"a build fails":         {brokenReport + "; false", gate.Red, true, false, "The gate's command failed", "Failed: toy (outside any test)\n== toy (outside any test)\nno build\nconsole", "no build"},
+		"an empty report":       {"touch report.xml", gate.Red, false, true, "The gate's command left report.xml, which is empty,", "console\n", "is empty"},
 		"a later step fails":    {passingReport + "; false", gate.Red, true, false, "The gate's command failed", "console\n", "console"},
 		"no report":             {"true", gate.Red, false, true, "report.xml", "console\n", "report.xml"},
 		"no report, and fails":  {"false", gate.Red, false, false, "The gate's command failed", "console\n", "report.xml"},

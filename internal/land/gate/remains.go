@@ -38,9 +38,10 @@ func (r remains) outcome() Outcome {
 	if r.Passed {
 		outcome.Result, outcome.What = Red, gateCommand+" failed, by its report though not by its exit code,"
 	}
-	// Some runners say only on the console why a group did not build.
-	if silent := slices.IndexFunc(broken, func(b testreport.Breakage) bool { return strings.TrimSpace(b.Output) == "" }); silent >= 0 {
-		broken[silent].Output = r.Log.Tail(outputTail)
+	// Some runners, gotestsum among them, report in one line that a build failed, and say why only on the console.
+	terse := slices.IndexFunc(broken, func(b testreport.Breakage) bool { return !strings.Contains(strings.TrimSpace(b.Output), "\n") })
+	if terse >= 0 {
+		broken[terse].Output += "\n" + r.Log.Tail(outputTail)
 	}
 	outcome.Output = checks.Failures(failed, broken)
 	return outcome
