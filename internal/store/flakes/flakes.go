@@ -14,8 +14,8 @@ import (
 const (
 	// Lifetime is how long a flake is remembered after it was last seen.
 	Lifetime = 30 * 24 * time.Hour
-	// Most is how many are kept for one repository. The cheapest go first, so an outage that fails
-	// every test at once, and costs each of them little, pushes out none that matters.
+	// Most is how many are kept for one repository. The cheapest go first, so tests that fail
+	// in a crowd, and each bear little of the cost, push out none that matters.
 	Most = 200
 	// MaxName is how many characters of a test's name are kept.
 	MaxName = 500
