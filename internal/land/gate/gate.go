@@ -216,7 +216,10 @@ func (g *Gate) collect(ctx context.Context, state *State, tips []Tip, now time.T
 // prepare makes a run for a tip. The first parent of its candidate is main, so that a CI which
 // tests only what changed sees all that would land.
 func (g *Gate) prepare(ctx context.Context, main, tip Tip, now time.Time) (run Run, err error) {
-	run = Run{Tree: tip.Tree, Tested: tip.Tree, Waived: tip.Waived, Rebuilding: g.rebuilds != nil, Started: now, Outcome: Outcome{Result: Running}}
+	run = Run{
+		Tree: tip.Tree, Tested: tip.Tree, Question: tip.Question, Waived: tip.Waived, Rebuilding: g.rebuilds != nil,
+		Started: now, Outcome: Outcome{Result: Running},
+	}
 	if run.Waived && !run.Rebuilding {
 		run.Result, run.Ended = Green, now
 	}

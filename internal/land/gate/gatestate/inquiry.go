@@ -238,11 +238,8 @@ func (q *inquiry) examine() {
 // repeat looks again, now that main has moved, at the run that an epic's findings rest on. It
 // reports whether they stand.
 func (q *inquiry) repeat() bool {
-	proof, tree := q.proof, q.proof.Own
-	if proof.Doubts.Old != nil {
-		tree = proof.Old
-	}
-	run, main, known := q.beside(tree)
+	proof := q.proof
+	run, main, known := q.beside(proof.repeated())
 	proof.Repeating = !known && q.stuck == nil
 	switch {
 	case !known:

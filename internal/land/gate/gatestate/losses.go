@@ -32,20 +32,22 @@ func (s *State) forgive(rules Rules, main Tip) {
 		return
 	}
 	for _, run := range slices.Clone(s.Runs) {
-		failed := run.Report.With(testreport.Failed)
-		other := func(test testreport.Test) bool { return !rules.quarantines(test) }
-		if run.Result != Red || run.TimedOut || len(failed) == 0 || len(run.Report.Broken) > 0 || slices.ContainsFunc(failed, other) {
-			continue
-		}
+		newest, _ := s.newest(run.Tree)
 		yardstick, known := s.newest(main.Tree)
-		if !known || slices.ContainsFunc(testreport.Lost(yardstick.Report, run.Report), other) {
-			continue
-		}
-		if newest, _ := s.newest(run.Tree); newest.Candidate == run.Candidate {
+		if known && newest.Candidate == run.Candidate && rules.forgives(run, yardstick) {
 			run.Outcome = Outcome{Result: Green, Reported: true, Report: run.Report}
 			s.Add(run)
 		}
 	}
+}
+
+func (r Rules) forgives(run, main Run) bool {
+	if run.Result != Red || run.TimedOut || len(run.Report.Breakages()) > 0 {
+		return false
+	}
+	failed := run.Report.With(testreport.Failed)
+	other := func(test testreport.Test) bool { return !r.quarantines(test) }
+	return len(failed) > 0 && !slices.ContainsFunc(failed, other) && !slices.ContainsFunc(testreport.Lost(main.Report, run.Report), other)
 }
 
 // losses finds the green prefixes whose runs lack tests that passed before them, and marks the
@@ -62,7 +64,7 @@ func (s *State) losses(rules Rules, tips []Tip) (lossy map[int]bool) {
 		granted          string
 	)
 	for k := 1; k < len(tips); k++ {
-		proof := s.proof(tips[k])
+		proof := s.proof(tips[k].Key)
 		bound := proof != nil && proof.Doubts == nil
 		answerable, granted = answerable || bound, granted+tips[k].Asks.Granted
 		run, finished := s.newest(tips[k].Tree)

@@ -221,7 +221,7 @@ func (p *project) step() (again bool) {
 	decision := p.state.Decide(p.rules, chain, now)
 	for _, tip := range decision.Start {
 		p.started = append(p.started, string(tip.Tree))
-		p.state.Add(Run{Tree: tip.Tree, Tested: tip.Tree, Candidate: object.ID(fmt.Sprint(len(p.started))), Started: now, Outcome: Outcome{Result: Running}})
+		p.state.Add(Run{Tree: tip.Tree, Tested: tip.Tree, Question: tip.Question, Candidate: object.ID(fmt.Sprint(len(p.started))), Started: now, Outcome: Outcome{Result: Running}})
 	}
 	if running := len(p.state.Running()); running > p.rules.Slots {
 		p.t.Fatalf("%d runs in %d slots", running, p.rules.Slots)
@@ -303,7 +303,7 @@ func (p *project) run(seconds int) {
 func (p *project) finish() {
 	for p.run(1); len(p.state.Running()) > 0; p.run(1) {
 		if p.now > 20_000 {
-			p.t.Fatalf("the runs never end: %v", p.started)
+			p.t.Fatalf("the runs never end: %v", p.started[:min(40, len(p.started))])
 		}
 		next := slices.MinFunc(p.state.Running(), func(a, b Run) int { return p.ends(a).Compare(p.ends(b)) })
 		p.now = max(p.now, int(p.ends(next).Sub(at(0)).Seconds()))

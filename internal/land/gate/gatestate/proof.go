@@ -64,16 +64,29 @@ func (p *Proof) holds(tip Tip) bool { return p.Doubts != nil && !tip.Asks.Approv
 
 func (p *Proof) onMain() bool { return p.Base == p.Main }
 
+// letGo makes the proof choose its trees again. Main stays, to tell whether main has moved since its findings.
+func (p *Proof) letGo() { p.Trees = Trees{Main: p.Main} }
+
+// repeated is the tree whose run its findings rest on.
+func (p *Proof) repeated() object.ID {
+	if p.Doubts.Old != nil {
+		return p.Old
+	}
+	return p.Own
+}
+
 // open lists the trees whose runs the proof may still need.
 func (p *Proof) open() []object.ID {
 	trees := p.asked()
-	if p.Doubted || p.Doubts != nil {
+	switch {
+	case p.Own == "":
+		return nil
+	case p.Doubted || p.Doubts != nil:
 		return append(trees, p.Main, p.Own)
+	case len(trees) > 0:
+		return append(trees, p.Main)
 	}
-	if len(trees) > 0 {
-		trees = append(trees, p.Main)
-	}
-	return trees
+	return nil
 }
 
 // asked lists the trees of the questions that have no lasting answer.
@@ -94,21 +107,21 @@ func (s *State) ProofTrees() []object.ID {
 	for i := range s.Proofs {
 		trees = append(trees, s.Proofs[i].open()...)
 	}
-	return slices.DeleteFunc(trees, func(tree object.ID) bool { return tree == "" })
+	return trees
 }
 
 // LoseTrees makes the proofs that need a tree which is gone choose their trees again.
 func (s *State) LoseTrees(gone func(object.ID) bool) {
 	for i := range s.Proofs {
 		if proof := &s.Proofs[i]; slices.ContainsFunc(proof.open(), gone) {
-			proof.Trees = Trees{}
+			proof.letGo()
 		}
 	}
 }
 
-// proof is the proof of a tip that asks something.
-func (s *State) proof(tip Tip) *Proof {
-	at := slices.IndexFunc(s.Proofs, func(proof Proof) bool { return proof.Key == tip.Key })
+// proof is a request's proof, or nil if nothing is asked of it.
+func (s *State) proof(key string) *Proof {
+	at := slices.IndexFunc(s.Proofs, func(proof Proof) bool { return proof.Key == key })
 	if at < 0 {
 		return nil
 	}
@@ -119,7 +132,7 @@ func (s *State) proof(tip Tip) *Proof {
 // whether a proof was lost that kept its request out of the chain.
 func (s *State) enrol(tips []Tip) (freed bool) {
 	for _, tip := range tips {
-		known := s.proof(tip)
+		known := s.proof(tip.Key)
 		if known != nil && known.Basis == tip.Asks.Basis {
 			continue
 		}
@@ -144,7 +157,8 @@ func (s *State) shelve(tips []Tip) {
 		case slices.ContainsFunc(tips, func(tip Tip) bool { return tip.Key == proof.Key }):
 		case spare > 0 && (proof.OldPassed || proof.RedFailed || proof.Doubts != nil):
 			spare--
-			s.Proofs[i].Trees, s.Proofs[i].Doubted, s.Proofs[i].Slow = Trees{}, false, false
+			s.Proofs[i].letGo()
+			s.Proofs[i].Doubted, s.Proofs[i].Slow = false, false
 		default:
 			s.Proofs = slices.Delete(s.Proofs, i, i+1)
 		}
@@ -175,7 +189,8 @@ func leans(chain Chain, tip Tip) (keys []string) {
 // have been bent.
 func (p *Proof) relean(standing []string) {
 	if p.Doubts == nil && slices.ContainsFunc(p.Leans, func(key string) bool { return !slices.Contains(standing, key) }) {
-		p.OldPassed, p.OldRun, p.Trees, p.Leans = false, nil, Trees{}, nil
+		p.OldPassed, p.OldRun, p.Leans = false, nil, nil
+		p.letGo()
 	}
 }
 

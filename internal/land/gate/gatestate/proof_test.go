@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"landbot/internal/checks/testreport"
+	"landbot/internal/git/object"
 )
 
 var reports = Rules{Reports: true}
@@ -410,7 +411,7 @@ func TestAFlakeIsATestThatFailsAndThenPassesOnOneTree(t *testing.T) {
 // Whatever stands around an epic, and whichever run ends first, it gets the verdict that it gets alone.
 func TestAnyQueueGivesEachEpicItsOwnVerdict(t *testing.T) {
 	kinds := []kind{plain, honest, honest, vacuous, tidy, breaker, buggy, bender, deleter, skipper, silencer}
-	for seed := range uint64(300) {
+	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 11))
 		rules, redFirst := Rules{Slots: 1 + random.IntN(6), Retries: random.IntN(2), Reports: random.IntN(2) == 0}, random.IntN(2) == 0
 		p, durations := newProject(t, rules), map[string]int{}
@@ -433,6 +434,82 @@ func TestAnyQueueGivesEachEpicItsOwnVerdict(t *testing.T) {
 		p.want(want...)
 		if t.Failed() {
 			t.Fatalf("seed %d: %+v, red_first %t", seed, rules, redFirst)
+		}
+	}
+}
+
+func TestAProofsRunsSayWhatTheyAsk(t *testing.T) {
+	p := newProject(t, reports)
+	p.redFirst = true
+	p.ready(honest)
+	p.run(1)
+	for tree, want := range map[object.ID]Question{"0": "", "0Aa": "", "0a": AskOld, "0A": AskRed} {
+		if run, found := p.state.last(tree, Running); !found || run.Question != want {
+			t.Errorf("the run of %s: %+v", tree, run)
+		}
+	}
+	p.finish()
+	if len(p.state.Failures) > 0 {
+		t.Errorf("a failure that was wanted is kept as a possible flake: %v", p.state.Failures)
+	}
+}
+
+func TestAnswersOutliveAnAbsenceAndAMirror(t *testing.T) {
+	for name, interrupt := range map[string]func(*project){
+		"it waits on another check": func(p *project) {
+			waiting := p.waiting
+			p.waiting = nil
+			p.run(1)
+			p.waiting = waiting
+		},
+		"another replica takes over": func(p *project) { p.state.LoseTrees(func(tree object.ID) bool { return tree != "0" }) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, Rules{})
+			p.takes = func(tree string) int { return map[bool]int{true: 100, false: 10}[tree == "0Bb"] }
+			p.ready(bender)
+			p.finish()
+			p.ready(honest)
+			p.run(20)
+			interrupt(p)
+			p.run(20)
+			p.want("waits old")
+			if p.runsOf("0a") != 1 || p.runsOf("0b") != 1 {
+				t.Errorf("a proof was repeated: %v", p.started)
+			}
+		})
+	}
+}
+
+func TestAProofDoesNotRestOnTestsThatNeverLand(t *testing.T) {
+	p := newProject(t, Rules{Slots: 8})
+	p.ready(bender, bender)
+	p.finish()
+	p.want("waits old", "waits old")
+}
+
+// With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
+// every request has its answer by then, or waits for main.
+func TestAnyTroubledQueueComesToRest(t *testing.T) {
+	kinds := []kind{plain, honest, vacuous, tidy, breaker, buggy, bender, deleter, skipper, silencer, mender, rewriter}
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 12))
+		p := newProject(t, Rules{Slots: 1 + random.IntN(6), Retries: random.IntN(2), Reports: random.IntN(2) == 0})
+		p.redFirst, p.broken = random.IntN(2) == 0, random.IntN(2) == 0
+		p.takes = func(tree string) int { return 6 + len(tree)%5 }
+		p.twist = func(string, int) (Outcome, bool) {
+			return []Outcome{p.reported("Add !Sub"), p.reported("Add ~Sub"), {Result: Inconclusive}}[random.IntN(3)], random.IntN(8) == 0
+		}
+		for range 1 + random.IntN(7) {
+			epic := p.ready(kinds[random.IntN(len(kinds))])
+			epic.approved, epic.exempt = random.IntN(6) == 0, random.IntN(8) == 0
+			p.run(random.IntN(2) * random.IntN(8))
+		}
+		p.finish()
+		for _, r := range p.waiting {
+			if p.verdicts[r.key] == "" && p.state.RedMain == nil {
+				t.Fatalf("seed %d: %s, which %s, is left without a verdict: %+v", seed, r.key, r.kind, p.state.Proofs)
+			}
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (s *State) prove(rules Rules, chain Chain, now time.Time) proving {
 	p.Rebuild = s.enrol(tips)
 	p.lossy = s.losses(rules, chain.Tips)
 	for i, tip := range tips {
-		proof, k := s.proof(tip), i-len(chain.Aside)+1
+		proof, k := s.proof(tip.Key), i-len(chain.Aside)+1
 		if proof == nil {
 			p.Rebuild = p.Rebuild || k < 1
 			continue
@@ -52,8 +52,9 @@ func (s *State) prove(rules Rules, chain Chain, now time.Time) proving {
 			}
 			p.take(q, k < 1)
 		}
-		outside := proof.aside() || proof.holds(tip)
-		p.Rebuild = p.Rebuild || before.Doubts != proof.Doubts || before.Lossy != proof.Lossy || outside != (k < 1)
+		news := before.Doubted != proof.Doubted || before.Lossy != proof.Lossy || before.Doubts != proof.Doubts
+		misplaced := (proof.aside() || proof.holds(tip)) != (k < 1)
+		p.Rebuild = p.Rebuild || news || misplaced
 	}
 	s.close(p.Decision)
 	return p
@@ -66,7 +67,13 @@ func (s *State) keepsHolding(rules Rules, proof *Proof, tip Tip, chain Chain, no
 		proof.Repeating = false
 		return false
 	}
-	if proof.Doubts.Any() && tip.Asks.Base == main.Tree && (proof.Own == "" || !proof.Repeating && proof.Main != main.Tree) {
+	due := proof.Main != main.Tree
+	if proof.Repeating {
+		due = proof.Own == "" // a repeat runs to its end, however main moves
+	}
+	if due && proof.Doubts.Any() && tip.Asks.Base == main.Tree {
+		used := proof.repeated() // a verdict is used once
+		s.Drop(func(run Run) bool { return run.Tree == used && used != main.Tree })
 		proof.aim(tip, chain, main.Tree, now)
 		proof.Repeating = true
 	}
@@ -78,11 +85,9 @@ func (s *State) keepsHolding(rules Rules, proof *Proof, tip Tip, chain Chain, no
 		proof.Doubts = nil
 		return false
 	}
-	if proof.Repeating {
-		p.repeats = append(p.repeats, proof.Own)
-		if proof.Doubts.Old != nil {
-			p.repeats[len(p.repeats)-1] = proof.Old
-		}
+	p.repeats = append(p.repeats, q.wanted...)
+	if proof.Repeating && s.trial(proof.repeated()).Running {
+		p.repeats = append(p.repeats, proof.repeated())
 	}
 	return true
 }
@@ -151,7 +156,7 @@ func (s *State) close(decision Decision) {
 }
 
 func (s *State) closeProof(key string) {
-	proof := s.proof(Tip{Key: key})
+	proof := s.proof(key)
 	s.Drop(func(run Run) bool {
 		return run.Tree != proof.Base && (run.Tree == proof.Own || run.Tree == proof.Old || run.Tree == proof.Red)
 	})

@@ -79,14 +79,14 @@ func (s *State) allot(rules Rules, tips []Tip, plan queue.Plan, sh share, p prov
 	}
 	for _, tree := range sh.proofs {
 		if len(decision.Start) < free {
-			s.start(&decision, tips[0], tipOf(tips, tree), now)
+			s.start(&decision, tips[0], s.tipOf(tips, tree), now)
 		}
 	}
 	for _, tree := range p.repeats {
 		spare := rules.Slots - len(s.Running()) - len(decision.Start)
 		switch {
 		case spare > 0:
-			s.start(&decision, tips[0], tipOf(tips, tree), now)
+			s.start(&decision, tips[0], s.tipOf(tips, tree), now)
 		case spare < 0:
 			s.Drop(func(run Run) bool { return run.Tree == tree && run.Result == Running })
 		}
@@ -95,9 +95,21 @@ func (s *State) allot(rules Rules, tips []Tip, plan queue.Plan, sh share, p prov
 }
 
 // tipOf is the tip at which to test a tree for a proof, which nothing waives.
-func tipOf(tips []Tip, tree object.ID) Tip {
-	at := slices.IndexFunc(tips, func(tip Tip) bool { return tip.Tree == tree })
-	return Tip{Commit: tips[max(at, 0)].Commit, Tree: tree}
+func (s *State) tipOf(tips []Tip, tree object.ID) Tip {
+	if at := slices.IndexFunc(tips, func(tip Tip) bool { return tip.Tree == tree }); at >= 0 {
+		return Tip{Commit: tips[at].Commit, Tree: tree}
+	}
+	tip := Tip{Commit: tips[0].Commit, Tree: tree}
+	for _, proof := range s.Proofs {
+		switch tree {
+		case proof.Base: // it answers a question only by standing in for main
+		case proof.Old:
+			tip.Question = AskOld
+		case proof.Red:
+			tip.Question = AskRed
+		}
+	}
+	return tip
 }
 
 // start adds a tip to those that get a run, if it can have one now.
