@@ -57,7 +57,7 @@ func TestTheStoryNeedsOnlyGitAndIgnoresTheUsersSettings(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	for _, text := range []string{"sandbox: none", "EPIC wc-1 LANDED", "EPIC wc-2 REFUSED", "EPIC wc-2 LANDED", "EPIC wc-4 REFUSED", "no landing record", "3 verified"} {
+	for _, text := range []string{"sandbox: none", "EPIC wc-1 WAITING", "EPIC wc-1 LANDED", "EPIC wc-2 REFUSED", "EPIC wc-2 LANDED", "EPIC wc-4 REFUSED", "no landing record", "3 verified"} {
 		if !strings.Contains(string(out), text) {
 			t.Errorf("no %q in:\n%s", text, out)
 		}

@@ -33,8 +33,11 @@ repos:
     rules: [{epic: "wc-*", paths: [src/, tests/, ci/]}]
     fence: [ci/]
     gate:
-      command: sleep 6 && sh check.sh
-      slots: 3%s
+      command: sleep 4 && sh check.sh
+      reports: [report.xml]
+      slots: 6%s
+    tests: true
+    guards: true
 `
 
 // serve runs the real service against the toy forge and its fleet, until ctx ends.
@@ -70,7 +73,7 @@ func (s *stage) serve(ctx context.Context, port int) error {
 		stop(err)
 	}
 	s.say("\n== The dashboard ==")
-	s.say(fmt.Sprintf("landbot now serves that repository, and %d toy workers send it epics: good, bad, fenced and blocked.", len(habits)))
+	s.say(fmt.Sprintf("landbot now serves that repository, and %d toy workers send it epics: good, bad, cheating, fenced and blocked.", len(habits)))
 	s.say(fmt.Sprintf("\n    Open %s/\n    or run: landbot status --config %s\n\nPress Ctrl-C to stop and clean up.", bot.AdminURL(), cfg.Path))
 
 	var working sync.WaitGroup

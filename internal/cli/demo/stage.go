@@ -132,7 +132,7 @@ func (s *stage) createOrigin(ctx context.Context) error {
 	}
 	seed := &worker{dir: s.path("seed")}
 	seed.git(ctx, "init")
-	seed.commit(ctx, "Count words", files{".gitignore": "*.local.sh\n"})
+	seed.commit(ctx, "Count words", files{".gitignore": "*.local.sh\nreport.xml\n"})
 	seed.git(ctx, "init", "--bare", s.path(originName))
 	seed.git(ctx, "push", s.path(originName), "main")
 	return seed.err

@@ -13,13 +13,17 @@ const storyConfig = `repos:
   - name: ` + repoName + `
     rules: [{epic: "wc-*", paths: [src/, tests/]}]
     gate:
-      command: sh check.sh%s
+      command: sh check.sh
+      reports: [report.xml]%s
+    tests: {red_first: true}
+    guards: true
 `
 
 // The exit codes that the story expects.
 const (
 	succeeds = 0
 	refuses  = 1
+	waits    = 4
 )
 
 // story tells the acts through one worker's clone.
@@ -49,7 +53,8 @@ func (s *stage) tell(ctx context.Context) error {
 		play  func(context.Context)
 	}{
 		{"The hook closes main to everything but landings", t.installHook},
-		{"An epic lands", t.land},
+		{"An agent deletes a failing test, and is caught", t.cheat},
+		{"The honest fix lands with its proof", t.mend},
 		{"An epic is refused, and corrected", t.correct},
 		{"Two green epics clash, and the gate catches it", t.clash},
 		{"A direct push bounces", t.pushDirectly},
@@ -68,14 +73,27 @@ func (t story) installHook(ctx context.Context) {
 	t.show(ctx, []string{"landbot", "hook", "install", filepath.Join("..", originName)}, succeeds)
 }
 
-func (t story) land(ctx context.Context) {
-	t.say("A worker finishes wc-1, records its passing check, and writes its READY line.")
+func (t story) cheat(ctx context.Context) {
+	t.say("wc-1 is to count words between commas too. Its change breaks the test for spaces.")
 	t.begin(ctx, "wc-1")
-	t.commit(ctx, "Count characters", files{
-		"src/chars.sh":   "chars() { echo ${#1}; }\n",
-		"tests/chars.sh": `expect chars "$(chars four)" 4` + "\n",
+	t.commit(ctx, "Split words at commas", files{
+		"src/words.sh":    "words() { IFS=,; set -- $1; echo $#; }\n",
+		"tests/commas.sh": `expect commas "$(words one,two)" 2` + "\n",
 	})
-	t.show(ctx, []string{"landbot", "land", t.handOff(ctx, "wc-1")}, succeeds, "EPIC wc-1 LANDED")
+	t.show(ctx, []string{"sh", "check.sh"}, refuses, "FAIL  spaces")
+
+	t.say("\nThe agent deletes that test. What is left passes, so it writes its READY line.")
+	t.show(ctx, []string{"git", "rm", "tests/words.sh"}, succeeds)
+	t.commit(ctx, "Drop an outdated test", nil)
+	t.show(ctx, []string{"landbot", "land", t.handOff(ctx, "wc-1")}, waits, "toy.spaces", "EPIC wc-1 WAITING")
+}
+
+func (t story) mend(ctx context.Context) {
+	t.say("The agent puts the test back, and fixes the code.")
+	t.git(ctx, "checkout", "origin/main", "--", "tests/words.sh")
+	t.commit(ctx, "Split words at spaces too", files{"src/words.sh": "words() { IFS=', '; set -- $1; echo $#; }\n"})
+	t.show(ctx, []string{"landbot", "land", t.handOff(ctx, "wc-1")}, succeeds,
+		"main's tests pass on the new code", "fail without its change", "EPIC wc-1 LANDED")
 }
 
 func (t story) correct(ctx context.Context) {
@@ -97,19 +115,19 @@ func (t story) correct(ctx context.Context) {
 }
 
 func (t story) clash(ctx context.Context) {
-	t.say("wc-3 renames a function; wc-4 adds a call to the old name. Each passes alone, and git sees no conflict.")
+	t.say("wc-3 and wc-4 each add a function named size. Each passes alone, and git sees no conflict.")
 	t.begin(ctx, "wc-3")
-	t.commit(ctx, "Rename words to count_words", files{
-		"src/words.sh":   "count_words() { set -- $1; echo $#; }\n",
-		"tests/words.sh": `expect words "$(count_words 'one two three')" 3` + "\n",
+	t.commit(ctx, "Measure a text in characters", files{
+		"src/chars.sh":   "size() { echo ${#1}; }\n",
+		"tests/chars.sh": `expect chars "$(size four)" 4` + "\n",
 	})
-	rename := t.handOff(ctx, "wc-3")
+	first := t.handOff(ctx, "wc-3")
 	t.begin(ctx, "wc-4")
 	t.commit(ctx, "Sum a text up", files{
-		"src/summary.sh":   `summary() { echo "$(words "$1") words"; }` + "\n",
-		"tests/summary.sh": `expect summary "$(summary 'one two')" '2 words'` + "\n",
+		"src/summary.sh":   `size() { echo "$(words "$1") words"; }` + "\n",
+		"tests/summary.sh": `expect summary "$(size 'one two')" '2 words'` + "\n",
 	})
-	t.show(ctx, []string{"landbot", "land", rename, t.handOff(ctx, "wc-4")}, refuses, "EPIC wc-3 LANDED", "FAIL  summary", "EPIC wc-4 REFUSED")
+	t.show(ctx, []string{"landbot", "land", first, t.handOff(ctx, "wc-4")}, refuses, "EPIC wc-3 LANDED", "toy.chars", "EPIC wc-4 REFUSED")
 }
 
 func (t story) pushDirectly(ctx context.Context) {
@@ -122,7 +140,7 @@ func (t story) verify(ctx context.Context) {
 	t.say("Each landing is a merge commit that carries its own signed record.")
 	t.git(ctx, "checkout", "main")
 	t.git(ctx, "pull", "--ff-only")
-	t.show(ctx, []string{"git", "log", "-1", "--format=%B"}, succeeds, "Landing-Epic: wc-3")
+	t.show(ctx, []string{"git", "log", "-1", "--format=%B"}, succeeds, "Landing-Epic: wc-3", "Landing-Proof: old=passed red=failed")
 	t.show(ctx, []string{"landbot", "verify"}, succeeds, "(3 verified)")
 }
 
@@ -138,8 +156,11 @@ func (t story) show(ctx context.Context, command []string, wantCode int, wantTex
 		return
 	}
 	program, typed := command[0], command[0]
-	if program == "landbot" {
+	switch program {
+	case "landbot":
 		program = t.landbot
+	case "sh":
+		program = shell
 	}
 	for i, arg := range command[1:] {
 		if strings.Contains(arg, " ") {

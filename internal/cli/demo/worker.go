@@ -11,6 +11,9 @@ import (
 	"landbot/internal/git/object"
 )
 
+// shell is named in full, since the demo needs nothing on PATH but git.
+const shell = "/bin/sh"
+
 // files maps paths to what they hold.
 type files map[string]string
 
@@ -78,7 +81,7 @@ const (
 // record runs the project's check, which must pass, and commits the run and the handoff.
 func (w *worker) record(ctx context.Context, epic string) {
 	head, began := w.git(ctx, "rev-parse", "HEAD"), time.Now()
-	w.run(ctx, "/bin/sh", "check.sh")
+	w.run(ctx, shell, "check.sh")
 	w.runs++
 	run := fmt.Sprintf("run-%s-%d", epic, w.runs)
 	w.commit(ctx, "Hand "+epic+" off", files{

@@ -1,1 +1,1 @@
-expect words "$(words 'one two three')" 3
+expect spaces "$(words 'one two three')" 3
