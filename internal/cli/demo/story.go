@@ -141,6 +141,7 @@ func (t story) verify(ctx context.Context) {
 	t.git(ctx, "checkout", "main")
 	t.git(ctx, "pull", "--ff-only")
 	t.show(ctx, []string{"git", "log", "-1", "--format=%B"}, succeeds, "Landing-Epic: wc-3", "Landing-Proof: old=passed red=failed")
+	t.show(ctx, []string{"landbot", "log"}, succeeds, "old=passed red=failed tests=2 added=1 edited=0  Merge wc-1")
 	t.show(ctx, []string{"landbot", "verify"}, succeeds, "(3 verified)")
 }
 
