@@ -44,7 +44,7 @@ func ChangedTests(p *record.Proof) string {
 	}
 	var changes []string
 	if p.Edited > 0 {
-		changes = append(changes, Count(p.Edited, "test file")+" edited")
+		changes = append(changes, Count(p.Edited, "test file")+" edited or deleted")
 	}
 	if p.Removed > 0 {
 		changes = append(changes, Count(p.Removed, "test")+" removed or skipped")

@@ -12,10 +12,10 @@ func TestALandingSaysWhatItsProofShowed(t *testing.T) {
 	for want, proof := range map[string]record.Proof{
 		"no test file edited":                {},
 		"1 test passed; no test file edited": {Old: "@dave", Tests: 1},
-		"main's tests pass on the new code; the epic's tests fail without its change; 412 tests passed (3 new); 1 test file edited": {
+		"main's tests pass on the new code; the epic's tests fail without its change; 412 tests passed (3 new); 1 test file edited or deleted": {
 			Old: record.Passed, Red: record.Failed, Tests: 412, Added: 3, Edited: 1,
 		},
-		"main's tests fail on the new code, which an owner approved; 2 test files edited, 1 test removed or skipped": {
+		"main's tests fail on the new code, which an owner approved; 2 test files edited or deleted, 1 test removed or skipped": {
 			Old: record.Failed, Removed: 1, Edited: 2,
 		},
 		"main's tests could not judge the new code, since they failed without it too; no test file edited": {Old: record.Unproven},

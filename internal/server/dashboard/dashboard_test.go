@@ -152,8 +152,8 @@ func TestALandingThatChangedTestsStandsOut(t *testing.T) {
 	editing.Merge, editing.Proof = recordtest.Land(t, g, key, entry, base), entry.Proof
 	b.Move(editing, life.Landed)
 	b.ledger = ledger{g.Dir, record.Trust{Repo: recordtest.Repo, Keys: recordtest.Public(key)}}
-	b.want("/", http.StatusOK, "why heed", "2 test files edited", "Landings that changed tests", "wc-3", "2 test files edited")
-	b.want(epics+"wc-3", http.StatusOK, "2 test files edited", ">verified<", "tests pass on the new code", "9 tests passed", "2 test files edited")
+	b.want("/", http.StatusOK, "why heed", "2 test files edited or deleted", "Landings that changed tests", "wc-3", "2 test files edited or deleted")
+	b.want(epics+"wc-3", http.StatusOK, "2 test files edited or deleted", ">verified<", "tests pass on the new code", "9 tests passed", "2 test files edited or deleted")
 }
 
 func TestAWaitOnTestsShowsTheLineToCopyAndTheLog(t *testing.T) {
@@ -163,6 +163,6 @@ func TestAWaitOnTestsShowsTheLineToCopyAndTheLog(t *testing.T) {
 	request := b.Move(b.Ready("wc-1"), life.Waiting,
 		checks.Finding{Check: checks.Tests, Waiting: true, Message: "TestWords fails.", URL: link.String()},
 		checks.Finding{Check: checks.CI, Waiting: true, URL: "https://ci.example.com/logs/7"})
-	b.want("/", http.StatusOK, "Needs you", "changed tests", "TestWords fails.", "EPIC wc-1 APPROVE "+string(request.SHA))
+	b.want("/", http.StatusOK, "Needs you", ">tests<", "TestWords fails.", "EPIC wc-1 APPROVE "+string(request.SHA))
 	b.want(epics+"wc-1", http.StatusOK, `href="`+link.Path+`">See the whole log`, `href="https://ci.example.com/logs/7">See the run`)
 }
