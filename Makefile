@@ -12,7 +12,8 @@ RACED_STORIES = WholeLifeOfAnEpic|TwoGreenEpicsThatClash|LandingThatBreaksMain|E
 TESTED ?= ./...
 
 WITH_TEST_TOOLS = scripts/with-tools gitea helm bwrap --
-TEST = $(WITH_TEST_TOOLS) scripts/test -p $(JOBS) -timeout 15m
+# lint runs go vet. Most tests keep little in memory, where the default GOGC collects all the time.
+TEST = GOGC=400 $(WITH_TEST_TOOLS) scripts/test -vet=off -p $(JOBS) -timeout 15m
 
 .PHONY: build test race ci mutate lint lint-chart bench soak ghes dist clean
 
@@ -26,9 +27,10 @@ race:
 	$(TEST) -race $(RACED)
 	$(TEST) -race -run '$(RACED_STORIES)' -skip /gitea ./test/stories
 
-# What has run under the race detector does not run again without it.
-ci: TESTED = $(filter-out $(RACED),$(shell go list ./...))
-ci: lint lint-chart test race
+# What has run under the race detector does not run again without it. Those packages mostly wait,
+# so they run beside the rest.
+ci: lint lint-chart
+	$(WITH_TEST_TOOLS) scripts/with-programs $(MAKE) -j2 race test TESTED='$(filter-out $(RACED),$(shell go list ./...))'
 
 mutate:
 	scripts/with-tools gremlins -- scripts/mutate 90 $(MUTATED)

@@ -6,8 +6,6 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -35,11 +33,7 @@ func secrets(t *testing.T) map[string]string {
 	}
 }
 
-func TestEachSetOfValuesLintsAndPassesConfigCheck(t *testing.T) {
-	landbot := filepath.Join(t.TempDir(), "landbot")
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", landbot, "landbot/cmd/landbot").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+func TestEachSetOfValuesLintsAndGivesAConfigThatLoads(t *testing.T) {
 	for name, args := range map[string]string{
 		"default": "", "sqlite": sqlite, "replicas": replicas, "bubblewrap": command,
 		"no sandbox":              command + "--set bubblewrap=false,config.repos[0].gate.sandbox=none",
@@ -48,10 +42,8 @@ func TestEachSetOfValuesLintsAndPassesConfigCheck(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, err := helm(t, "lint --strict", args)
 			testkit.Must(t, err)
-			path := render(t, args).mount(t, secrets(t))
-			if out, err := exec.Command(landbot, "config", "check", "--config", path).CombinedOutput(); err != nil {
-				t.Errorf("%v: %s", err, out)
-			}
+			_, err = config.Load(render(t, args).mount(t, secrets(t)))
+			testkit.Must(t, err)
 		})
 	}
 }

@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 func startGitea(b *testing.B) *giteatest.Server {
 	b.Helper()
 	testkit.Program(b, "gitea", "install Gitea 1.25, for instance with `micromamba install -c conda-forge gitea`")
-	gitea, err := giteatest.Start(b.TempDir(), giteatest.DefaultQueue)
+	gitea, err := giteatest.StartAsShipped(b.TempDir())
 	testkit.Must(b, err)
 	b.Cleanup(gitea.Stop)
 	return gitea

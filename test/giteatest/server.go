@@ -40,9 +40,6 @@ type Server struct {
 // Option is a piece of app.ini that overrides the defaults.
 type Option string
 
-// DefaultQueue keeps the queue that Gitea ships with, which delays webhooks by a second or so.
-const DefaultQueue Option = "[queue]\nTYPE = level\n"
-
 const appINI = `RUN_USER = %[1]s
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 [server]
@@ -83,7 +80,15 @@ LEVEL = Warn
 
 // Start runs a Gitea that keeps its files in dir, and dies with this process at the latest.
 // If there is none on PATH, the error is exec.ErrNotFound.
-func Start(dir string, options ...Option) (*Server, error) {
+func Start(dir string, options ...Option) (*Server, error) { return start(dir, quickHooks, options) }
+
+// StartAsShipped is for timings: a push costs what it costs a user, and Gitea's own queue delays
+// webhooks by a second or so.
+func StartAsShipped(dir string) (*Server, error) {
+	return start(dir, "", []Option{"[queue]\nTYPE = level\n"})
+}
+
+func start(dir, beforeHooks string, options []Option) (*Server, error) {
 	program, err := exec.LookPath("gitea")
 	if err != nil {
 		return nil, err
@@ -101,6 +106,9 @@ func Start(dir string, options ...Option) (*Server, error) {
 		client: &http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 32}},
 	}
 	if err := s.configure(options); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(s.bashEnv(), []byte(beforeHooks), 0o600); err != nil {
 		return nil, err
 	}
 	if err := s.launch(program); err != nil {
@@ -144,7 +152,7 @@ func (s *Server) configure(options []Option) error {
 func (s *Server) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], append(args[1:], "--config", filepath.Join(s.dir, "app.ini"))...)
 	cmd.Dir = s.dir
-	cmd.Env = []string{"PATH=" + s.path, "HOME=" + s.dir, "TZ=Asia/Kolkata",
+	cmd.Env = []string{"PATH=" + s.path, "HOME=" + s.dir, "TZ=Asia/Kolkata", "BASH_ENV=" + s.bashEnv(), "GOGC=" + os.Getenv("GOGC"),
 		"GITEA_WORK_DIR=" + s.dir, "GITEA_CUSTOM=" + filepath.Join(s.dir, "custom")}
 	return cmd
 }

@@ -13,6 +13,9 @@ import (
 // Deleted, as a file's content in Commit, removes the file.
 const Deleted = "\x00deleted"
 
+// quickGit spares each commit, fetch and push a further process that looks for garbage.
+const quickGit = "[maintenance]\n\tauto = false\n[receive]\n\tautoGC = false\n[core]\n\tfsync = none\n"
+
 // Files maps paths to their content.
 type Files map[string]string
 
@@ -34,8 +37,10 @@ func NewGit(tb testing.TB, options ...string) *Git {
 // GitAt drives the repository in dir, blind to the machine's own git config.
 func GitAt(tb testing.TB, dir string) *Git {
 	tb.Helper()
+	config := filepath.Join(tb.TempDir(), "gitconfig")
+	Must(tb, os.WriteFile(config, []byte(quickGit), 0o600))
 	return &Git{tb: tb, Dir: dir, env: append(os.Environ(),
-		"GIT_CONFIG_GLOBAL="+filepath.Join(tb.TempDir(), "gitconfig"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
+		"GIT_CONFIG_GLOBAL="+config, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
 		"GIT_AUTHOR_NAME=worker", "GIT_AUTHOR_EMAIL=worker@example.invalid",
 		"GIT_COMMITTER_NAME=worker", "GIT_COMMITTER_EMAIL=worker@example.invalid")}
 }

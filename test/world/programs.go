@@ -28,8 +28,13 @@ var buildPrograms = sync.OnceValue(func() (err error) {
 })
 
 // Landbot is the real program, built once for the test binary, with pre-receive beside it.
+// Under scripts/with-programs, all test binaries share one build.
 func Landbot(tb testing.TB) string {
 	tb.Helper()
+	shared := os.Getenv("LANDBOT_TEST_PROGRAMS")
+	if shared != "" {
+		return filepath.Join(shared, "landbot")
+	}
 	testkit.Must(tb, buildPrograms())
 	return filepath.Join(programsDir, "landbot")
 }
