@@ -1,0 +1,55 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"landbot/internal/git/object"
+	"landbot/test/testkit"
+)
+
+func TestReaderStartsNoGitUntilItIsAsked(t *testing.T) {
+	nowhere := Open(filepath.Join(t.TempDir(), "absent"))
+	testkit.Must(t, nowhere.WithReader(t.Context(), func(reader *Reader) error {
+		_, err := reader.Sizes(nil)
+		return err
+	}))
+	err := nowhere.WithReader(t.Context(), func(reader *Reader) error {
+		_, err := reader.Sizes(slices.Repeat([]object.ID{"HEAD"}, 20_000))
+		return err
+	})
+	if err == nil {
+		t.Error("a git that cannot start answered")
+	}
+}
+
+func TestReaderEndsHoweverItIsLeft(t *testing.T) {
+	g := testkit.NewGit(t)
+	g.Commit("base", testkit.Files{"large": strings.Repeat("x", 1<<20)})
+	large, repo, stopped := g.ID("HEAD:large"), Open(g.Dir), errors.New("stopped")
+	stream := func(ctx context.Context, id object.ID, visit func() error) error {
+		return repo.WithReader(ctx, func(reader *Reader) error {
+			return reader.Stream([]object.ID{id, id}, func(int, io.Reader) error { return visit() })
+		})
+	}
+	testkit.Must(t, repo.WithReader(t.Context(), func(reader *Reader) error {
+		_, err := reader.Sizes(slices.Repeat([]object.ID{large}, 5000)) // more than a pipe holds, both ways
+		return err
+	}))
+	if err := stream(t.Context(), large, func() error { return stopped }); !errors.Is(err, stopped) {
+		t.Errorf("with answers unread: %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if err := stream(ctx, large, func() error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
+		t.Errorf("when cancelled: %v", err)
+	}
+	if _, failed := errors.AsType[*Error](stream(t.Context(), object.ID(strings.Repeat("1", 40)), nil)); !failed {
+		t.Error("a missing object is no error of git's, so no mirror would be inspected")
+	}
+}
