@@ -25,8 +25,9 @@ const (
 
 // Repo is a git repository on disk.
 type Repo struct {
-	dir string
-	env []string
+	dir    string
+	env    []string
+	shared *shared // nil unless Sharing made it
 }
 
 // Open names the repository that holds dir, a checkout or a git directory, whatever repository

@@ -29,6 +29,10 @@ type PatchedFile struct {
 
 // Patches lists the commits that tip has and base lacks, oldest first. With no base it lists all.
 func (r *Repo) Patches(ctx context.Context, tip, base object.ID) ([]Patch, error) {
+	return r.shared.patchesOnce(tip, base, func() ([]Patch, error) { return r.patches(ctx, tip, base) })
+}
+
+func (r *Repo) patches(ctx context.Context, tip, base object.ID) ([]Patch, error) {
 	args := []string{"rev-list", "--reverse", "--topo-order", string(tip)}
 	if base != "" {
 		args = append(args, "^"+string(base))
@@ -37,22 +41,11 @@ func (r *Repo) Patches(ctx context.Context, tip, base object.ID) ([]Patch, error
 	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
-	return r.patches(ctx, bytes.NewReader(commits), "-M")
-}
-
-// PatchesOf lists what some commits write. It follows a file only where it moves unchanged, which costs nothing.
-func (r *Repo) PatchesOf(ctx context.Context, commits []object.ID) ([]Patch, error) {
-	if len(commits) == 0 {
-		return nil, nil
-	}
-	return r.patches(ctx, idLines(commits), "-M100%")
-}
-
-func (r *Repo) patches(ctx context.Context, commits io.Reader, renames string) (patches []Patch, err error) {
+	var patches []Patch
 	diff := call{
 		// -c: of a merge, only the files that it took from no parent. --always: empty commits too.
-		args:  []string{"diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--raw", renames, "-z", "--no-abbrev"},
-		stdin: commits,
+		args:  []string{"diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--raw", "-M", "-z", "--no-abbrev"},
+		stdin: bytes.NewReader(commits),
 	}
 	err = r.stream(ctx, diff, func(stdout io.Reader) (err error) {
 		patches, err = readPatches(bufio.NewReaderSize(stdout, 64<<10))
@@ -107,6 +100,7 @@ func modeOfBlob(mode string) bool { return mode != "000000" && mode != "160000" 
 type ObjectStream struct {
 	batch   *bufio.Reader
 	current io.LimitedReader
+	shared  *shared
 }
 
 // StreamObjects lets read take the objects, in order, from one process. It must take them all,
@@ -114,7 +108,7 @@ type ObjectStream struct {
 func (r *Repo) StreamObjects(ctx context.Context, ids []object.ID, read func(*ObjectStream) error) error {
 	batch := call{args: []string{"cat-file", "--batch", "--buffer"}, stdin: idLines(ids)}
 	return r.stream(ctx, batch, func(stdout io.Reader) error {
-		if err := read(&ObjectStream{batch: bufio.NewReaderSize(stdout, 64<<10)}); err != nil {
+		if err := read(&ObjectStream{batch: bufio.NewReaderSize(stdout, 64<<10), shared: r.shared}); err != nil {
 			return err
 		}
 		_, err := io.Copy(io.Discard, stdout)
@@ -139,5 +133,9 @@ func (s *ObjectStream) Next() (io.Reader, error) {
 		return nil, unreadObject(header)
 	}
 	s.current = io.LimitedReader{R: s.batch, N: size}
-	return &s.current, nil
+	if s.shared == nil {
+		return &s.current, nil
+	}
+	id, _, _ := strings.Cut(header, " ")
+	return &sifter{shared: s.shared, content: &s.current, id: object.ID(id), size: size}, nil
 }

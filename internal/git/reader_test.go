@@ -34,7 +34,7 @@ func TestReaderEndsHoweverItIsLeft(t *testing.T) {
 	large, repo, stopped := g.ID("HEAD:large"), Open(g.Dir), errors.New("stopped")
 	stream := func(ctx context.Context, id object.ID, visit func() error) error {
 		return repo.WithReader(ctx, func(reader *Reader) error {
-			return reader.Stream([]object.ID{id, id}, func(int, io.Reader) error { return visit() })
+			return reader.Stream([]object.ID{id, id}, func(int, *io.LimitedReader) error { return visit() })
 		})
 	}
 	testkit.Must(t, repo.WithReader(t.Context(), func(reader *Reader) error {

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/sync/errgroup"
+
 	"landbot/internal/checks"
 	"landbot/internal/checks/hazard"
 	"landbot/internal/git"
 	"landbot/internal/git/object"
 	"landbot/internal/land/guard"
 	"landbot/internal/land/terms"
+	"landbot/internal/logging"
 	"landbot/internal/protocol"
 )
 
@@ -38,42 +41,54 @@ func (m *guardMemos) sweep() {
 	m.undone.sweep()
 }
 
-// guard gathers the facts for the guards that are on. It starts no git for those it remembers.
-func (l *Lander) guard(ctx context.Context, on checks.Guards, onto *chain, request Request, made merged) (facts checks.GuardFacts, err error) {
+// inspect reads a request's own work and, for the guards that are on, its merge. What needs the
+// content of new files comes last, since the secret scan has read nearly all of that by then.
+func (l *Lander) inspect(ctx context.Context, on checks.Guards, onto *chain, request Request, made merged, stacked []object.ID) (work checks.Work, facts checks.GuardFacts, err error) {
 	repo, base := l.Mirror.Git(), onto.end()
+	if on.Files {
+		repo = repo.Sharing(hazard.Mark)
+	}
 	key := mergeKey{base.Commit, request.SHA, request.Epic.Key()}
-	err = repo.WithReader(ctx, func(reader *git.Reader) (err error) {
+	err = repo.WithReader(ctx, func(reader *git.Reader) error {
 		merge := guard.Merge{
 			Repo: repo, Reader: reader, Epic: request.Epic, Layout: terms.Layout(l.Policy),
 			Onto: base.Commit, Before: base.Tree, After: made.tree, Edits: made.edits,
 		}
-		if on.Files {
-			if facts, err = l.guards.files(ctx, merge, key, made.brought, on.MaxFileSize); err != nil {
-				return err
+		group, both := errgroup.WithContext(ctx)
+		group.Go(func() (err error) {
+			defer logging.Recover(&err)
+			work, err = l.work(both, repo, base.Commit, request, made.brought, stacked)
+			return err
+		})
+		group.Go(func() (err error) {
+			defer logging.Recover(&err)
+			if on.Files {
+				facts, err = l.guards.trees.get(treesKey{base.Tree, made.tree, key.epic}, merge.Tree)
 			}
+			if on.Undo && err == nil {
+				facts.Undone, err = l.guards.undone.get(key, func() ([]checks.Undone, error) { return merge.Undone(both, onto.epics(), l.generated) })
+			}
+			return err
+		})
+		if err := group.Wait(); err != nil || !on.Files {
+			return err
 		}
-		if on.Undo {
-			facts.Undone, err = l.guards.undone.get(key, func() ([]checks.Undone, error) { return merge.Undone(ctx, onto.epics(), l.generated) })
-		}
-		return err
+		return l.guards.contents(ctx, merge, key, made.brought, on.MaxFileSize, &facts)
 	})
-	return facts, err
+	return work, facts, err
 }
 
-func (m *guardMemos) files(ctx context.Context, merge guard.Merge, key mergeKey, brought git.Graph, limit int64) (checks.GuardFacts, error) {
-	facts, err := m.trees.get(treesKey{merge.Before, merge.After, key.epic}, merge.Tree)
-	if err != nil {
-		return facts, err
-	}
+// contents adds the conflict markers and the large blobs.
+func (m *guardMemos) contents(ctx context.Context, merge guard.Merge, key mergeKey, brought git.Graph, limit int64, facts *checks.GuardFacts) (err error) {
 	if facts.Markers, err = m.markers.get(digest(merge.Edits), merge.Markers); err != nil {
-		return facts, err
+		return err
 	}
-	oversized, err := m.oversized.get(fmt.Sprint(key.sha, brought.Boundary()), func() ([]checks.Oversized, error) { return merge.Oversized(ctx, brought, limit) })
+	oversized, err := m.oversized.get(fmt.Sprint(key.sha, brought.Boundary()), func() ([]checks.Oversized, error) { return merge.Oversized(ctx, key.sha, limit) })
 	if err != nil {
-		return facts, err
+		return err
 	}
 	facts.Oversized, err = m.notHeld.get(key, func() ([]checks.Oversized, error) { return merge.NotHeld(ctx, oversized) })
-	return facts, err
+	return err
 }
 
 func digest(edits []object.Edit) [sha256.Size]byte {

@@ -25,6 +25,7 @@ func TestGuardsStartGitOnlyForWhatTheyDoNotKnow(t *testing.T) {
 	trace := filepath.Join(t.TempDir(), "trace")
 	t.Setenv("GIT_TRACE", trace)
 	l := &Lander{Policy: &config.Repo{}, Mirror: mirror.OfCheckout(git.Open(g.Dir), git.Remote{}, nil), Now: time.Now}
+	const work = 6 // processes
 	both := checks.Guards{Undo: true, Files: true, MaxFileSize: 100}
 	for _, pass := range []struct {
 		name string
@@ -32,17 +33,21 @@ func TestGuardsStartGitOnlyForWhatTheyDoNotKnow(t *testing.T) {
 		main object.ID
 		gits int
 	}{
-		{"off", checks.Guards{}, base, 0},
-		{"on", both, base, 2},
+		{"off, for the work alone", checks.Guards{}, base, work},
+		{"off, again", checks.Guards{}, base, 0},
+		{"on, after a restart", both, base, work + 1},
 		{"again", both, base, 0},
 		{"and again", both, base, 0},
 		{"on a main that has moved", both, moved, 1},
 	} {
+		if strings.HasSuffix(pass.name, "restart") {
+			l = &Lander{Policy: l.Policy, Mirror: l.Mirror, Now: l.Now}
+		}
 		onto := &chain{main: gate.Tip{Commit: pass.main, Tree: g.ID(string(pass.main) + "^{tree}")}}
 		made, err := l.mergeOnto(t.Context(), onto, request)
 		testkit.Must(t, err)
 		testkit.Must(t, os.WriteFile(trace, nil, 0o600))
-		_, err = l.guard(t.Context(), pass.on, onto, request, made)
+		_, _, err = l.inspect(t.Context(), pass.on, onto, request, made, nil)
 		testkit.Must(t, err)
 		traced, err := os.ReadFile(trace)
 		testkit.Must(t, err)

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"landbot/internal/checks"
 	"landbot/internal/git"
 	"landbot/internal/git/mirror"
@@ -16,7 +14,6 @@ import (
 	"landbot/internal/land/gate"
 	"landbot/internal/land/terms"
 	"landbot/internal/life"
-	"landbot/internal/logging"
 )
 
 // errContained means that the chain already holds the sha, and has not lost its work.
@@ -62,19 +59,7 @@ func (l *Lander) gather(ctx context.Context, onto *chain, request Request, heads
 		f.Head.Stacked = append(f.Head.Stacked, heads[head])
 	}
 	f.Policy.Guards = checks.Guards(l.Policy.Guards)
-	guards := f.Guarding()
-	group, both := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		defer logging.Recover(&err)
-		f.Work, err = l.work(both, onto.end().Commit, request, j.merged.brought, stacked)
-		return err
-	})
-	group.Go(func() (err error) {
-		defer logging.Recover(&err)
-		f.Guarded, err = l.guard(both, guards, onto, request, j.merged)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	if f.Work, f.Guarded, err = l.inspect(ctx, f.Guarding(), onto, request, j.merged, stacked); err != nil {
 		return err
 	}
 	asked, err := terms.Of(l.Policy, terms.FirstRule(request.Rules, request.Epic, f.Work.Handoff.Content), life.Assign(request.Briefs, l.ledger.Of(request.Epic)))

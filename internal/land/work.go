@@ -25,13 +25,13 @@ type workKey struct {
 }
 
 // work reads what a request's own commits hold.
-func (l *Lander) work(ctx context.Context, onto object.ID, request Request, brought git.Graph, stacked []object.ID) (checks.Work, error) {
+func (l *Lander) work(ctx context.Context, repo *git.Repo, onto object.ID, request Request, brought git.Graph, stacked []object.ID) (checks.Work, error) {
 	key := workKey{request.SHA, request.Epic.Key(), request.Pull.Fork, fmt.Sprint(brought.Boundary(), stacked)}
 	return l.works.get(key, func() (work checks.Work, err error) {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() (err error) {
 			defer logging.Recover(&err)
-			leaks, err := secrets.Scan(ctx, l.Mirror.Git(), request.SHA, onto)
+			leaks, err := secrets.Scan(ctx, repo, request.SHA, onto)
 			for _, leak := range leaks {
 				work.Leaks = append(work.Leaks, checks.Leak{Commit: leak.Commit, Path: leak.Path, Line: leak.Line, Rule: leak.Rule})
 			}

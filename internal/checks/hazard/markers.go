@@ -11,9 +11,12 @@ import (
 	"landbot/internal/git/object"
 )
 
+// Mark is in every file that holds conflict markers.
+const Mark = "<<<<<<<"
+
 const (
-	markerSize = 7    // git's own; an attribute or a nested conflict makes it longer
-	binaryPeek = 8000 // git takes a file for binary if so many bytes hold a NUL, and writes no markers there
+	markerSize = len(Mark) // git's own; an attribute or a nested conflict makes it longer
+	binaryPeek = 8000      // git takes a file for binary if so many bytes hold a NUL, and writes no markers there
 	// These two bound memory, whatever a file holds.
 	maxSets = 1000
 	maxOpen = 8

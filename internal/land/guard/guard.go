@@ -5,7 +5,6 @@ package guard
 import (
 	"context"
 	"io"
-	"maps"
 	"slices"
 
 	"landbot/internal/checks"
@@ -20,7 +19,7 @@ const heldCommits = 1000
 
 // Merge is an epic's merge onto the commit before it.
 type Merge struct {
-	Repo   *git.Repo
+	Repo   *git.Repo // if it is shared, then with hazard.Mark
 	Reader *git.Reader
 
 	Epic          protocol.EpicID
@@ -30,16 +29,18 @@ type Merge struct {
 	Edits         []object.Edit
 }
 
-// Oversized lists the blobs over a limit that some commits add, each once.
-func (m Merge) Oversized(ctx context.Context, commits git.Graph, limit int64) ([]checks.Oversized, error) {
-	patches, err := m.Repo.PatchesOf(ctx, slices.Sorted(maps.Keys(commits)))
+// Oversized lists the blobs over a limit that a sha's own commits add, each once.
+func (m Merge) Oversized(ctx context.Context, sha object.ID, limit int64) ([]checks.Oversized, error) {
+	patches, err := m.Repo.Patches(ctx, sha, m.Onto)
 	if err != nil {
 		return nil, err
 	}
 	var blobs []object.ID
 	for _, patch := range patches {
 		for _, file := range patch.Files {
-			blobs = append(blobs, file.After)
+			if size, known := m.Repo.Unmarked(file.After); !known || size > limit {
+				blobs = append(blobs, file.After)
+			}
 		}
 	}
 	sizes, err := m.Reader.Sizes(blobs)
@@ -86,12 +87,13 @@ func (m Merge) scan(side func(object.Edit) (object.Mode, object.ID)) (map[object
 		scanner hazard.MarkerScanner
 	)
 	for _, edit := range m.Edits {
-		if mode, blob := side(edit); mode.IsRegular() {
+		mode, blob := side(edit)
+		if _, clean := m.Repo.Unmarked(blob); mode.IsRegular() && !clean {
 			blobs = append(blobs, blob)
 		}
 	}
 	found := map[object.ID][]hazard.MarkerSet{}
-	return found, m.Reader.Stream(blobs, func(i int, content io.Reader) error {
+	return found, m.Reader.Stream(blobs, func(i int, content *io.LimitedReader) error {
 		sets, err := scanner.Scan(content)
 		if len(sets) > 0 {
 			found[blobs[i]] = sets

@@ -31,9 +31,7 @@ func TestABlobOverTheLimitCountsInAnyCommitUnlessTheBranchHasIt(t *testing.T) {
 			work = repo.commits(1, "work", changes, work)
 		}
 		repo.merging(work, func(merge Merge) error {
-			brought, err := merge.Repo.Brought(t.Context(), repo.tip, work)
-			testkit.Must(t, err)
-			found, err := merge.Oversized(t.Context(), brought, limit)
+			found, err := merge.Oversized(t.Context(), work, limit)
 			testkit.Must(t, err)
 			found, err = merge.NotHeld(t.Context(), found)
 			var paths []string

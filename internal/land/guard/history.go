@@ -1,8 +1,8 @@
 package guard
 
 import (
-	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -24,31 +24,27 @@ type landing struct {
 	parentTree object.ID
 }
 
-// history reads the branch backwards, no further than it is asked to.
+// history is the newest landings of a branch.
 type history struct {
 	reader   *git.Reader
 	landings []landing // newest first
-	nextID   object.ID
-	next     object.Commit
-	since    time.Time // a landing before this is not recent
+	recent   int       // how many of them are
 }
 
 func historyOf(reader *git.Reader, tip object.ID) (*history, error) {
-	commit, err := reader.Commit(tip)
-	return &history{reader: reader, nextID: tip, next: commit, since: commit.Time.Add(-recentTime)}, err
-}
-
-// readBack reads the landings down to the first that is older than since.
-func (h *history) readBack(since time.Time) error {
-	for len(h.landings) < recentCommits && len(h.next.Parents) > 0 && !h.next.Time.Before(since) {
-		parent, err := h.reader.Commit(h.next.Parents[0])
-		if err != nil {
-			return err
-		}
-		h.landings = append(h.landings, landing{Commit: h.next, id: h.nextID, parentTree: parent.Tree})
-		h.nextID, h.next = h.next.Parents[0], parent
+	commits, err := reader.FirstParents(tip, recentCommits+1)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	h := &history{reader: reader}
+	for i, parent := range commits[1:] {
+		h.landings = append(h.landings, landing{Commit: commits[i], id: tip, parentTree: parent.Tree})
+		tip = commits[i].Parents[0]
+		if commits[0].Time.Sub(commits[i].Time) <= recentTime {
+			h.recent = i + 1
+		}
+	}
+	return h, nil
 }
 
 // file is a path that the merge changes, followed back through the landings.
@@ -60,9 +56,18 @@ type file struct {
 	by    []int            // for each step, its landing's index
 }
 
-// follow takes the files back through the landings from one index on.
-func (h *history) follow(files []*file, from int) error {
-	for i := from; i < len(h.landings); i++ {
+// follow takes the files back through a range of the landings.
+func (h *history) follow(files []*file, from, to int) error {
+	var tops []object.ID
+	for _, landing := range h.landings[from:to] {
+		tops = append(tops, landing.Tree, landing.parentTree)
+	}
+	if err := h.reader.Expect(slices.Compact(tops)); err != nil {
+		return err
+	}
+	byPath := func(a, b *file) int { return strings.Compare(a.path, b.path) }
+	files = slices.SortedFunc(slices.Values(files), byPath)
+	for i := from; i < to; i++ {
 		var differing []found
 		landing := h.landings[i]
 		if err := h.compare(landing.Tree, landing.parentTree, 0, files, &differing); err != nil {
@@ -83,6 +88,9 @@ func (h *history) follow(files []*file, from int) error {
 			f.steps, f.by = slices.Insert(f.steps, 0, takeback.Step{Before: f.before, After: f.was}), slices.Insert(f.by, 0, i)
 			f.was = f.before
 		}
+		if len(gone) > 0 {
+			slices.SortFunc(files, byPath)
+		}
 	}
 	return nil
 }
@@ -94,7 +102,7 @@ type found struct {
 }
 
 // compare finds the files that differ between two versions of a folder, whose path takes up the
-// first so many bytes of theirs. It opens only the folders that hold one of them and have changed.
+// first so many bytes of theirs. They come sorted. It opens only the folders that hold one of them and have changed.
 func (h *history) compare(newer, older object.ID, prefix int, files []*file, differing *[]found) error {
 	if newer == older {
 		return nil
@@ -103,26 +111,27 @@ func (h *history) compare(newer, older object.ID, prefix int, files []*file, dif
 	if err != nil {
 		return err
 	}
-	below := map[string][]*file{}
-	for _, f := range files {
+	for len(files) > 0 {
+		f := files[0]
 		name, _, deeper := strings.Cut(f.path[prefix:], "/")
-		if deeper && older != "" {
-			below[name] = append(below[name], f)
+		if !deeper || older == "" {
+			entry := before.Find(name)
+			if version := versionOf(entry.Mode, entry.ID()); version != f.was {
+				*differing = append(*differing, found{f, version})
+			}
+			files = files[1:]
 			continue
 		}
-		entry := before.Find(name)
-		if version := versionOf(entry.Mode, entry.ID()); version != f.was {
-			*differing = append(*differing, found{f, version})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(below)) {
 		after, err := h.reader.Tree(newer)
-		if err == nil {
-			err = h.compare(after.Find(name).Folder(), before.Find(name).Folder(), prefix+len(name)+1, below[name], differing)
-		}
 		if err != nil {
 			return err
 		}
+		folder := f.path[:prefix+len(name)+1]
+		inside := sort.Search(len(files), func(i int) bool { return !strings.HasPrefix(files[i].path, folder) })
+		if err := h.compare(after.Find(name).Folder(), before.Find(name).Folder(), len(folder), files[:inside], differing); err != nil {
+			return err
+		}
+		files = files[inside:]
 	}
 	return nil
 }

@@ -2,11 +2,9 @@ package guard
 
 import (
 	"context"
-	"io"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"landbot/internal/checks"
 	"landbot/internal/checks/takeback"
@@ -82,20 +80,16 @@ type undoneStep struct {
 	move    takeback.Move
 }
 
-// suspects first looks at the recent landings alone. Only where one seems taken back does it read
-// on, to learn whether that landing was a revert.
+// suspects first looks at the recent landings alone. Only where one seems taken back does it go
+// further back, to learn whether that landing was a revert.
 func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, error) {
 	h := s.history
-	if err := h.readBack(h.since); err != nil {
-		return nil, err
-	}
-	recent := len(h.landings)
-	if err := h.follow(files, 0); err != nil {
+	if err := h.follow(files, 0, h.recent); err != nil {
 		return nil, err
 	}
 	var seeming []*file
 	for _, f := range files {
-		undone, err := s.undone(f, recent)
+		undone, err := s.undone(f)
 		if err != nil {
 			return nil, err
 		}
@@ -106,10 +100,7 @@ func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, err
 	if len(seeming) == 0 {
 		return nil, nil
 	}
-	if err := h.readBack(time.Time{}); err != nil {
-		return nil, err
-	}
-	if err := h.follow(seeming, recent); err != nil {
+	if err := h.follow(seeming, h.recent, len(h.landings)); err != nil {
 		return nil, err
 	}
 	var suspects []suspect
@@ -121,7 +112,7 @@ func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, err
 			}
 			f.steps[i].Revert = paths[f.edit.Path] || paths[f.path]
 		}
-		undone, err := s.undone(f, recent)
+		undone, err := s.undone(f)
 		if err != nil {
 			return nil, err
 		}
@@ -130,8 +121,8 @@ func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, err
 	return suspects, nil
 }
 
-// undone lists a file's steps that the merge takes back, among those of the newest so many landings.
-func (s undoSearch) undone(f *file, recent int) ([]undoneStep, error) {
+// undone lists a file's recent steps that the merge takes back.
+func (s undoSearch) undone(f *file) ([]undoneStep, error) {
 	merge := stepOf(f.edit)
 	if f.edit.Deleted() {
 		merge.After = s.added.successor(f)
@@ -147,7 +138,7 @@ func (s undoSearch) undone(f *file, recent int) ([]undoneStep, error) {
 	var undone []undoneStep
 	steps, merge = steps[:len(f.steps)], steps[len(f.steps)]
 	for _, i := range takeback.Undone(steps, merge) {
-		if f.by[i] < recent {
+		if f.by[i] < s.history.recent {
 			undone = append(undone, undoneStep{f.by[i], takeback.MoveOf(steps[i], merge)})
 		}
 	}
@@ -199,11 +190,9 @@ func (m Merge) withTexts(steps []takeback.Step) ([]takeback.Step, error) {
 	}
 	blobs = slices.DeleteFunc(blobs, func(blob object.ID) bool { return sizes[blob] > takeback.MaxBytes })
 	texts := map[object.ID]*takeback.Text{}
-	err = m.Reader.Stream(blobs, func(i int, file io.Reader) error {
-		content := make([]byte, sizes[blobs[i]])
-		_, err := io.ReadFull(file, content)
+	err = m.Reader.Heads(blobs, takeback.MaxBytes, func(i int, content []byte) error {
 		texts[blobs[i]] = takeback.ReadText(content)
-		return err
+		return nil
 	})
 	for i, step := range steps {
 		steps[i].Before.Text, steps[i].After.Text = texts[step.Before.ID], texts[step.After.ID]
