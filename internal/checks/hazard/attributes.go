@@ -26,16 +26,35 @@ type Attribute struct {
 
 // Attributes lists the merge attributes that the merge adds or changes.
 func (m Merge) Attributes() ([]Attribute, error) {
-	var found []Attribute
-	for _, edit := range m.Edits {
-		if edit.Deleted() || !strings.EqualFold(path.Base(edit.Path), attributesFile) {
-			continue
+	edits := slices.DeleteFunc(slices.Clone(m.Edits), func(edit object.Edit) bool { return !strings.EqualFold(path.Base(edit.Path), attributesFile) })
+	if len(edits) == 0 {
+		return nil, nil
+	}
+	oldTree, err := m.attributed(m.Before)
+	if err != nil {
+		return nil, err
+	}
+	newTree, err := m.attributed(m.After)
+	if err != nil {
+		return nil, err
+	}
+	deleted := map[object.ID]string{}
+	for _, edit := range edits {
+		if edit.Deleted() {
+			deleted[edit.OldID] = edit.Path
 		}
-		before, err := m.formerly(edit)
+	}
+	var found []Attribute
+	for _, edit := range edits {
+		source, err := m.sourceOf(edit, deleted)
 		if err != nil {
 			return nil, err
 		}
-		after, err := m.mergeAttributes(m.After, edit.Path)
+		before, err := oldTree.mergeAttributes(source)
+		if err != nil {
+			return nil, err
+		}
+		after, err := newTree.mergeAttributes(edit.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -48,43 +67,46 @@ func (m Merge) Attributes() ([]Attribute, error) {
 	return found, nil
 }
 
-// formerly is what an attributes file said on the branch, also if it has moved with its folder.
-func (m Merge) formerly(edit object.Edit) ([]Attribute, error) {
-	source := slices.IndexFunc(m.Edits, func(other object.Edit) bool {
-		return other.Deleted() && other.OldID == edit.NewID && path.Base(other.Path) == attributesFile
-	})
-	if source < 0 || !strings.Contains(edit.Path, "/") {
-		return m.mergeAttributes(m.Before, edit.Path)
+// sourceOf is where the branch has an attributes file: at the same path, unless it has moved with its folder.
+func (m Merge) sourceOf(edit object.Edit, deleted map[object.ID]string) (string, error) {
+	source, moved := deleted[edit.NewID]
+	if !moved || !strings.Contains(edit.Path, "/") {
+		return edit.Path, nil
 	}
-	folder, err := m.Find(m.Before, path.Dir(edit.Path))
-	if err != nil {
-		return nil, err
+	folder, err := m.find(m.Before, path.Dir(edit.Path))
+	if err != nil || folder.Mode != object.ModeAbsent {
+		return edit.Path, err
 	}
-	if folder.Mode == object.ModeAbsent {
-		return m.mergeAttributes(m.Before, m.Edits[source].Path)
-	}
-	return m.mergeAttributes(m.Before, edit.Path)
+	return source, nil
 }
 
-// mergeAttributes lists all that one file of a tree says about merging.
-func (m Merge) mergeAttributes(tree object.ID, file string) ([]Attribute, error) {
-	text, err := m.attributesText(tree, file)
+// attributedTree is a tree with its macros, which only the attributes file at its top may define.
+type attributedTree struct {
+	Merge
+	tree   object.ID
+	macros macros
+}
+
+func (m Merge) attributed(tree object.ID) (attributedTree, error) {
+	top, err := m.attributesText(tree, attributesFile)
+	return attributedTree{m, tree, macrosOf(top)}, err
+}
+
+// mergeAttributes lists all that one file says about merging.
+func (t attributedTree) mergeAttributes(file string) ([]Attribute, error) {
+	text, err := t.attributesText(t.tree, file)
 	if err != nil {
 		return nil, err
 	}
 	if len(text) > MaxAttributesBytes {
 		return []Attribute{{Path: file}}, nil
 	}
-	top, err := m.attributesText(tree, attributesFile) // only there may macros be defined
-	if err != nil {
-		return nil, err
-	}
-	macros, number := macrosOf(top), 0
+	number := 0
 	var found []Attribute
 	for line := range strings.Lines(text) {
 		number++
 		pattern, words := splitAttributes(line)
-		if setting := macros.setting(words); setting != "" {
+		if setting := t.macros.setting(words); setting != "" {
 			found = append(found, Attribute{Path: file, Line: number, Pattern: pattern, Setting: setting})
 		}
 	}
@@ -92,7 +114,7 @@ func (m Merge) mergeAttributes(tree object.ID, file string) ([]Attribute, error)
 }
 
 func (m Merge) attributesText(tree object.ID, file string) (string, error) {
-	entry, err := m.Find(tree, file)
+	entry, err := m.find(tree, file)
 	if err != nil || !entry.Mode.IsRegular() && entry.Mode != object.ModeLink {
 		return "", err
 	}

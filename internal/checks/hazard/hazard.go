@@ -21,8 +21,8 @@ type Merge struct {
 	Edits         []object.Edit
 }
 
-// Find looks a path up in a tree, and follows no link.
-func (m Merge) Find(tree object.ID, path string) (entry object.TreeEntry, err error) {
+// find looks a path up in a tree, and follows no link.
+func (m Merge) find(tree object.ID, path string) (entry object.TreeEntry, err error) {
 	for name := range strings.SplitSeq(path, "/") {
 		folder, err := m.Objects.Tree(tree)
 		if err != nil {

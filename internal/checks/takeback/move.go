@@ -1,46 +1,47 @@
 package takeback
 
-// Move finds out whether lines that a merge takes out of one file turn up in its other files.
-type Move struct{ arrived map[line]bool }
+// Moves finds out whether lines that a merge takes out of some files turn up in its others. It
+// maps each line that it seeks to whether that has.
+type Moves map[line]bool
 
-// MoveOf looks for the lines that an earlier step added, and that were still there for the merge
-// to take out. Where the merge also brings old lines back, it is no move, and nothing is looked for.
-func MoveOf(earlier, merge Step) Move {
-	move := Move{arrived: map[line]bool{}}
-	before, found := earlier.Before.text(), merge.Before.text()
-	if before == nil || found == nil || len(before.beyond(lines, found)) > 0 {
-		return move
+// Lost is the lines that one file loses.
+type Lost []line
+
+// Seek looks for the lines that an earlier step added, and that were still there for the merge to
+// take out. Where the merge also brings old lines back, it is no move, and nothing is sought.
+func (m Moves) Seek(earlier, merge Step) Lost {
+	before, after, found := earlier.Before.text(), earlier.After.text(), merge.Before.text()
+	if before == nil || after == nil || found == nil || len(before.beyond(lines, after)) > 0 {
+		return nil
 	}
+	var lost Lost
 	for _, l := range found.beyond(lines, before) {
-		if after := earlier.After.Text; earlier.Before.absent() || after != nil && after.has(lines, l) {
-			move.arrived[l] = false
+		if earlier.Before.absent() || after.has(lines, l) {
+			lost, m[l] = append(lost, l), false
 		}
 	}
-	return move
+	return lost
 }
 
-// Possible reports whether there is anything to look for.
-func (m Move) Possible() bool { return len(m.arrived) > 0 }
-
-// See takes in what the merge does to another file.
-func (m Move) See(other Step) {
-	before, after := other.Before.text(), other.After.text()
+// See takes in what the merge does to a file, once all lines are sought.
+func (m Moves) See(step Step) {
+	before, after := step.Before.text(), step.After.text()
 	if before == nil || after == nil {
 		return
 	}
-	for l := range m.arrived {
-		if after.has(lines, l) && !before.has(lines, l) {
-			m.arrived[l] = true
+	for _, l := range after.beyond(lines, before) {
+		if _, sought := m[l]; sought {
+			m[l] = true
 		}
 	}
 }
 
-// Moved reports whether half of the text has turned up, which is also git's mark of a rename.
-func (m Move) Moved() bool {
+// Moved reports whether half of the lost text has turned up, which is also git's mark of a rename.
+func (m Moves) Moved(lost Lost) bool {
 	var all, arrived line
-	for l, seen := range m.arrived {
+	for _, l := range lost {
 		all += l & lengthBits
-		if seen {
+		if m[l] {
 			arrived += l & lengthBits
 		}
 	}

@@ -66,7 +66,7 @@ func (s Step) takesBack(earlier Step) bool {
 // linesTakenBack reports whether going from found to left takes back the change from before to
 // after. It judges by the most forgiving view in which that change shows at all.
 func linesTakenBack(before, after, found, left *Text) bool {
-	for v := range views {
+	for _, v := range []view{lines, pairs, indented} {
 		added, removed := after.beyond(v, before), before.beyond(v, after)
 		undoneIn := func(text *Text) bool { return !text.hasAny(v, added) && text.hasAll(v, removed) }
 		switch {
@@ -76,7 +76,7 @@ func linesTakenBack(before, after, found, left *Text) bool {
 			return false
 		case len(removed) == 0:
 			// Rewriting the added lines loses them too. Only taking them back closes the gaps again.
-			return left.hasAll(pairs, before.beyond(pairs, after))
+			return left.hasAll(pairs, before.beyond(pairs, after)) || displaced(before, after, found, left)
 		case len(added) == 0:
 			// A removed line may be wanted elsewhere. Only taking it back puts it in its old place.
 			return !left.hasAny(pairs, after.beyond(pairs, before))
@@ -84,4 +84,14 @@ func linesTakenBack(before, after, found, left *Text) bool {
 		return true
 	}
 	return false
+}
+
+// fewestWords is how many new words some lines need, for their loss to show that they were not rewritten.
+const fewestWords = 3
+
+// displaced reports whether other lines have taken the very place of some added ones, as when both
+// append to a file. A rewrite would keep at least one of the words that were new in them.
+func displaced(before, after, found, left *Text) bool {
+	fresh := slices.DeleteFunc(after.beyond(words, before), func(word line) bool { return !found.has(words, word) })
+	return len(fresh) >= fewestWords && !left.hasAny(words, fresh) && left.hasAll(lines, before.around(after))
 }

@@ -3,16 +3,18 @@ package takeback
 import (
 	"bytes"
 	"hash/maphash"
+	"iter"
 	"slices"
+	"unicode"
 )
 
 // A file past either limit is compared only as a whole.
 const (
-	MaxBytes = 2 << 20
+	MaxBytes = 1 << 20
 	maxLines = 50_000
 )
 
-// line is the hash of a line, or of two. Its lowest byte holds a single line's length instead.
+// line is the hash of a line, a word or a pair of lines. Its lowest byte holds a line's length instead.
 type line uint64
 
 const lengthBits = 0xff
@@ -26,64 +28,99 @@ func lineOf(text []byte) line {
 // view is a way to see a text as a set.
 type view int
 
-// The views, from the most forgiving. None sees blank lines or line endings.
+// The views. None sees blank lines or line endings.
 const (
 	lines    view = iota // without any white space, in any order
 	pairs                // of such lines that are neighbours, so that it sees where a line stands
-	indented             // with their white space
+	indented             // lines with their white space
+	words
 	views
 )
 
-// Text is a file's lines, reduced to what comparing them needs. The zero Text is an empty file.
+// Text is a file that has lines. The zero Text is an empty file.
 type Text struct {
-	seen   [views][]line
-	sorted [views]bool
+	content []byte
+	sets    [views][]line // each made when it is first needed, since most comparisons end at the first
 }
 
-// ReadText is nil for a file that is binary or past the limits.
+// ReadText is nil for a file that is binary or past the limits. It keeps the content.
 func ReadText(content []byte) *Text {
-	if len(content) > MaxBytes || bytes.IndexByte(content, 0) >= 0 {
+	if len(content) > MaxBytes || bytes.IndexByte(content, 0) >= 0 || bytes.Count(content, []byte("\n")) > maxLines {
 		return nil
 	}
-	var (
-		text     Text
-		previous line // zero stands for the file's start and end
-		bare     []byte
-	)
-	for whole := range bytes.Lines(bytes.TrimPrefix(content, []byte("\ufeff"))) {
-		bare = bare[:0]
-		for _, c := range whole {
-			if c > ' ' {
-				bare = append(bare, c)
+	return &Text{content: bytes.TrimPrefix(content, []byte("\ufeff"))}
+}
+
+// neighbours gives each line, without white space, after the one before it. Zero stands for the file's start and end.
+func (t *Text) neighbours() iter.Seq2[line, line] {
+	return func(yield func(line, line) bool) {
+		var (
+			previous line
+			bare     []byte
+		)
+		for whole := range bytes.Lines(t.content) {
+			bare = bare[:0]
+			for _, c := range whole {
+				if c > ' ' {
+					bare = append(bare, c)
+				}
 			}
+			if len(bare) == 0 {
+				continue
+			}
+			current := lineOf(bare)
+			if !yield(previous, current) {
+				return
+			}
+			previous = current
 		}
-		if len(bare) == 0 {
-			continue
+		if previous != 0 {
+			yield(previous, 0)
 		}
-		if len(text.seen[lines]) == maxLines {
-			return nil
-		}
-		current := lineOf(bare)
-		text.seen[lines] = append(text.seen[lines], current)
-		text.seen[pairs] = append(text.seen[pairs], pairOf(previous, current))
-		text.seen[indented] = append(text.seen[indented], lineOf(bytes.TrimRight(whole, "\r\n")))
-		previous = current
 	}
-	if previous != 0 {
-		text.seen[pairs] = append(text.seen[pairs], pairOf(previous, 0))
-	}
-	return &text
 }
 
 func pairOf(first, second line) line { return line(maphash.Comparable(seed, [2]line{first, second})) }
 
-// set sorts a view when it is first needed. Most comparisons end at the first.
 func (t *Text) set(v view) []line {
-	if !t.sorted[v] {
-		slices.Sort(t.seen[v])
-		t.seen[v], t.sorted[v] = slices.Compact(t.seen[v]), true
+	if t.sets[v] != nil {
+		return t.sets[v]
 	}
-	return t.seen[v]
+	set := []line{}
+	switch v {
+	case words:
+		for word := range bytes.FieldsFuncSeq(t.content, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			set = append(set, lineOf(word))
+		}
+	case indented:
+		for whole := range bytes.Lines(t.content) {
+			if len(bytes.TrimSpace(whole)) > 0 {
+				set = append(set, lineOf(bytes.TrimRight(whole, "\r\n")))
+			}
+		}
+	default:
+		for previous, current := range t.neighbours() {
+			if v == pairs {
+				set = append(set, pairOf(previous, current))
+			} else if current != 0 {
+				set = append(set, current)
+			}
+		}
+	}
+	slices.Sort(set)
+	t.sets[v] = slices.Compact(set)
+	return t.sets[v]
+}
+
+// around lists the lines of t between which another text has put something.
+func (t *Text) around(other *Text) []line {
+	var edges []line
+	for previous, current := range t.neighbours() {
+		if !other.has(pairs, pairOf(previous, current)) {
+			edges = append(edges, previous, current)
+		}
+	}
+	return slices.DeleteFunc(edges, func(l line) bool { return l == 0 })
 }
 
 func (t *Text) has(v view, l line) bool {

@@ -104,7 +104,7 @@ func (m Merge) scan(side func(object.Edit) (object.Mode, object.ID)) (map[object
 
 // Tree gives the facts for the files check that depend on what else the trees hold.
 func (m Merge) Tree() (facts checks.GuardFacts, err error) {
-	rules := m.hazards()
+	rules := hazard.Merge{Objects: m.Reader, Before: m.Before, After: m.After, Edits: m.Edits}
 	if facts.Twins, err = rules.Twins(); err != nil {
 		return facts, err
 	}
@@ -116,10 +116,6 @@ func (m Merge) Tree() (facts checks.GuardFacts, err error) {
 	}
 	facts.OwnRuns, err = m.ownRuns()
 	return facts, err
-}
-
-func (m Merge) hazards() hazard.Merge {
-	return hazard.Merge{Objects: m.Reader, Before: m.Before, After: m.After, Edits: m.Edits}
 }
 
 // ownRuns goes by the branch's copies, which the epic cannot write: a run is the epic's if it says

@@ -159,11 +159,3 @@ func (h *history) deleted(newer, older object.ID, prefix string, gone map[object
 	}
 	return nil
 }
-
-// versionOf takes a folder for no file.
-func versionOf(mode object.Mode, id object.ID) takeback.Version {
-	if mode == object.ModeAbsent || mode == object.ModeFolder {
-		return takeback.Version{Mode: object.ModeAbsent}
-	}
-	return takeback.Version{Mode: mode, ID: id}
-}

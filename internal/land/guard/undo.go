@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -29,16 +28,16 @@ func (m Merge) Undone(ctx context.Context, waiting map[object.ID]protocol.EpicID
 	if err != nil {
 		return nil, err
 	}
-	search := undoSearch{Merge: m, history: h, added: additionsOf(m.Edits), reverts: map[object.ID]map[string]bool{}}
+	search := undoSearch{Merge: m, history: h, added: additionsOf(m.Edits), moves: takeback.Moves{}, reverts: map[object.ID]map[string]bool{}}
 	suspects, err := search.suspects(ctx, files)
-	if err == nil {
-		err = search.excuseMoves(suspects)
+	if err == nil && len(suspects) > 0 {
+		err = search.findMoves()
 	}
 	var found []checks.Undone
 	for _, s := range suspects {
 		undone := checks.Undone{Change: s.edit.Change}
 		for _, step := range slices.Backward(s.undone) {
-			if !step.move.Moved() {
+			if !search.moves.Moved(step.lost) {
 				undone.Landings = append(undone.Landings, h.landings[step.landing].named(waiting))
 			}
 		}
@@ -66,6 +65,7 @@ type undoSearch struct {
 	Merge
 	history *history
 	added   additions
+	moves   takeback.Moves
 	reverts map[object.ID]map[string]bool // by landing, the paths that it says it reverts
 }
 
@@ -77,7 +77,7 @@ type suspect struct {
 
 type undoneStep struct {
 	landing int
-	move    takeback.Move
+	lost    takeback.Lost
 }
 
 // suspects first looks at the recent landings alone. Only where one seems taken back does it go
@@ -139,97 +139,23 @@ func (s undoSearch) undone(f *file) ([]undoneStep, error) {
 	steps, merge = steps[:len(f.steps)], steps[len(f.steps)]
 	for _, i := range takeback.Undone(steps, merge) {
 		if f.by[i] < s.history.recent {
-			undone = append(undone, undoneStep{f.by[i], takeback.MoveOf(steps[i], merge)})
+			undone = append(undone, undoneStep{f.by[i], s.moves.Seek(steps[i], merge)})
 		}
 	}
 	return undone, nil
 }
 
-// excuseMoves looks through the merge's files for the lines that the suspects lose.
-func (s undoSearch) excuseMoves(suspects []suspect) error {
-	var moves []takeback.Move
-	for _, suspect := range suspects {
-		for _, step := range suspect.undone {
-			if step.move.Possible() {
-				moves = append(moves, step.move)
-			}
-		}
-	}
+// findMoves looks through the merge's files for the lines that the suspects lose.
+func (s undoSearch) findMoves() error {
 	for _, edit := range s.Edits {
-		if len(moves) == 0 || edit.Deleted() {
+		if len(s.moves) == 0 || edit.Deleted() {
 			continue
 		}
 		steps, err := s.withTexts([]takeback.Step{stepOf(edit)})
 		if err != nil {
 			return err
 		}
-		for _, move := range moves {
-			move.See(steps[0])
-		}
+		s.moves.See(steps[0])
 	}
 	return nil
-}
-
-func stepOf(edit object.Edit) takeback.Step {
-	return takeback.Step{Before: versionOf(edit.OldMode, edit.OldID), After: versionOf(edit.NewMode, edit.NewID)}
-}
-
-// withTexts fills in the text of each version that is a file of a size worth reading.
-func (m Merge) withTexts(steps []takeback.Step) ([]takeback.Step, error) {
-	var blobs []object.ID
-	for _, step := range steps {
-		for _, version := range []takeback.Version{step.Before, step.After} {
-			if version.Mode.IsRegular() && !slices.Contains(blobs, version.ID) {
-				blobs = append(blobs, version.ID)
-			}
-		}
-	}
-	sizes, err := m.Reader.Sizes(blobs)
-	if err != nil {
-		return nil, err
-	}
-	blobs = slices.DeleteFunc(blobs, func(blob object.ID) bool { return sizes[blob] > takeback.MaxBytes })
-	texts := map[object.ID]*takeback.Text{}
-	err = m.Reader.Heads(blobs, takeback.MaxBytes, func(i int, content []byte) error {
-		texts[blobs[i]] = takeback.ReadText(content)
-		return nil
-	})
-	for i, step := range steps {
-		steps[i].Before.Text, steps[i].After.Text = texts[step.Before.ID], texts[step.After.ID]
-	}
-	return steps, err
-}
-
-// additions are the files that the merge adds, by content and by last name.
-type additions struct {
-	byBlob map[object.ID]takeback.Version
-	byName map[string]takeback.Version
-}
-
-func additionsOf(edits []object.Edit) additions {
-	a := additions{map[object.ID]takeback.Version{}, map[string]takeback.Version{}}
-	for _, edit := range edits {
-		if edit.Added() {
-			version := versionOf(edit.NewMode, edit.NewID)
-			a.byBlob[edit.NewID], a.byName[path.Base(edit.Path)] = version, version
-		}
-	}
-	return a
-}
-
-// successor is what a deleted file has become: a new file with content that it once had, or with its last name.
-func (a additions) successor(f *file) takeback.Version {
-	contents := []object.ID{f.edit.OldID}
-	for _, step := range slices.Backward(f.steps) {
-		contents = append(contents, step.Before.ID)
-	}
-	for _, blob := range contents {
-		if version, added := a.byBlob[blob]; added {
-			return version
-		}
-	}
-	if version, added := a.byName[path.Base(f.edit.Path)]; added {
-		return version
-	}
-	return versionOf(object.ModeAbsent, "")
 }
