@@ -111,7 +111,7 @@ func BentTests(f Facts, policy TestPolicy, edits []TestEdit, doubts Doubts) []Fi
 	if run := doubts.Old; run != nil {
 		wait(Finding{
 			URL: run.URL, Output: run.Output,
-			Message: fmt.Sprintf("The tests as %[1]s has them do not pass on this code, though they pass on %[1]s. %[2]s.", f.Base, run.What),
+			Message: fmt.Sprintf("The tests as %[1]s has them do not pass on this code, though they pass on %[1]s. %[2]s.", f.Base, strings.TrimSuffix(run.What, ",")),
 			Fix:     fmt.Sprintf("Make the code pass those tests, and %s %s", sayAgain, approve),
 		})
 	}
