@@ -97,7 +97,7 @@ func (b *branch) gateEvents(result land.Result) []life.Event {
 	var events []life.Event
 	for _, run := range result.Finished {
 		events = append(events, life.Event{
-			Repo: b.name, Kind: life.EventGateRun, Branch: name, Commit: run.Candidate, Result: string(run.Result),
+			Repo: b.name, Kind: life.EventGateRun, Branch: name, Commit: run.Candidate, Result: string(run.Result), Question: run.Question,
 			Seconds: b.bot.Now().Sub(run.Started).Seconds(), URL: run.URL, Message: run.What,
 		})
 		if run.Result == gate.Inconclusive {

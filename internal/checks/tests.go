@@ -11,6 +11,15 @@ import (
 	"landbot/internal/protocol/scope"
 )
 
+// Question is what a proof asks with a tree that is not to land.
+type Question string
+
+// The questions. They are stored and published, so their values never change.
+const (
+	AskOld Question = "old" // do main's tests pass on the new code?
+	AskRed Question = "red" // do the new tests fail without it?
+)
+
 // TestPolicy is what the tests check asks of one READY.
 type TestPolicy struct {
 	Paths        scope.Set

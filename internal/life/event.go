@@ -44,23 +44,24 @@ const (
 
 // Event is one entry of the append-only log.
 type Event struct {
-	ID      int64           `json:"id,omitempty"`
-	At      time.Time       `json:"at"`
-	Repo    string          `json:"repo,omitempty"`
-	Kind    EventKind       `json:"kind"`
-	Branch  string          `json:"branch,omitempty"`
-	Epic    protocol.EpicID `json:"epic,omitempty"`
-	Session string          `json:"session,omitempty"`
-	Request string          `json:"request,omitempty"` // the key of a READY or of another line
-	Number  int             `json:"number,omitempty"`  // of the issue or pull request
-	By      string          `json:"by,omitempty"`
-	SHA     object.ID       `json:"sha,omitempty"`
-	Commit  object.ID       `json:"commit,omitempty"` // the merge, the revert, or the commit at fault
-	Checks  []checks.ID     `json:"checks,omitempty"`
-	Result  string          `json:"result,omitempty"`
-	Seconds float64         `json:"seconds,omitempty"` // from READY to landed, or of a gate run
-	URL     string          `json:"url,omitempty"`
-	Message string          `json:"message,omitempty"` // prose; may hold a user's text
+	ID       int64           `json:"id,omitempty"`
+	At       time.Time       `json:"at"`
+	Repo     string          `json:"repo,omitempty"`
+	Kind     EventKind       `json:"kind"`
+	Branch   string          `json:"branch,omitempty"`
+	Epic     protocol.EpicID `json:"epic,omitempty"`
+	Session  string          `json:"session,omitempty"`
+	Request  string          `json:"request,omitempty"` // the key of a READY or of another line
+	Number   int             `json:"number,omitempty"`  // of the issue or pull request
+	By       string          `json:"by,omitempty"`
+	SHA      object.ID       `json:"sha,omitempty"`
+	Commit   object.ID       `json:"commit,omitempty"` // the merge, the revert, or the commit at fault
+	Checks   []checks.ID     `json:"checks,omitempty"`
+	Result   string          `json:"result,omitempty"`
+	Question checks.Question `json:"question,omitempty"` // of a gate run that was for a proof
+	Seconds  float64         `json:"seconds,omitempty"`  // from READY to landed, or of a gate run
+	URL      string          `json:"url,omitempty"`
+	Message  string          `json:"message,omitempty"` // prose; may hold a user's text
 }
 
 func (r Request) event() Event {

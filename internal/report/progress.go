@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"landbot/internal/checks"
 	"landbot/internal/protocol/quote"
 	"landbot/internal/queue"
 )
@@ -21,10 +23,16 @@ func GateProgress(base string, trials []queue.Trial) string {
 	return "gate: testing " + strings.Join(running, ", ")
 }
 
+var questions = map[checks.Question]string{
+	checks.AskOld: "proof: the old tests on the new code",
+	checks.AskRed: "proof: the new tests on the old code, which should be red",
+}
+
 // GateRun says how a run ended.
-func GateRun(result, what string) string {
-	if what == "" {
-		return "gate: " + result
+func GateRun(question checks.Question, result, what string) string {
+	said := cmp.Or(questions[question], "gate") + ": " + result
+	if what == "" || question == checks.AskRed && result == "red" {
+		return said
 	}
-	return fmt.Sprintf("gate: %s: %s", result, quote.OneLine(what))
+	return said + ": " + quote.OneLine(what)
 }

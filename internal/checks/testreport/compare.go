@@ -102,3 +102,12 @@ func (t Test) DeclaredIn(source string) bool {
 	whole, err := regexp.Compile(`(^|\W)` + regexp.QuoteMeta(name) + `(\W|$)`)
 	return err == nil && whole.MatchString(source)
 }
+
+// Listed reports whether one of the names means the test with this id. A name may leave out the
+// folders at the start, as people do with a Go package's path.
+func Listed(names []string, id string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		folders, ends := strings.CutSuffix(id, name)
+		return ends && (folders == "" || strings.HasSuffix(folders, "/"))
+	})
+}

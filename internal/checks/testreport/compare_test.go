@@ -57,3 +57,13 @@ func TestATestIsDeclaredWhereItsWholeNameStands(t *testing.T) {
 		}
 	}
 }
+
+func TestANameMayLeaveOutLeadingFolders(t *testing.T) {
+	for name, want := range map[string]bool{
+		"example.com/acme/toy.TestAdd": true, "acme/toy.TestAdd": true, "toy.TestAdd": true, "oy.TestAdd": false, "TestAdd": false, "toy.Test": false,
+	} {
+		if got := Listed([]string{"other", name}, "example.com/acme/toy.TestAdd"); got != want {
+			t.Errorf("%s: %t", name, got)
+		}
+	}
+}

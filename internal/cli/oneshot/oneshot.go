@@ -117,7 +117,7 @@ func (r *run) drive(ctx context.Context, lines map[int]protocol.Line) (err error
 		before := len(lines)
 		result, err := r.pass(ctx, lines, failures > 0)
 		for _, run := range result.Finished {
-			fmt.Fprintln(r.Progress, report.GateRun(string(run.Result), run.What))
+			fmt.Fprintln(r.Progress, report.GateRun(run.Question, string(run.Result), run.What))
 		}
 		r.noteFlakes(result.Flakes)
 		idle++

@@ -12,6 +12,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"landbot/internal/checks/testreport"
 	"landbot/internal/config"
 	"landbot/internal/protocol/quote"
 	"landbot/internal/store/flakes"
@@ -43,7 +44,7 @@ func FlakesOf(cfg *config.Config, recorded map[string][]flakes.Flake, repo strin
 	return Flakes{
 		Flakes: listFlakes(recorded, now, func(flake Flake) bool {
 			entry := cfg.Find(flake.Repo, flake.Branch)
-			return entry != nil && entry.Gate != nil && slices.Contains(entry.Gate.Quarantine, flake.Test)
+			return entry != nil && entry.Gate != nil && testreport.Listed(entry.Gate.Quarantine, flake.Test)
 		}),
 		Reports: slices.ContainsFunc(cfg.Repos, func(entry config.Repo) bool {
 			return (repo == "" || entry.Governs(repo)) && entry.Gate != nil && !entry.Gate.Reports.Empty()

@@ -26,6 +26,7 @@ var (
 	}
 	alerts      = []life.EventKind{life.EventMainRed, life.EventMainSilent, life.EventUnrecorded, life.EventRevertBlocked, life.EventStopped, life.EventNameTaken}
 	gateResults = []gate.Result{gate.Green, gate.Red, gate.Inconclusive}
+	questions   = []checks.Question{checks.AskOld, checks.AskRed}
 	seconds     = []float64{1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 3 * 3600, 12 * 3600}
 )
 
@@ -34,8 +35,8 @@ type tally struct {
 	mu    sync.Mutex
 	after int64
 
-	verdicts, byCheck, alerts, gateRuns *prometheus.CounterVec
-	timeToLand, gateSeconds             prometheus.Histogram
+	verdicts, byCheck, alerts, gateRuns, proofRuns *prometheus.CounterVec
+	timeToLand, gateSeconds                        prometheus.Histogram
 }
 
 func newTally(after int64) *tally {
@@ -51,6 +52,7 @@ func newTally(after int64) *tally {
 		byCheck:     counter("landbot_check_verdicts_total", "Refusals and waits, by the checks behind them.", "check", "verdict"),
 		alerts:      counter("landbot_alerts_total", "Events that need a person.", "kind"),
 		gateRuns:    counter("landbot_gate_runs_total", "Runs of a gate that ended.", "result"),
+		proofRuns:   counter("landbot_proof_runs_total", "Runs that ended which asked a question of the tests check.", "question", "result"),
 		timeToLand:  histogram("landbot_time_to_land_seconds", "From hearing a READY to its landing."),
 		gateSeconds: histogram("landbot_gate_run_seconds", "How long the runs of a gate took."),
 	}
@@ -67,12 +69,15 @@ func newTally(after int64) *tally {
 	}
 	for _, result := range gateResults {
 		t.gateRuns.WithLabelValues(string(result))
+		for _, question := range questions {
+			t.proofRuns.WithLabelValues(string(question), string(result))
+		}
 	}
 	return t
 }
 
 func (t *tally) collectors() []prometheus.Collector {
-	return []prometheus.Collector{t.verdicts, t.byCheck, t.alerts, t.gateRuns, t.timeToLand, t.gateSeconds}
+	return []prometheus.Collector{t.verdicts, t.byCheck, t.alerts, t.gateRuns, t.proofRuns, t.timeToLand, t.gateSeconds}
 }
 
 // catchUp counts what was logged since the last scrape.
@@ -94,7 +99,12 @@ func (t *tally) catchUp(ctx context.Context, db store.Reader) error {
 func (t *tally) count(event life.Event) {
 	switch kind := string(event.Kind); {
 	case event.Kind == life.EventGateRun && slices.Contains(gateResults, gate.Result(event.Result)):
-		t.gateRuns.WithLabelValues(event.Result).Inc()
+		// Under red_first every honest epic has a red run, which must not read as a failing gate.
+		if slices.Contains(questions, event.Question) {
+			t.proofRuns.WithLabelValues(string(event.Question), event.Result).Inc()
+		} else {
+			t.gateRuns.WithLabelValues(event.Result).Inc()
+		}
 		t.gateSeconds.Observe(event.Seconds)
 	case slices.Contains(alerts, event.Kind):
 		t.alerts.WithLabelValues(kind).Inc()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/checks/testreport"
 	"landbot/internal/git/object"
 )
@@ -45,7 +46,7 @@ func (s *State) Flakes(run Run) []Flake {
 		s.Failures[i].Tests = left
 	}
 	s.Failures = slices.DeleteFunc(s.Failures, func(failure Failure) bool { return len(failure.Tests) == 0 })
-	if failed := run.Report.With(testreport.Failed); run.Question != AskRed && len(failed) > 0 && len(failed) <= mostFlakes {
+	if failed := run.Report.With(testreport.Failed); run.Question != checks.AskRed && len(failed) > 0 && len(failed) <= mostFlakes {
 		failure := Failure{Tree: run.Tree, Share: run.Ended.Sub(run.Begun()) / time.Duration(len(failed))}
 		for _, test := range failed {
 			failure.Tests = append(failure.Tests, test.ID())

@@ -7,7 +7,7 @@ import (
 )
 
 func (r Rules) quarantines(test testreport.Test) bool {
-	return slices.Contains(r.Quarantine, test.ID())
+	return testreport.Listed(r.Quarantine, test.ID())
 }
 
 // lost lists the tests that passed before and did not after. A quarantined test may fail, and one

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/checks/testreport"
 	"landbot/internal/git/object"
 )
@@ -443,7 +444,7 @@ func TestAProofsRunsSayWhatTheyAsk(t *testing.T) {
 	p.redFirst = true
 	p.ready(honest)
 	p.run(1)
-	for tree, want := range map[object.ID]Question{"0": "", "0Aa": "", "0a": AskOld, "0A": AskRed} {
+	for tree, want := range map[object.ID]checks.Question{"0": "", "0Aa": "", "0a": checks.AskOld, "0A": checks.AskRed} {
 		if run, found := p.state.last(tree, Running); !found || run.Question != want {
 			t.Errorf("the run of %s: %+v", tree, run)
 		}

@@ -41,22 +41,13 @@ func (o Outcome) Explained() checks.GateRun {
 	return checks.GateRun{What: o.What, URL: o.URL, Output: o.Output, Unstarted: o.Unstarted}
 }
 
-// Question is what a proof asks with a tree that is not to land.
-type Question string
-
-// The questions. They are stored and published, so their values never change.
-const (
-	AskOld Question = "old" // do main's tests pass on the new code?
-	AskRed Question = "red" // do the new tests fail without it?
-)
-
 // Run is one test of one tree. Runs are keyed by tree, since signing changes every sha.
 type Run struct {
-	Tree      object.ID `json:"tree"`
-	Tested    object.ID `json:"tested"`    // Tree, with its generated files rebuilt
-	Candidate object.ID `json:"candidate"` // the unsigned commit under test; no two runs share one
-	Waived    bool      `json:"waived,omitempty"`
-	Question  Question  `json:"question,omitempty"`
+	Tree      object.ID       `json:"tree"`
+	Tested    object.ID       `json:"tested"`    // Tree, with its generated files rebuilt
+	Candidate object.ID       `json:"candidate"` // the unsigned commit under test; no two runs share one
+	Waived    bool            `json:"waived,omitempty"`
+	Question  checks.Question `json:"question,omitempty"`
 	// Rebuilding is set while its regenerate commands run. Candidate holds Tree until then, and is not tested.
 	Rebuilding bool      `json:"rebuilding,omitempty"`
 	Started    time.Time `json:"started"`

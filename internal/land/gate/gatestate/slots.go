@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/queue"
 )
@@ -104,9 +105,9 @@ func (s *State) tipOf(tips []Tip, tree object.ID) Tip {
 		switch tree {
 		case proof.Base: // it answers a question only by standing in for main
 		case proof.Old:
-			tip.Question = AskOld
+			tip.Question = checks.AskOld
 		case proof.Red:
-			tip.Question = AskRed
+			tip.Question = checks.AskRed
 		}
 	}
 	return tip

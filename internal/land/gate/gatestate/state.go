@@ -30,10 +30,10 @@ type Tip struct {
 	Key      string // of the request that its last merge lands; empty for main
 	Commit   object.ID
 	Tree     object.ID
-	Waived   bool      // the prefix may land untested; on main, that there are no tests at all
-	Brings   []string  // the suspects whose commits its last merge brings along
-	Asks     Questions // of its last merge
-	Question Question  // set in a tip to start that is no prefix, but a proof's
+	Waived   bool            // the prefix may land untested; on main, that there are no tests at all
+	Brings   []string        // the suspects whose commits its last merge brings along
+	Asks     Questions       // of its last merge
+	Question checks.Question // set in a tip to start that is no prefix, but a proof's
 }
 
 // Chain is what waits to land, as one pass sees it.
