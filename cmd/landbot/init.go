@@ -14,7 +14,8 @@ func newInitCommand(file *configFile) *cobra.Command {
 		Short: "Write a first config",
 		Long: "Write a short, commented config; never over an existing one. What the flags leave out is taken from\n" +
 			"control-room.json and this checkout's origin. Without --workers the forge is left as a comment, and the\n" +
-			"config serves check and land.",
+			"config serves check and land. The guards are on. A gate and the tests check are proposed for the Go,\n" +
+			"Python or Node project in this checkout, and left as comments without --gate.",
 		Example: "  landbot init --forge gitea --url https://git.example.com --repo acme/wordcount --workers alice,bob --owners dave",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -30,5 +31,6 @@ func newInitCommand(file *configFile) *cobra.Command {
 	flags.StringSliceVar(&first.Workers, "workers", nil, "`LOGINS` or teams whose READY counts")
 	flags.StringSliceVar(&first.Coordinators, "coordinators", nil, "`LOGINS` or teams who write briefs")
 	flags.StringSliceVar(&first.Owners, "owners", nil, "`LOGINS` or teams who approve fenced changes")
+	flags.BoolVar(&first.Gated, "gate", false, "switch the proposed gate and tests check on; they need bubblewrap")
 	return cmd
 }

@@ -9,6 +9,9 @@ import (
 	"text/template"
 )
 
+// ProposalMark begins each line of a proposal that is not switched on. To YAML it is a comment.
+const ProposalMark = "#>"
+
 // Starter is what a first config needs to know.
 type Starter struct {
 	Hosted                        bool // false leaves the forge and the roles as comments
@@ -17,6 +20,18 @@ type Starter struct {
 	AppID                         int64
 	Repo, Branch, BranchPrefix    string
 	Workers, Coordinators, Owners []string
+	Proposal                      Proposal
+	Gated                         bool // false leaves the proposal as comments
+}
+
+// Proposal is a gate for one project, and the fence that goes with it.
+type Proposal struct {
+	Command   []string // its lines
+	Reports   []string
+	Sandbox   Sandbox
+	Fence     []string
+	Manifests []string // that are left out of the fence on purpose
+	Notes     []string // for the admin, one line each
 }
 
 //go:embed starter.yaml.tmpl
@@ -24,7 +39,9 @@ var starterText string
 
 // Render returns a short, commented config that loads once its variables are set.
 func (s Starter) Render() ([]byte, error) {
-	starter, err := template.New("").Funcs(template.FuncMap{"quote": strconv.Quote, "list": quotedList}).Parse(starterText)
+	starter, err := template.New("").Funcs(template.FuncMap{
+		"quote": strconv.Quote, "list": quotedList, "join": strings.Join, "mark": func() string { return ProposalMark },
+	}).Parse(starterText)
 	if err != nil {
 		return nil, err
 	}

@@ -38,3 +38,37 @@ func TestInitReadsTheCheckout(t *testing.T) {
 		t.Errorf("init wrote:\n%s", text)
 	}
 }
+
+func TestInitProposesAGateThatIsOffUntilAskedFor(t *testing.T) {
+	checkout := testkit.NewGit(t)
+	checkout.Run("remote", "add", "origin", "https://git.example.com/acme/toy.git")
+	checkout.Commit("start", testkit.Files{"go.mod": "module toy\n", "src/toy_test.go": "package toy\n"})
+	write := func(args ...string) (path, said string) {
+		var out strings.Builder
+		path = filepath.Join(t.TempDir(), "landbot.yaml")
+		testkit.Must(t, runIn(t, filepath.Join(checkout.Dir, "src"), &out, append([]string{"init", "--config", path}, args...)...))
+		return path, out.String()
+	}
+	load := func(path string) config.Repo {
+		cfg, err := config.Load(path)
+		testkit.Must(t, err)
+		return cfg.Repos[0]
+	}
+
+	path, said := write()
+	if repo := load(path); repo.Gate != nil || repo.Fence.Match("go.work") || !repo.Guards.Undo || !repo.Guards.Files {
+		t.Errorf("want the guards and no more, got %+v", repo)
+	}
+	if !strings.Contains(said, "Found a Go module") || !strings.Contains(said, "sed -i 's/^#>//' "+path) {
+		t.Errorf("init said:\n%s", said)
+	}
+
+	path, _ = write("--gate")
+	if repo := load(path); repo.Gate == nil || !strings.HasPrefix(repo.Gate.Command, "go test") || repo.Tests == nil {
+		t.Errorf("--gate gave %+v", repo)
+	}
+	err := runIn(t, checkout.Dir, io.Discard, "init", "--gate", "--repo", "acme/other")
+	if err == nil || !strings.Contains(err.Error(), "found no") {
+		t.Errorf("in another repository's checkout, --gate gave %v", err)
+	}
+}

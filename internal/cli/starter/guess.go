@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,16 +18,41 @@ import (
 	"landbot/internal/git"
 )
 
+// checkout is where init runs. Outside one, top is the working folder, and the rest is empty.
+type checkout struct {
+	top          string
+	server, repo string // of its origin
+}
+
+func findCheckout(ctx context.Context) (checkout, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return checkout{}, err
+	}
+	here := checkout{top: dir}
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
+			here.top = at
+			break
+		}
+	}
+	if remote, err := git.FromEnvironment().RemoteLocation(ctx, git.ParseRemote("origin")); err == nil {
+		here.server, here.repo = splitOrigin(remote.URL)
+	}
+	return here, nil
+}
+
+// mayBe reports whether the checkout can be of that repository, or of a fork of it.
+func (c checkout) mayBe(repo string) bool {
+	return c.repo == "" || strings.EqualFold(path.Base(c.repo), path.Base(repo))
+}
+
 // completeStarter fills in what the flags left out.
-func completeStarter(ctx context.Context, s *config.Starter) error {
-	if err := readControlRoom(s); err != nil {
+func completeStarter(s *config.Starter, here checkout) error {
+	if err := readControlRoom(s, here.top); err != nil {
 		return err
 	}
-	var origin string
-	if remote, err := git.FromEnvironment().RemoteLocation(ctx, git.ParseRemote("origin")); err == nil {
-		origin = remote.URL // outside a checkout there is just nothing to guess from
-	}
-	server, repo := splitOrigin(origin)
+	server, repo := here.server, here.repo
 	s.Kind = config.ForgeKind(strings.ToLower(string(s.Kind)))
 	if s.Kind == "" {
 		s.Kind = config.Gitea
@@ -53,20 +79,10 @@ func completeStarter(ctx context.Context, s *config.Starter) error {
 
 // readControlRoom takes the two keys that the protocol's own scripts read, from this folder or
 // the top of its checkout.
-func readControlRoom(s *config.Starter) error {
-	dir, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
-			dir = at
-			break
-		}
-	}
+func readControlRoom(s *config.Starter, top string) error {
 	data, err := os.ReadFile("control-room.json")
 	if errors.Is(err, fs.ErrNotExist) {
-		data, err = os.ReadFile(filepath.Join(dir, "control-room.json"))
+		data, err = os.ReadFile(filepath.Join(top, "control-room.json"))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -9,15 +9,34 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"landbot/internal/config"
 )
 
 // Write completes s from this checkout, writes it to path, and prints what to do next.
 func Write(ctx context.Context, out io.Writer, path string, s config.Starter) error {
-	if err := completeStarter(ctx, &s); err != nil {
+	here, err := findCheckout(ctx)
+	if err != nil {
 		return err
 	}
+	if err := completeStarter(&s, here); err != nil {
+		return err
+	}
+	// Test runners pass over a folder that starts with a dot, should the config lie in the checkout.
+	cache, err := filepath.Abs(filepath.Join(filepath.Dir(path), "landbot-data", ".cache"))
+	if err != nil {
+		return err
+	}
+	var projects []project
+	if here.mayBe(s.Repo) {
+		projects = findProjects(os.DirFS(here.top), thisMachine(ctx, here.top, cache))
+	}
+	if s.Gated && len(projects) == 0 {
+		return fmt.Errorf("--gate found no Go, Python, Node or make project of %s here; run init in its checkout, or leave --gate out", s.Repo)
+	}
+	s.Proposal = propose(projects)
 	text, err := s.Render()
 	if err != nil {
 		return err
@@ -25,7 +44,7 @@ func Write(ctx context.Context, out io.Writer, path string, s config.Starter) er
 	if err := writeFirstConfig(path, text); err != nil {
 		return err
 	}
-	printFirstSteps(out, path, s)
+	printFirstSteps(out, path, s, projects)
 	return nil
 }
 
@@ -43,8 +62,8 @@ func writeFirstConfig(path string, text []byte) error {
 	return errors.Join(err, out.Close())
 }
 
-func printFirstSteps(out io.Writer, path string, s config.Starter) {
-	steps := []string{"Narrow its rule, and list your check scripts under fence."}
+func printFirstSteps(out io.Writer, path string, s config.Starter, projects []project) {
+	steps := []string{"Narrow its rule, and list your check scripts under fence.", gateStep(path, s.Gated, projects)}
 	switch {
 	case s.Hosted && s.Kind == config.Gitea:
 		steps = append(steps, "Set LANDBOT_TOKEN to a token of landbot's own Gitea account, and LANDBOT_WEBHOOK_SECRET to a long random text.")
@@ -68,4 +87,30 @@ func printFirstSteps(out io.Writer, path string, s config.Starter) {
 	for i, step := range steps {
 		fmt.Fprintf(out, "  %d. %s\n", i+1, step)
 	}
+	fmt.Fprintln(out, "The undo and files guards are on.")
+}
+
+func gateStep(path string, gated bool, projects []project) string {
+	var names []string
+	for _, p := range projects {
+		names = append(names, p.describe())
+	}
+	found := "Found " + strings.Join(names, ", and ") + ".\n    "
+	switchOn := fmt.Sprintf("install bubblewrap, and delete each %s:\n       sed -i 's/^%[1]s//' %s", config.ProposalMark, shellWord(path))
+	switch {
+	case len(projects) == 0:
+		return "Found no Go, Python or Node project here.\n     To test each merge, put your own command under gate, " + switchOn
+	case gated:
+		return found + " The gate and the tests check are on: read them, and install bubblewrap."
+	}
+	return found + " To switch on the proposed gate and tests check, read them, " + switchOn
+}
+
+var plainWord = regexp.MustCompile(`^[\w./][\w./-]*$`)
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
