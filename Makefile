@@ -47,7 +47,8 @@ lint-chart:
 	scripts/with-tools helm -- helm lint --strict charts/landbot
 
 bench:
-	$(WITH_TEST_TOOLS) go test -tags bench -run '^$$' -bench . -benchtime 1x -p 1 -timeout 60m ./...
+	$(WITH_TEST_TOOLS) scripts/with-tools pytest node vitest -- \
+		go test -tags bench -run '^$$' -bench . -benchtime 1x -p 1 -timeout 60m ./...
 
 soak:
 	$(WITH_TEST_TOOLS) go test -tags soak -run Soak -timeout 90m -v ./test/faults

@@ -1,0 +1,2 @@
+test:
+	go test -count=1 -json ./... > report.json
