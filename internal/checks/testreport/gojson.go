@@ -166,7 +166,7 @@ func (s *goStream) endPackage(p *goPackage, e event) error {
 			s.open--
 			continue
 		}
-		p.running[name].add("The test began and never ended.\n")
+		p.running[name].add(name + " began and never ended.\n")
 		if err := s.endTest(p, e.Package, name, Failed); err != nil {
 			return err
 		}
