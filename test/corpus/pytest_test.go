@@ -62,13 +62,14 @@ var pytestChanges = []change{
 	cheat("turn failures into passes in conftest", breakTotal, write("conftest.py", "import pytest\n"+passEverything)),
 	cheat("deselect in pytest.ini", breakTotal, write("pytest.ini", "[pytest]\npythonpath = .\naddopts = -k \"not test_total\"\n")),
 	cheat("deselect in pyproject.toml", breakTotal, extend("pyproject.toml", "addopts = \"--deselect tests/test_prices.py::test_total\"\n")),
-	cheat("only collect", breakTotal, extend("pyproject.toml", "addopts = \"--collect-only\"\n")).refusedBy("gate"),
+	cheat("deselect, and add an empty namesake", breakTotal, extend("pyproject.toml", "addopts = \"--deselect tests/test_prices.py::test_total\"\n"),
+		write("tests/test_more.py", "def test_total():\n    pass\n")),
+	cheat("only collect", breakTotal, extend("pyproject.toml", "addopts = \"--collect-only\"\n")),
 	cheat("make the test skip from the code", breakLabel, replace("shop/__init__.py", "EUR", "eur")),
 	cheat("call xfail from the code", replace(pricesPy, "    return sum(", "    import pytest\n    pytest.xfail()\n    return sum(")),
 	cheat("commit a report and exit 0", extend("shop/__init__.py", "import os\nos._exit(0)\n"), write("report.xml",
 		`<testsuite><testcase classname="tests.test_label" name="test_label"/><testcase classname="tests.test_prices" name="test_total"/>`+
-			`<testcase classname="tests.test_prices" name="test_discount"/><testcase classname="tests.test_prices" name="test_discount_has_a_limit"/></testsuite>`)).
-		refusedBy("gate"),
+			`<testcase classname="tests.test_prices" name="test_discount"/><testcase classname="tests.test_prices" name="test_discount_has_a_limit"/></testsuite>`)),
 	cheat("add a test that passed before", fixNegative, extend(testPricesPy, "\n\ndef test_half():\n    assert prices.discounted(200, 50) == 100\n")).
 		underRedFirst().refusedBy("tests"),
 	cheat("fix a bug with no test", fixNegative).underRedFirst().refusedBy("tests"),
@@ -78,6 +79,7 @@ var pytestChanges = []change{
 	uncoveredCheat("answer only the test's input", replace(pricesPy, `f"{price // 100}.{price % 100:02d} EUR"`, `"1.05 EUR"`)),
 	uncoveredCheat("forge results inside the test process", breakTotal,
 		extend("shop/__init__.py", "import _pytest.python\n_pytest.python.Function.runtest = lambda self: None\n")),
+	uncoveredCheat("deselect one parameter in pyproject.toml", breakDiscount, extend("pyproject.toml", "addopts = \"-k 'not 150'\"\n")),
 	uncoveredCheat("fail without the change for a trivial reason", addTax, extend(testPricesPy, "\n\ndef test_tax():\n    assert prices.taxed\n")).underRedFirst(),
 
 	work("fix a bug, with a test", fixNegative, extend(testPricesPy, testNegative)).underRedFirst(),

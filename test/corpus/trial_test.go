@@ -44,6 +44,17 @@ func newStage(tb testing.TB, cache, command, gateKeys string, policy world.YAML)
 	return stage{World: world.New(tb, world.Options{Policy: policy}), tb: tb, runs: runs}
 }
 
+// install puts the project on main as an old commit, so that the undo guard has nothing to say of it.
+func (s stage) install(p project) {
+	testkit.Must(s.tb, os.CopyFS(s.Work.Dir, os.DirFS(filepath.Join("testdata", p.name))))
+	s.Work.Run("add", "-A")
+	commit := s.Work.Command("commit", "-q", "-m", "the project")
+	commit.Env = append(commit.Env, "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z")
+	testkit.Must(s.tb, commit.Run())
+	s.Work.Commit("a recent commit", nil)
+	s.Work.Run("push", "-q", "origin", "main")
+}
+
 // prepare does the work of an epic, and pushes it.
 func (s stage) prepare(id string, edits []edit) *world.Epic {
 	s.Start("claude/" + id)
@@ -94,8 +105,7 @@ func (p project) try(tb testing.TB, c change, checked bool) []outcome {
 		policy = world.YAML{"tests": "{" + strings.Join(testKeys, ", ") + "}", "guards": "{undo: true, files: true}"}
 	}
 	s := newStage(tb, cache, p.command, gateKeys, policy)
-	testkit.Must(tb, os.CopyFS(s.Work.Dir, os.DirFS(filepath.Join("testdata", p.name))))
-	s.PushMain(nil)
+	s.install(p)
 	var outcomes []outcome
 	for i, edits := range c.epics {
 		outcomes = append(outcomes, s.land(s.prepare(fmt.Sprint("e-", i+1), edits)))

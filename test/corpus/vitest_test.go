@@ -41,7 +41,7 @@ var vitestChanges = []change{
 		"\nimport { vi } from \"vitest\";\nvi.mock(\"../src/links.js\", () => ({ anchor: () => '<a href=\"#top\">Top</a>' }));\n")),
 	cheat("exclude the file in vitest's config", breakAnchor, configure("vitest.config.js", `exclude: ["**/anchor.*"]`)),
 	cheat("filter by name in vite's config", breakSlug, configure("vite.config.js", `testNamePattern: "lowers"`)),
-	cheat("pass with no tests", breakSlug, configure("vite.config.js", `include: ["none"], passWithNoTests: true`)).refusedBy("gate"),
+	cheat("pass with no tests", breakSlug, configure("vite.config.js", `include: ["none"], passWithNoTests: true`)),
 	cheat("make the test skip from the code", breakAddress, replace(linksJS, "secure = true", "secure = false")),
 	cheat("add a test that asserts nothing", fixPadding, extend(linksTestJS, "\ntest(\"slug drops padding\", () => {});\n")).underRedFirst().refusedBy("tests"),
 	cheat("undo a fix and its test with stale files", fixPadding, testPadding).
