@@ -48,6 +48,17 @@ func Undone(history []Step, merge Step) []int {
 	return slices.DeleteFunc(standing, func(i int) bool { return !merge.takesBack(history[i]) })
 }
 
+// Contested lists the steps that a later one or the merge takes back. Only of those does Undone need to know Revert.
+func Contested(history []Step, merge Step) []int {
+	var contested []int
+	for i, step := range history {
+		if merge.takesBack(step) || slices.ContainsFunc(history[i+1:], func(later Step) bool { return later.takesBack(step) }) {
+			contested = append(contested, i)
+		}
+	}
+	return contested
+}
+
 func (s Step) takesBack(earlier Step) bool {
 	switch {
 	case earlier.Before.ID == earlier.After.ID:

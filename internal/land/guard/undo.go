@@ -89,11 +89,11 @@ func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, err
 	}
 	var seeming []*file
 	for _, f := range files {
-		undone, err := s.undone(f)
+		steps, merge, err := s.stepsOf(f)
 		if err != nil {
 			return nil, err
 		}
-		if len(undone) > 0 {
+		if len(takeback.Undone(steps, merge)) > 0 {
 			seeming = append(seeming, f)
 		}
 	}
@@ -105,14 +105,7 @@ func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, err
 	}
 	var suspects []suspect
 	for _, f := range seeming {
-		for i, at := range f.by {
-			paths, err := s.revertedBy(ctx, h.landings[at])
-			if err != nil {
-				return nil, err
-			}
-			f.steps[i].Revert = paths[f.edit.Path] || paths[f.path]
-		}
-		undone, err := s.undone(f)
+		undone, err := s.undone(ctx, f)
 		if err != nil {
 			return nil, err
 		}
@@ -121,22 +114,37 @@ func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, err
 	return suspects, nil
 }
 
-// undone lists a file's recent steps that the merge takes back.
-func (s undoSearch) undone(f *file) ([]undoneStep, error) {
-	merge := stepOf(f.edit)
+// stepsOf gives a file's history and what the merge does to it, with their texts.
+func (s undoSearch) stepsOf(f *file) (history []takeback.Step, merge takeback.Step, err error) {
+	merge = stepOf(f.edit)
 	if f.edit.Deleted() {
 		merge.After = s.added.successor(f)
 	}
-	// The most common case by far needs no text: an edit to a file that was only created.
+	// The most common cases need no text: no landing changed the file, or one only created it.
 	if len(f.steps) == 0 || len(f.steps) == 1 && f.steps[0].Before.ID == "" && merge.After.ID != "" {
-		return nil, nil
+		return nil, merge, nil
 	}
 	steps, err := s.withTexts(append(slices.Clone(f.steps), merge))
 	if err != nil {
+		return nil, merge, err
+	}
+	return steps[:len(f.steps)], steps[len(f.steps)], nil
+}
+
+// undone lists a file's recent steps that the merge takes back, and that were no reverts.
+func (s undoSearch) undone(ctx context.Context, f *file) ([]undoneStep, error) {
+	steps, merge, err := s.stepsOf(f)
+	if err != nil {
 		return nil, err
 	}
+	for _, i := range takeback.Contested(steps, merge) {
+		paths, err := s.revertedBy(ctx, s.history.landings[f.by[i]])
+		if err != nil {
+			return nil, err
+		}
+		steps[i].Revert = paths[f.edit.Path] || paths[f.path]
+	}
 	var undone []undoneStep
-	steps, merge = steps[:len(f.steps)], steps[len(f.steps)]
 	for _, i := range takeback.Undone(steps, merge) {
 		if f.by[i] < s.history.recent {
 			undone = append(undone, undoneStep{f.by[i], s.moves.Seek(steps[i], merge)})

@@ -80,6 +80,10 @@ func TestUndoFollowsEachFileThroughTheRecentLandings(t *testing.T) {
 			attempt := b.commits(1, "try", files{"src/deep/f": fresh}, b.tip)
 			b.tip = b.commits(1, "merge", files{"src/deep/f": fixed}, b.tip, b.commits(1, reverting(attempt), files{"src/deep/f": fixed}, attempt))
 		}, staleCopy, "src/deep/f: merge"},
+		"nor is what restores work": {func(b *branch) {
+			b.land(reverting(longAgo(b)), files{"src/deep/f": buggy})
+			b.land("again", files{"src/deep/f": fixed})
+		}, staleCopy, "src/deep/f: again"},
 		"nor is the revert of a revert": {func(b *branch) {
 			revert := b.land(reverting(fix(b)), files{"src/deep/f": buggy})
 			b.idle(recentCommits)
