@@ -16,6 +16,7 @@ func TestNoNewLinkLeavesTheTree(t *testing.T) {
 		"a file that becomes one":       {branch, files{"src/deep/file": "-> /tmp"}, "{src/deep/file /tmp false}"},
 		"one that a move takes outside": {branch, files{"src/deep/up": gone, "up": "-> ../../x"}, "{up ../../x false}"},
 		"a new target for an old one":   {branch, files{"etc": "-> /tmp"}, "{etc /tmp false}"},
+		"a second one beside a move":    {branch, files{"etc": gone, "a": "-> /etc", "b": "-> /etc"}, "{b /etc false}"},
 		"not up to the top":             {branch, files{"src/deep/l": "-> ../.."}, ""},
 		"not back from a deep link":     {branch, files{"l": "-> down/../.."}, ""},
 		"not to a missing file":         {branch, files{"l": "-> build/out", "m": "-> .github"}, ""},

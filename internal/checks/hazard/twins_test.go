@@ -21,6 +21,7 @@ func TestNoNewPathDiffersFromAnotherOnlyInCaseOrForm(t *testing.T) {
 		"not a folder's rename":           {branch, files{"src/count": gone, "src/other": gone, "Src/count": "", "Src/other": ""}, ""},
 		"not the branch's own twins":      {twins, files{"a/x": "3", "a/y": "", "d/h": ""}, ""},
 		"not when those move":             {twins, files{"a/X": gone, "a/x": gone, "b/X": "1", "b/x": "2"}, ""},
+		"but when one meets an old path":  {files{"a/X": "", "a/x": "", "b/x": ""}, files{"a/X": gone, "a/x": gone, "b/X": ""}, "{b/X b/x}"},
 		"but a new one across its halves": {twins, files{"d/f": ""}, "{d/f D/f}"},
 	})
 }

@@ -1,5 +1,7 @@
 package takeback
 
+import "slices"
+
 // Moves finds out whether lines that a merge takes out of some files turn up in its others. It
 // maps each line that it seeks to whether that has.
 type Moves map[line]bool
@@ -7,18 +9,16 @@ type Moves map[line]bool
 // Lost is the lines that one file loses.
 type Lost []line
 
-// Seek looks for the lines that an earlier step added, and that were still there for the merge to
-// take out. Where the merge also brings old lines back, it is no move, and nothing is sought.
+// Seek looks for the lines that the merge takes out of a file, and that it did not have before an
+// earlier step. If that step also removed lines, they are back, which no move explains.
 func (m Moves) Seek(earlier, merge Step) Lost {
-	before, after, found := earlier.Before.text(), earlier.After.text(), merge.Before.text()
-	if before == nil || after == nil || found == nil || len(before.beyond(lines, after)) > 0 {
+	before, after, found, left := earlier.Before.text(), earlier.After.text(), merge.Before.text(), merge.After.text()
+	if slices.Contains([]*Text{before, after, found, left}, nil) || len(before.beyond(lines, after)) > 0 {
 		return nil
 	}
-	var lost Lost
-	for _, l := range found.beyond(lines, before) {
-		if earlier.Before.absent() || after.has(lines, l) {
-			lost, m[l] = append(lost, l), false
-		}
+	lost := slices.DeleteFunc(found.beyond(lines, left), func(l line) bool { return before.has(lines, l) })
+	for _, l := range lost {
+		m[l] = false
 	}
 	return lost
 }

@@ -31,12 +31,13 @@ type Step struct {
 	Revert        bool // it is known to revert something, perhaps from before the steps at hand
 }
 
+// Suspect reports whether a merge takes back any step at all. Few do, and the functions below, which
+// compare each step with every other, have nothing to say of the rest.
+func Suspect(history []Step, merge Step) bool { return slices.ContainsFunc(history, merge.takesBack) }
+
 // Undone lists the steps of a file's history, oldest first, that a merge takes back. It leaves
 // out a step that was itself a revert, and one that a later step has taken back already.
 func Undone(history []Step, merge Step) []int {
-	if !slices.ContainsFunc(history, merge.takesBack) {
-		return nil // as nearly always, and what follows compares each step with every other
-	}
 	var standing []int
 	for i, step := range history {
 		before := len(standing)
@@ -83,11 +84,15 @@ func linesTakenBack(before, after, found, left *Text) bool {
 		switch {
 		case len(added)+len(removed) == 0:
 			continue
-		case !undoneIn(left) || undoneIn(found):
+		case !undoneIn(left):
 			return false
 		case len(removed) == 0:
 			// Rewriting the added lines loses them too. Only taking them back closes the gaps again.
-			return left.hasAll(pairs, before.beyond(pairs, after)) || displaced(before, after, found, left)
+			gaps := before.beyond(pairs, after)
+			closedIn := func(text *Text) bool { return undoneIn(text) && text.hasAll(pairs, gaps) }
+			return !closedIn(found) && (closedIn(left) || displaced(before, after, found, left))
+		case undoneIn(found):
+			return false
 		case len(added) == 0:
 			// A removed line may be wanted elsewhere. Only taking it back puts it in its old place.
 			return !left.hasAny(pairs, after.beyond(pairs, before))

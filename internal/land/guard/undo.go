@@ -93,7 +93,7 @@ func (s undoSearch) suspects(ctx context.Context, files []*file) ([]suspect, err
 		if err != nil {
 			return nil, err
 		}
-		if len(takeback.Undone(steps, merge)) > 0 {
+		if takeback.Suspect(steps, merge) {
 			seeming = append(seeming, f)
 		}
 	}
