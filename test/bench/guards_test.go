@@ -190,7 +190,7 @@ func BenchmarkGuardsCost(b *testing.B) {
 
 // BenchmarkGuardsCostLarge times the check of 5,000 changed files among 100,000, after 50 recent landings.
 func BenchmarkGuardsCostLarge(b *testing.B) {
-	const files, changed, landings, rounds = 100_000, 5_000, 50, 10
+	const files, changed, landings, rounds = 100_000, 5_000, 50, 30
 	w := world.New(b, world.Options{})
 	all, changes := testkit.Files{}, testkit.Files{}
 	for n := range files {
