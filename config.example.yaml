@@ -60,8 +60,9 @@ repos:                            # the first entry that matches repository and 
       edits: free                 # approve: changing a line of an existing test waits for an owner
     guards: {undo: true, files: true, max_file_size: 5MiB}   # refuse stale files, conflict markers and the like
     union_merge: [CHANGELOG.md]   # append-only: keep both sides
+    auto_resolve: [src/, go.mod, go.sum]   # settle conflicts in which both sides only add lines
     watch: {checks: [ci/test], revert: true}   # on the branch, after a landing
-    desk: {file_issues: true, silent_after: 2h, max_returns: 2}
+    desk: {file_issues: true, silent_after: 2h, max_returns: 2, collisions: true}
     on_unrecorded: alert          # or pause
 
   - name: acme/tools              # no forge: for `landbot check` and `landbot land` only

@@ -146,22 +146,6 @@ type Leak struct {
 	Rule   string
 }
 
-// MergeFacts is the result of merging the sha onto the commit before it.
-type MergeFacts struct {
-	Unrelated bool
-	Conflicts []string
-	Changes   []object.Change
-	Lost      []LostWork
-}
-
-// LostWork is a reverted landing that the sha builds on, and that its merge would not bring back.
-type LostWork struct {
-	Epic      protocol.EpicID
-	Ready     object.ID
-	Revert    object.ID
-	HasRevert bool // the sha already contains the revert
-}
-
 // GuardFacts is what the guards that are on have found. What the branch has already is left out.
 type GuardFacts struct {
 	Undone     []Undone

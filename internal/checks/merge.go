@@ -4,7 +4,27 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"landbot/internal/git/object"
+	"landbot/internal/protocol"
 )
+
+// MergeFacts is the result of merging the sha onto the commit before it.
+type MergeFacts struct {
+	Unrelated bool
+	Conflicts []string
+	Resolved  []string // the paths whose conflicts auto_resolve settled
+	Changes   []object.Change
+	Lost      []LostWork
+}
+
+// LostWork is a reverted landing that the sha builds on, and that its merge would not bring back.
+type LostWork struct {
+	Epic      protocol.EpicID
+	Ready     object.ID
+	Revert    object.ID
+	HasRevert bool // the sha already contains the revert
+}
 
 // merge: git's own merge is clean, changes something, and drops nothing that the work needs.
 func merge(f Facts) []Finding {

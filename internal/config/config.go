@@ -86,6 +86,7 @@ type Repo struct {
 	Tests             *Tests  `json:",omitzero"` // a new field is left out while unset, so that old digests stay
 	Guards            Guards  `json:",omitzero"`
 	UnionMerge        scope.Set
+	AutoResolve       scope.Set `json:",omitzero"`
 	Regenerate        []Regenerate
 	Watch             *Watch
 	Desk              *Desk
@@ -172,6 +173,7 @@ type Desk struct {
 	FileIssues  bool
 	SilentAfter time.Duration // zero: off
 	MaxReturns  int           // zero: off
+	Collisions  bool          `json:",omitzero"`
 }
 
 // MaxReturns is how many refusals in a row stop an epic; zero is no limit.

@@ -137,5 +137,6 @@ func readDesk(v value) *Desk {
 		FileIssues:  s.get("file_issues").flag(true),
 		SilentAfter: s.get("silent_after").duration(0),
 		MaxReturns:  int(s.get("max_returns").number(0, 0, 1000)),
+		Collisions:  s.get("collisions").flag(false),
 	}
 }

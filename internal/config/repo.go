@@ -45,6 +45,7 @@ func readRepo(s *section, forges []string) Repo {
 		Tests:             readTests(s.get("tests")),
 		Guards:            readGuards(s.get("guards")),
 		UnionMerge:        s.get("union_merge").paths(),
+		AutoResolve:       s.get("auto_resolve").paths(),
 		Regenerate:        each(s.get("regenerate"), readRegenerate),
 		Watch:             readWatch(s.get("watch")),
 		Desk:              readDesk(s.get("desk")),
@@ -67,6 +68,9 @@ func readRepo(s *section, forges []string) Repo {
 	}
 	if !r.UnionMerge.Empty() && r.Gate == nil {
 		s.get("union_merge").fail("needs a gate, since nobody has tested a file that keeps both sides")
+	}
+	if !r.AutoResolve.Empty() && r.Gate == nil {
+		s.get("auto_resolve").fail("needs a gate, since nobody has tested a conflict that landbot settles")
 	}
 	if r.Tests != nil && r.Gate == nil {
 		s.get("tests").fail("needs a gate, which runs the tests")

@@ -27,7 +27,9 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		l.chained = slices.Clone(result.Chain)
 	}
 	for _, culprit := range progress.Culprits {
-		result.rule(culprit.Key, checks.GateFailed(l.Branch, culprit.Run.Explained()))
+		findings, unread := l.blame(ctx, chain, culprit.Key, culprit.Run.Explained())
+		err = cmp.Or(err, unread)
+		result.rule(culprit.Key, findings...)
 		result.Suspects = slices.DeleteFunc(result.Suspects, func(key string) bool { return key == culprit.Key })
 	}
 	for _, merge := range slices.Concat(chain.merges, chain.aside) {
@@ -92,10 +94,10 @@ func keysOf(merges []merge) []string {
 	return keys
 }
 
-// rule gives a request that passed every other check the gate's finding.
-func (r *Result) rule(key string, finding checks.Finding) {
+// rule gives a request that passed every other check the gate's findings.
+func (r *Result) rule(key string, findings ...checks.Finding) {
 	outcome := r.Outcomes[key]
-	outcome.Findings = []checks.Finding{finding}
+	outcome.Findings = findings
 	outcome.Verdict = checks.VerdictOf(outcome.Findings)
 	r.Outcomes[key] = outcome
 }

@@ -74,7 +74,7 @@ func (l *Lander) contained(ctx context.Context, onto *chain, request Request) (l
 	outcome := life.Outcome{Verdict: checks.AlreadyLanded, Head: request.SHA}
 	for _, landing := range l.ledger.Of(request.Epic) {
 		if landing.Ready == request.SHA {
-			outcome.Merge, outcome.Proof = landing.Merge, landing.Proof
+			outcome.Merge, outcome.Proof, outcome.Resolved = landing.Merge, landing.Proof, landing.Resolved
 		}
 	}
 	var err error

@@ -67,7 +67,8 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 	result.Again = true
 	for i, merge := range merges {
 		outcome := result.Outcomes[merge.request.Key]
-		outcome.Verdict, outcome.Merge, outcome.Position, outcome.Proof = checks.Landed, signed[i], 0, merge.proof
+		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, signed[i], 0
+		outcome.Proof, outcome.Resolved = merge.proof, merge.facts.Merge.Resolved
 		result.Outcomes[merge.request.Key] = outcome
 	}
 	if l.Gate == nil {
@@ -144,6 +145,7 @@ func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested
 	entry := record.Record{
 		Kind: record.Epic, Epic: string(request.Epic), Ready: request.SHA, Pull: request.Pull.URL, By: request.By,
 		Tested: tested, Proof: merge.proof, Approval: request.Approval, Brief: merge.brief, Restores: merge.merged.restores,
+		Resolved: merge.facts.Merge.Resolved,
 	}
 	if request.Stored {
 		entry.Request = request.Key

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"landbot/internal/checks"
-	"landbot/internal/git/object"
 	"landbot/internal/protocol"
 )
 
@@ -202,18 +201,4 @@ func (b *Book) StopAfter(maxReturns int, request Request) {
 		Kind: EventStopped, Branch: request.Base, Epic: request.Epic, Request: request.Key, Number: request.Number,
 		SHA: request.SHA, Checks: checks.Deciding(request.Findings), URL: request.PullURL, Message: checks.Stopped(epic.Returns).Message,
 	})
-}
-
-// Cancel withdraws an epic's open requests on an admin's word, and lists their shas.
-func (b *Book) Cancel(id protocol.EpicID) (shas []object.ID) {
-	for _, request := range b.requestsOf(id) {
-		if request.State.Open() {
-			shas = append(shas, request.SHA)
-			b.withdraw(request, NoteByAdmin)
-		}
-	}
-	if len(shas) > 0 {
-		b.editEpic(id, b.now, func(epic *Epic) { epic.State = EpicCancelled })
-	}
-	return shas
 }

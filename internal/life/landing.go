@@ -13,13 +13,14 @@ import (
 
 // Landing is a merge on a branch's first-parent chain, and what has become of its work since.
 type Landing struct {
-	Epic   protocol.EpicID // empty for an override
-	Ready  object.ID
-	Merge  object.ID
-	Brief  string        // the key of the newest brief or grant that it used
-	Time   time.Time     // git's date
-	Proof  *record.Proof // nil if the tests check did not apply
-	Revert Revert        // zero while its work stands
+	Epic     protocol.EpicID // empty for an override
+	Ready    object.ID
+	Merge    object.ID
+	Brief    string        // the key of the newest brief or grant that it used
+	Time     time.Time     // git's date
+	Proof    *record.Proof // nil if the tests check did not apply
+	Resolved []string      // the paths whose conflicts landbot settled
+	Revert   Revert        // zero while its work stands
 	// Turned is the newest first-parent commit that took its work away or brought it back, if any did.
 	Turned     object.ID
 	TurnedTime time.Time
@@ -135,7 +136,8 @@ func (b *Book) brought(s Sighting) []*Request {
 
 func (b *Book) land(request *Request, s Sighting, when time.Time) {
 	request.Base, request.Heeded, request.Note, request.Decided = s.Branch, true, "", when
-	request.Merge, request.Proof, request.Revert, request.Dropped = s.Merge, s.Proof, "", false
+	request.Merge, request.Revert, request.Dropped = s.Merge, "", false
+	request.Proof, request.Resolved = s.Proof, s.Resolved
 	if b.moveAlone(request, Landed, nil, when) {
 		b.editEpic(request.Epic, when, func(epic *Epic) { epic.follow(*request) })
 	}

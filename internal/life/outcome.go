@@ -32,6 +32,7 @@ type Outcome struct {
 	Position int       // in the queue, from 1; zero if it is not in it
 	Handoff  *protocol.Handoff
 	Proof    *record.Proof // with Landed, if the tests check applied
+	Resolved []string      // with Landed
 	SetAside bool          // it should sit some passes out, so that the rest can land
 	Lagging  bool          // there is no verdict yet: the push may still be on the way
 	Err      error         // there is no verdict: it could not be checked or pushed
@@ -56,7 +57,7 @@ func (a Answer) With(outcome Outcome, pushes bool) Answer {
 			break
 		}
 		a.State, a.Merge, a.Earlier, a.Note = Landed, outcome.Merge, outcome.Verdict == checks.AlreadyLanded, ""
-		a.Proof = outcome.Proof
+		a.Proof, a.Resolved = outcome.Proof, outcome.Resolved
 	default:
 		a.State = Waiting
 	}
@@ -104,7 +105,8 @@ func (b *Book) Settle(key string, outcome Outcome, pass Pass) {
 	b.seat(request, outcome, pass.Poll)
 	request.Base, request.Handoff = pass.Branch, cmp.Or(outcome.Handoff, request.Handoff)
 	answer := request.With(outcome, !pass.Observe)
-	request.Merge, request.Proof, request.Earlier, request.Note = answer.Merge, answer.Proof, answer.Earlier, answer.Note
+	request.Merge, request.Earlier, request.Note = answer.Merge, answer.Earlier, answer.Note
+	request.Proof, request.Resolved = answer.Proof, answer.Resolved
 	if len(answer.TestsToApprove()) > 0 {
 		request.TestsShown = cmp.Or(request.TestsShown, b.now)
 	}

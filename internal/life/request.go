@@ -18,7 +18,8 @@ type Answer struct {
 	State    State            `json:"state"`
 	Findings []checks.Finding `json:"findings,omitempty"`
 	Merge    object.ID        `json:"merge,omitempty"`
-	Proof    *record.Proof    `json:"proof,omitempty"` // in Merge's record
+	Proof    *record.Proof    `json:"proof,omitempty"`    // in Merge's record
+	Resolved []string         `json:"resolved,omitempty"` // likewise: the paths whose conflicts landbot settled
 	Revert   object.ID        `json:"revert,omitempty"`
 	Dropped  bool             `json:"dropped,omitempty"`  // reverted by a rewrite of the branch; Revert is its tip then
 	Position int              `json:"position,omitempty"` // in the queue, when it joined
@@ -67,22 +68,6 @@ type Request struct {
 	Version    int   `json:"version"`              // counts the changes of Answer
 	Unanswered bool  `json:"unanswered,omitempty"` // the forge does not show this version yet
 	Unfiled    bool  `json:"unfiled,omitempty"`    // it landed, and the desk has not been through its handoff
-}
-
-// Reply is how far the forge has been told about a request.
-type Reply struct {
-	ID     int64  `json:"id,omitempty"`
-	Maybe  bool   `json:"maybe,omitempty"`  // one may exist whose id is not known: look before writing
-	Body   string `json:"body,omitempty"`   // a digest of the comment as last written
-	Status string `json:"status,omitempty"` // a digest of the status as last set
-	// Shown is the state in a reply that was found on the forge. While it holds, the reply stays.
-	Shown    State     `json:"shown,omitempty"`
-	Writes   int       `json:"writes,omitempty"` // counts the attempts, so that only one writer makes each
-	Marked   bool      `json:"marked,omitempty"` // nothing is left to do about showing it as merged
-	Failures int       `json:"failures,omitempty"`
-	RetryAt  time.Time `json:"retry_at,omitzero"`
-	// Lingers is until when a write that got no answer may still take effect. Nothing is written before.
-	Lingers time.Time `json:"lingers,omitzero"`
 }
 
 // Touch notes that the reply must be written again.

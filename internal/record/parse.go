@@ -27,8 +27,9 @@ func Parse(message string) (Record, error) {
 	r := Record{
 		Kind: Kind(t.word("Kind")), Repo: t.word("Repo"), Branch: t.word("Branch"),
 		Epic: t.word("Epic"), Ready: t.id("Ready"), Pull: t.text("Pull"), By: t.word("By"), Policy: t.word("Policy"),
-		Run:     Run{ID: run.word("id"), Head: run.id("head")},
-		Tested:  Tested{By: tested.word("by"), Candidate: tested.id("candidate"), Behind: tested.count("behind")},
+		Run:    Run{ID: run.word("id"), Head: run.id("head")},
+		Tested: Tested{By: tested.word("by"), Candidate: tested.id("candidate"), Behind: tested.count("behind")},
+		After:  t.words("After"), Resolved: t.words("Resolved"),
 		Request: t.word("Request"), Brief: t.word("Brief"),
 		Reverts: t.id("Reverts"), Restores: t.id("Restores"), Reason: t.text("Reason"),
 	}
@@ -97,8 +98,17 @@ func (f fields) text(name string) string {
 	return values[0]
 }
 
-func (f fields) word(name string) string {
-	value, err := url.PathUnescape(f.text(name))
+func (f fields) word(name string) string { return f.decode(name, f.text(name)) }
+
+func (f fields) words(name string) (words []string) {
+	for encoded := range strings.FieldsSeq(f.text(name)) {
+		words = append(words, f.decode(name, encoded))
+	}
+	return words
+}
+
+func (f fields) decode(name, encoded string) string {
+	value, err := url.PathUnescape(encoded)
 	if err != nil {
 		f.fail(name, "has a broken % escape")
 	}

@@ -41,6 +41,8 @@ type Record struct {
 	Tested   Tested    `json:"tested,omitzero"`
 	Proof    *Proof    `json:"proof,omitzero"`
 	Approval *Approval `json:"approval,omitzero"`
+	After    []string  `json:"after,omitzero"`    // the epics that it was to land after
+	Resolved []string  `json:"resolved,omitzero"` // the paths whose conflicts auto_resolve settled
 	Request  string    `json:"request,omitzero"`  // the key of the READY
 	Brief    string    `json:"brief,omitzero"`    // the key of the newest brief or grant used
 	Reverts  object.ID `json:"reverts,omitzero"`  // the landing that this revert undoes
@@ -91,6 +93,8 @@ func (r Record) Message(subject string) string {
 	trailer("Tested", r.Tested.trailer())
 	trailer("Proof", r.Proof.Trailer())
 	trailer("Approval", r.Approval.trailer())
+	trailer("After", words(r.After))
+	trailer("Resolved", words(r.Resolved))
 	trailer("Request", word(r.Request))
 	trailer("Brief", word(r.Brief))
 	trailer("Reverts", word(r.Reverts))

@@ -17,6 +17,9 @@ const (
 	maxSignature = 8192
 )
 
+// maxWords is how many names one trailer lists. An ellipsis stands for the rest.
+const maxWords = 100
+
 // The words with which GitHub, Gitea and GitLab close or reopen the issue named next.
 const issueVerb = `(?i)(clos(e[sd]?|ing)|fix(e[sd]|ing)?|resolv(e[sd]?|ing)|reopen(s|ed|ing)?|implement(s|ed|ing)?)`
 
@@ -76,6 +79,18 @@ func cut(text string, limit int) string {
 
 // word encodes a name so that Parse gives it back unchanged.
 func word[T ~string](name T) string { return escape(string(name), maxWord, "%") }
+
+// words encodes a list of names, between spaces.
+func words(names []string) string {
+	var encoded []string
+	for _, name := range names[:min(len(names), maxWords)] {
+		encoded = append(encoded, word(name))
+	}
+	if len(names) > maxWords {
+		encoded = append(encoded, "…")
+	}
+	return strings.Join(encoded, " ")
+}
 
 // link encodes a URL, in which a percent sign already starts an escape.
 func link(url string) string { return escape(url, maxWord, "") }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"landbot/internal/life"
 	"landbot/internal/record"
 )
 
@@ -50,12 +49,4 @@ func ChangedTests(p *record.Proof) string {
 		changes = append(changes, Count(p.Removed, "test")+" removed or skipped")
 	}
 	return strings.Join(changes, ", ")
-}
-
-// opening is an answer's headline, and after a landing its proof, as paragraphs.
-func opening(a life.Answer) []string {
-	if a.State != life.Landed || a.Proof == nil {
-		return []string{Headline(a)}
-	}
-	return []string{Headline(a), "Proof: " + strings.Join(ProofClauses(*a.Proof, a.Base), "; ") + "."}
 }

@@ -12,7 +12,7 @@ import (
 
 // Reply is the one comment that a READY gets. Its last line is for machines.
 func Reply(a life.Answer) string {
-	parts, last := opening(a), MachineLine(a)
+	parts, last := opening(a, quote.Code), MachineLine(a)
 	hidden := a
 	hidden.FollowUps = nil
 	if len(a.Findings) > 0 {
@@ -35,11 +35,25 @@ func Reply(a life.Answer) string {
 // Summary is the text of the landbot check run.
 func Summary(a life.Answer) string {
 	findings, _ := fitting(a.Findings)
-	parts := opening(a)
+	parts := opening(a, quote.Code)
 	if len(findings) > 0 {
 		parts = append(parts, quote.Block(Findings(findings)))
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+// opening is an answer's headline, and after a landing what its record says, as paragraphs. code
+// sets a user's text apart.
+func opening(a life.Answer, code func(string) string) []string {
+	parts := []string{Headline(a)}
+	if a.State == life.Landed && a.Proof != nil {
+		parts = append(parts, "Proof: "+strings.Join(ProofClauses(*a.Proof, a.Base), "; ")+".")
+	}
+	if a.State == life.Landed && len(a.Resolved) > 0 {
+		paths := code(quote.Clip(strings.Join(a.Resolved, ", "), 2000))
+		parts = append(parts, fmt.Sprintf("landbot settled conflicts in %s, keeping the lines of both sides. The gate passed on the result.", paths))
+	}
+	return parts
 }
 
 // Headline says in one sentence where a READY stands.

@@ -18,7 +18,8 @@ type Verdict struct {
 	Verdict  checks.Verdict   `json:"verdict"`
 	Merge    *object.ID       `json:"merge"`
 	Findings []checks.Finding `json:"findings"`
-	Proof    *record.Proof    `json:"proof,omitempty"` // of a landing to which the tests check applied
+	Proof    *record.Proof    `json:"proof,omitempty"`    // of a landing to which the tests check applied
+	Resolved []string         `json:"resolved,omitempty"` // the paths whose conflicts landbot settled
 	// Error says why the line could not be checked. Its verdict is then waiting.
 	Error string `json:"error,omitempty"`
 }
@@ -32,7 +33,7 @@ func VerdictOf(a life.Answer) Verdict {
 	case life.Refused, life.Withdrawn, life.Reverted:
 		verdict.Verdict = checks.Refused
 	case life.Landed:
-		verdict.Verdict, verdict.Merge, verdict.Proof = checks.Landed, &a.Merge, a.Proof
+		verdict.Verdict, verdict.Merge, verdict.Proof, verdict.Resolved = checks.Landed, &a.Merge, a.Proof, a.Resolved
 		if a.Earlier {
 			verdict.Verdict = checks.AlreadyLanded
 		}
@@ -42,7 +43,7 @@ func VerdictOf(a life.Answer) Verdict {
 
 // Plain is an answer for a terminal.
 func Plain(a life.Answer) string {
-	parts := opening(a)
+	parts := opening(a, quote.OneLine)
 	if len(a.Findings) > 0 {
 		parts = append(parts, strings.TrimSuffix(Findings(a.Findings), "\n"))
 	}

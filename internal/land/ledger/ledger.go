@@ -88,6 +88,9 @@ func (l *Ledger) addRecord(id object.ID, commit object.Commit) []turn {
 			Epic: protocol.EpicID(strings.Clone(entry.Epic)), Ready: object.ID(strings.Clone(string(commit.Parents[1]))),
 			Merge: id, Brief: strings.Clone(entry.Brief), Time: commit.Time, Proof: entry.Proof,
 		}
+		for _, path := range entry.Resolved {
+			landing.Resolved = append(landing.Resolved, strings.Clone(path))
+		}
 		if proof := landing.Proof; proof != nil {
 			proof.Old, proof.Red = record.Shown(strings.Clone(string(proof.Old))), record.Shown(strings.Clone(string(proof.Red)))
 		}
