@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/semaphore"
 
 	"landbot/internal/checks"
-	"landbot/internal/config"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/land/merging"
 )
 
 // reproducedAtOnce is how many of a branch's conflicts in generated files are looked into side by
@@ -58,18 +57,7 @@ func (l *Lander) judgeWhole(ctx context.Context, onto *chain, request Request, k
 	return judged, err
 }
 
-func (l *Lander) generated(path string) bool {
-	return slices.ContainsFunc(l.Policy.Regenerate, func(step config.Regenerate) bool { return step.Paths.Match(path) })
-}
-
-// replaced lists the generated files in which a clean merge kept our side over the sha's.
-func (l *Lander) replaced(ctx context.Context, ours, sha object.ID, m merged) ([]string, error) {
-	if !m.resolved || len(l.Policy.Regenerate) == 0 {
-		return nil, nil
-	}
-	unaided, err := l.Mirror.Git().Merge(ctx, ours, sha, nil)
-	return slices.DeleteFunc(unaided.Conflicts, func(path string) bool { return !l.generated(path) }), err
-}
+func (l *Lander) generated(path string) bool { return merging.Generated(l.Policy, path) }
 
 // unreproduced lists those of the paths whose side in the sha holds more than the regenerate
 // commands put there, such as a version that was raised by hand.

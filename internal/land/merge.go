@@ -8,6 +8,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git"
 	"landbot/internal/git/object"
+	"landbot/internal/land/merging"
 )
 
 type mergeKey struct {
@@ -56,10 +57,7 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 		if err != nil || len(result.Conflicts) > 0 {
 			return m, err
 		}
-		m.tree, m.resolved = result.Tree, result.Resolved
-		if m.replaced, err = l.replaced(ctx, ours, request.SHA, m); err != nil {
-			return m, err
-		}
+		m.tree, m.resolved, m.replaced = result.Tree, result.Aided(), result.Replaced
 		if m.edits, err = repo.Edits(ctx, base.Tree, m.tree); err != nil {
 			return m, err
 		}
@@ -69,22 +67,9 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 	})
 }
 
-// mergeTrees settles conflicts in append-only files by keeping both sides, and in generated
-// files by keeping ours, since those are about to be rebuilt.
-func (l *Lander) mergeTrees(ctx context.Context, ours, theirs object.ID) (git.Merged, error) {
-	result, err := l.Mirror.Git().Merge(ctx, ours, theirs, nil)
-	resolve := map[string]git.Resolution{}
-	for _, path := range result.Conflicts {
-		if l.generated(path) {
-			resolve[path] = git.KeepOurs
-		} else if l.Policy.UnionMerge.Match(path) {
-			resolve[path] = git.KeepBoth
-		}
-	}
-	if err != nil || len(resolve) == 0 {
-		return result, err
-	}
-	return l.Mirror.Git().Merge(ctx, ours, theirs, resolve)
+// mergeTrees merges two commits under the branch's policy.
+func (l *Lander) mergeTrees(ctx context.Context, ours, theirs object.ID) (merging.Result, error) {
+	return merging.Merge(ctx, l.Mirror.Git(), l.Policy, ours, theirs)
 }
 
 // scratch writes an unsigned commit without a record, which no hook will take. It is no older than
