@@ -56,6 +56,10 @@ func (o ownWrites) MarkMerged(ctx context.Context, number int, merge object.ID) 
 	return o.write(ctx, func() error { return o.Repo.MarkMerged(ctx, number, merge) })
 }
 
+func (o ownWrites) Retarget(ctx context.Context, number int, base string) error {
+	return o.write(ctx, func() error { return o.Repo.Retarget(ctx, number, base) })
+}
+
 func (o ownWrites) EnsureLabel(ctx context.Context, label string) error {
 	return o.write(ctx, func() error { return o.Repo.EnsureLabel(ctx, label) })
 }

@@ -90,6 +90,10 @@ type Writer interface {
 	// It succeeds if the forge already does. It returns ErrNotMerged while a forge that decides
 	// this by itself has not, and ErrClosed for a pull request that was closed unmerged.
 	MarkMerged(ctx context.Context, number int, merge object.ID) error
+	// Retarget gives an open pull request another base branch. It succeeds if that is its base
+	// already. It returns ErrNotOpen, ErrPullExists, ErrNotFound if the pull request or the branch
+	// is missing, and on GitHub ErrNoCommits: so retarget before the head lands, not after.
+	Retarget(ctx context.Context, number int, base string) error
 	// CreateIssue opens an issue, first creating any label that the repository lacks.
 	CreateIssue(ctx context.Context, title, body string, labels []string) (Issue, error)
 	// EnsureLabel creates a label if the repository lacks it, so that users can pick it.
@@ -107,6 +111,13 @@ var (
 	ErrRedirect  = errors.New("a redirect was not followed")
 	ErrNotMerged = errors.New("the forge does not show the pull request as merged yet")
 	ErrClosed    = errors.New("the pull request was closed without being marked merged")
+
+	ErrNotOpen    = errors.New("the pull request is closed or merged")
+	ErrPullExists = errors.New("an open pull request already has this head and base")
+	ErrNoCommits  = errors.New("the base already holds every commit of the head")
+
+	ErrUnauthorized = errors.New("the forge does not accept the token")
+	ErrForbidden    = errors.New("the token may not do this")
 )
 
 // RateLimitError means that the forge wants no such request before Until.
@@ -126,9 +137,11 @@ func (e *StatusError) Error() string { return e.Err.Error() }
 
 func (e *StatusError) Unwrap() error { return e.Err }
 
-// Is takes a 404 for ErrNotFound.
+// Is takes a 401 for ErrUnauthorized, a 403 for ErrForbidden and a 404 for ErrNotFound.
 func (e *StatusError) Is(target error) bool {
-	return target == ErrNotFound && e.Code == http.StatusNotFound
+	return target == ErrUnauthorized && e.Code == http.StatusUnauthorized ||
+		target == ErrForbidden && e.Code == http.StatusForbidden ||
+		target == ErrNotFound && e.Code == http.StatusNotFound
 }
 
 // IsRateLimit reports whether an error is a RateLimitError.

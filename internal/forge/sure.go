@@ -135,6 +135,11 @@ func (s Sure) MarkMerged(ctx context.Context, number int, merge object.ID) error
 	return tell(ctx, s, func() error { return s.Repo.MarkMerged(ctx, number, merge) })
 }
 
+// Retarget implements Writer.
+func (s Sure) Retarget(ctx context.Context, number int, base string) error {
+	return tell(ctx, s, func() error { return s.Repo.Retarget(ctx, number, base) })
+}
+
 // EnsureLabel implements Writer.
 func (s Sure) EnsureLabel(ctx context.Context, label string) error {
 	return tell(ctx, s, func() error { return s.Repo.EnsureLabel(ctx, label) })

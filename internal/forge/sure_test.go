@@ -57,6 +57,7 @@ func (s *scripted) Comment(ctx, int, string) (int64, error)    { return 0, s.ask
 func (s *scripted) EditComment(ctx, int64, string) error       { return s.ask() }
 func (s *scripted) SetStatus(ctx, object.ID, Status) error     { return s.ask() }
 func (s *scripted) MarkMerged(ctx, int, object.ID) error       { return s.ask() }
+func (s *scripted) Retarget(ctx, int, string) error            { return s.ask() }
 func (s *scripted) EnsureLabel(ctx, string) error              { return s.ask() }
 func (s *scripted) AddLabel(ctx, int, string) error            { return s.ask() }
 func (s *scripted) Close(ctx, int) error                       { return s.ask() }

@@ -22,7 +22,7 @@ const manyItems = 103
 // this machine's. Its parts run in parallel, each in a repository of its own.
 func Conformance(t *testing.T, host Host, newForge func(config.Forge) (forge.Forge, error)) {
 	for name, story := range map[string]func(*scene){
-		"Account": account, "Empty": empty, "Pulls": pulls, "Forks": forks, "Merging": merging,
+		"Account": account, "Empty": empty, "Pulls": pulls, "Forks": forks, "Merging": merging, "Stack": stack,
 		"Comments": comments, "Issues": issues, "Reviews": reviews, "Checks": checks, "Webhooks": webhooks,
 		"RenamedUser": renamedUser, "DeletedUser": deletedUser, "OneIssue": oneIssue,
 		"RecreatedRepository": recreatedRepository, "HiddenRepository": hiddenRepository,

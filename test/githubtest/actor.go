@@ -121,10 +121,7 @@ func (r *Repo) ClosePull(tb testing.TB, user string, number int) {
 func (r *Repo) Retarget(tb testing.TB, user string, number int, base string) {
 	tb.Helper()
 	defer r.server.lock()()
-	i := r.mustPull(tb, number)
-	changes := fields{"base": changeOf("ref", i.pull.base)}
-	i.pull.base = base
-	r.changed(i, user, "edited", changes)
+	r.retarget(r.mustPull(tb, number), user, base)
 }
 
 // MakeDraft converts a pull request to a draft.

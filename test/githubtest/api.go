@@ -64,6 +64,7 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET /orgs/{org}/installation", needsJWT, findInstallation},
 		{"GET " + repo + "/installation", needsJWT, findInstallation},
 		{"GET /apps/{app_slug}", "metadata:read", getOtherApp},
+		{"GET /user", "metadata:read", getSelf},
 		{"GET /users/{username}", "metadata:read", getUser},
 		{"GET " + repo, "metadata:read", getRepo},
 		{"GET /installation/repositories", "metadata:read", listRepositories},
@@ -72,6 +73,8 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET " + repo + "/collaborators/{username}/permission", "metadata:read", getPermission},
 		{"GET " + repo + "/pulls", "pull_requests:read", listPulls},
 		{"GET " + repo + "/pulls/{pull_number}", "pull_requests:read", onItem(getPull)},
+		{"POST " + repo + "/pulls", "pull_requests:write", createPull},
+		{"PATCH " + repo + "/pulls/{pull_number}", "pull_requests:write", onItem(editPull)},
 		{"GET " + repo + "/pulls/{pull_number}/reviews", "pull_requests:read", onItem(listReviews)},
 		{"GET " + repo + "/issues", "issues:read", listIssues},
 		{"POST " + repo + "/issues", "issues:write", createIssue},
@@ -156,7 +159,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, route route) {
 func (c *call) dispatch(route route) reply {
 	name := c.PathValue("owner") + "/" + c.PathValue("repo")
 	c.repo = c.server.repos[strings.ToLower(name)]
-	if refusal, refused := c.authorise(route.needs); refused {
+	if refusal, refused := c.authorise(route); refused {
 		return refusal
 	}
 	if c.installation != nil && c.installation.exhausted(c.server.options.HourlyQuota) {

@@ -49,19 +49,11 @@ func (c *call) selected(keep func(*item) bool) []*item {
 	return items
 }
 
-func listPulls(c *call) reply {
-	return ok(paged(c, c.selected(func(i *item) bool { return i.pull != nil }), c.repo.listedPullJSON))
-}
-
 func listIssues(c *call) reply {
 	return ok(paged(c, c.selected(func(*item) bool { return true }), c.repo.issueJSON))
 }
 
 func getIssue(c *call, i *item) reply { return ok(c.repo.issueJSON(i)) }
-
-func getPull(c *call, i *item) reply { return ok(c.repo.pullJSON(i)) }
-
-func listReviews(c *call, i *item) reply { return ok(paged(c, i.pull.reviews, c.repo.reviewJSON)) }
 
 func listComments(c *call, i *item) reply {
 	return ok(paged(c, c.repo.commentsOn(i), c.repo.commentJSON))

@@ -108,22 +108,25 @@ func (s *Server) holderOf(secret string) (*installation, string) {
 	return t.installation, ""
 }
 
-func (c *call) authorise(needs string) (refusal reply, refused bool) {
+// openToUsers are the writes that any user may ask for.
+var openToUsers = []string{"POST /repos/{owner}/{repo}/pulls", "POST /repos/{owner}/{repo}/issues/{issue_number}/comments"}
+
+func (c *call) authorise(route route) (refusal reply, refused bool) {
 	_, secret, _ := strings.Cut(c.Header.Get("Authorization"), " ")
-	switch needs {
+	switch route.needs {
 	case needsNothing:
 		return reply{}, false
 	case needsJWT:
 		return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded"), !c.server.isAppJWT(secret)
 	}
-	permission, level, _ := strings.Cut(needs, ":")
+	permission, level, _ := strings.Cut(route.needs, ":")
 	switch c.installation, c.user = c.server.holderOf(secret); {
 	case c.installation != nil:
 		held := c.installation.permissions[permission]
 		return refuse(http.StatusForbidden, "Resource not accessible by integration"), held != level && held != "write"
 	case c.user != "":
-		mayRead := level == "read" && permission != "administration"
-		return refuse(http.StatusForbidden, "Resource not accessible by personal access token"), !mayRead && c.user != Admin
+		allowed := level == "read" && permission != "administration" || slices.Contains(openToUsers, route.pattern)
+		return refuse(http.StatusForbidden, "Resource not accessible by personal access token"), !allowed && c.user != Admin
 	}
 	return refuse(http.StatusUnauthorized, "Bad credentials"), true
 }

@@ -125,7 +125,7 @@ func (s *Server) admitGit(request *http.Request, name string, push bool) (*Repo,
 	login, secret, _ := request.BasicAuth()
 	installed, user := s.holderOf(secret)
 	r := s.repos[strings.ToLower(name)]
-	mayPush := (r != nil && r.isWriter(user)) || strings.HasSuffix(user, "[bot]") || strings.HasPrefix(name, user+"/")
+	mayPush := r != nil && r.mayPush(user)
 	if installed != nil && login == "x-access-token" {
 		user, mayPush = Bot, installed.permissions["contents"] == "write"
 	}

@@ -121,6 +121,12 @@ func (r *Repo) close(i *item, user string) {
 	}
 }
 
+func (r *Repo) retarget(i *item, user, base string) {
+	changes := fields{"base": changeOf("ref", i.pull.base)}
+	i.pull.base = base
+	r.changed(i, user, "edited", changes)
+}
+
 func (r *Repo) findLabel(name string) (string, bool) {
 	for _, label := range r.labels {
 		if strings.EqualFold(label, name) {

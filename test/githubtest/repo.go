@@ -159,5 +159,9 @@ func (r *Repo) Recreate(tb testing.TB) {
 }
 
 func getRepo(c *call) reply {
-	return ok(c.repo.json().with(fields{"has_discussions": false}).fill(0, "network_count subscribers_count"))
+	full := c.repo.json().with(fields{"has_discussions": false}).fill(0, "network_count subscribers_count")
+	if c.repo.parent != nil {
+		full.fill(c.repo.parent.json(), "parent source")
+	}
+	return ok(full)
 }

@@ -160,7 +160,7 @@ func (s *Server) Config() config.Forge {
 	}
 }
 
-// Token is a user's personal token, for git and for reading the API.
+// Token is a user's personal token, for git, for reading the API, and for opening pull requests and commenting.
 func (s *Server) Token(user string) string { return userTokenPrefix + user }
 
 const userTokenPrefix = "token-of-"

@@ -2,6 +2,7 @@ package githubtest
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -133,6 +134,17 @@ func (r *Repo) AddWriter(_ testing.TB, login string) {
 
 func (r *Repo) isWriter(login string) bool {
 	return slices.ContainsFunc(slices.Concat(castWriters, r.writers), func(writer string) bool { return strings.EqualFold(writer, login) })
+}
+
+func (r *Repo) mayPush(login string) bool {
+	return r.isWriter(login) || strings.HasSuffix(login, "[bot]") || r.owner() == login
+}
+
+func getSelf(c *call) reply {
+	if c.installation != nil {
+		return refuse(http.StatusForbidden, "Resource not accessible by integration")
+	}
+	return ok(c.server.userJSON(c.user))
 }
 
 // getUser knows every App's bot, as getOtherApp knows every App.

@@ -149,6 +149,10 @@ func (f *toyForge) MarkMerged(_ context.Context, number int, _ object.ID) error 
 	return f.editPull(number, func(pull *forge.Pull) { pull.Open, pull.Merged = false, true })
 }
 
+func (f *toyForge) Retarget(_ context.Context, number int, base string) error {
+	return f.editPull(number, func(pull *forge.Pull) { pull.Base = base })
+}
+
 func (f *toyForge) Close(_ context.Context, number int) error {
 	return f.editPull(number, func(pull *forge.Pull) { pull.Open = false })
 }

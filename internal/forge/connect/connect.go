@@ -25,3 +25,11 @@ func Visit(kind config.ForgeKind, webURL, name string, token config.Secret, tran
 	}
 	return gitea.Visit(webURL, name, token, transport)
 }
+
+// Contribute is Visit for a worker who proposes work.
+func Contribute(kind config.ForgeKind, webURL, name string, token config.Secret, transport http.RoundTripper) (forge.Contributor, error) {
+	if kind == config.GitHub {
+		return github.Contribute(webURL, name, token, transport)
+	}
+	return gitea.Contribute(webURL, name, token, transport)
+}

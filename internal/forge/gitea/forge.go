@@ -145,14 +145,19 @@ func (r *repo) api(ctx context.Context) *sdk.Client { return r.forge.api(ctx) }
 func (r *repo) path() string { return url.PathEscape(r.owner) + "/" + url.PathEscape(r.name) }
 
 func (r *repo) Repository(ctx context.Context) (forge.Repository, error) {
-	found, _, err := r.api(ctx).GetRepo(r.owner, r.name)
+	found, err := r.describe(ctx)
 	if err != nil {
 		return forge.Repository{}, err
 	}
-	if found.ID == 0 {
-		return forge.Repository{}, fmt.Errorf("the forge could not describe repository %s", r.path())
-	}
 	return forge.Repository{ID: found.ID, Name: found.FullName}, nil
+}
+
+func (r *repo) describe(ctx context.Context) (*sdk.Repository, error) {
+	found, _, err := r.api(ctx).GetRepo(r.owner, r.name)
+	if err == nil && found.ID == 0 {
+		return nil, fmt.Errorf("the forge could not describe repository %s", r.path())
+	}
+	return found, err
 }
 
 // Remote uses the configured address: the one that Gitea announces may be out of landbot's reach.

@@ -12,11 +12,7 @@ import (
 // Visit addresses owner/name on the server at webURL, without I/O. The token may be empty, and a
 // nil transport is the default one.
 func Visit(webURL, name string, token config.Secret, transport http.RoundTripper) (forge.Visitor, error) {
-	f, err := newForge(config.Forge{Name: string(config.Gitea), URL: webURL, Token: token}, transport)
-	if err != nil {
-		return nil, err
-	}
-	return f.repo(name), nil
+	return Contribute(webURL, name, token, transport)
 }
 
 func (r *repo) ReviewTexts(ctx context.Context, number int) ([]forge.Text, error) {

@@ -55,6 +55,19 @@ func (r *repo) MarkMerged(ctx context.Context, number int, merge object.ID) erro
 	return refusal
 }
 
+func (r *repo) Retarget(ctx context.Context, number int, base string) error {
+	edited, _, err := r.api(ctx).EditPullRequest(r.owner, r.name, int64(number), sdk.EditPullRequestOption{Base: base})
+	switch {
+	case hasStatus(err, http.StatusConflict):
+		return fmt.Errorf("%w: %w", forge.ErrPullExists, err)
+	case hasStatus(err, http.StatusUnprocessableEntity):
+		return fmt.Errorf("%w: %w", forge.ErrNotOpen, err)
+	case err == nil && edited.State == sdk.StateClosed: // Gitea ignores a merged one's new base, and reports success
+		return forge.ErrNotOpen
+	}
+	return err
+}
+
 func (r *repo) CreateIssue(ctx context.Context, title, body string, labels []string) (forge.Issue, error) {
 	ids, err := r.labelIDs(ctx, labels...)
 	if err != nil {

@@ -58,6 +58,11 @@ func (r *repo) MarkMerged(ctx context.Context, number int, _ object.ID) error {
 	}
 }
 
+func (r *repo) Retarget(ctx context.Context, number int, base string) error {
+	_, _, err := r.rest.PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{Base: &gh.PullRequestBranch{Ref: &base}})
+	return translateInvalidPull(err)
+}
+
 func pullNumber(p forge.Pull) int { return p.Number }
 
 func pullOf(p *gh.PullRequest) forge.Pull {

@@ -27,6 +27,14 @@ func TestConformance(t *testing.T) {
 	forgetest.Conformance(t, server, func(cfg config.Forge) (forge.Forge, error) { return github.New(cfg, nil) })
 }
 
+func TestContributor(t *testing.T) {
+	t.Parallel()
+	server := githubtest.New(t, githubtest.Options{})
+	forgetest.Contributing(t, server, server.Token, func(name string, token config.Secret) (forge.Contributor, error) {
+		return github.Contribute(server.URL, name, token, nil)
+	})
+}
+
 // scene is a GitHub of its own, with a repository whose pull request 1 is by alice.
 type scene struct {
 	server *githubtest.Server

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
@@ -16,9 +17,13 @@ type visitor struct{ *repo }
 // Visit addresses owner/name on the server at webURL, without I/O. The token may be empty, and a
 // nil transport is the default one.
 func Visit(webURL, name string, token config.Secret, transport http.RoundTripper) (forge.Visitor, error) {
+	return newVisitor(webURL, name, token, transport)
+}
+
+func newVisitor(webURL, fullName string, token config.Secret, transport http.RoundTripper) (visitor, error) {
 	api, err := apiRoot(webURL, "")
 	if err != nil {
-		return nil, err
+		return visitor{}, err
 	}
 	if transport == nil {
 		transport = defaultTransport()
@@ -27,7 +32,8 @@ func Visit(webURL, name string, token config.Secret, transport http.RoundTripper
 	if token != "" {
 		rest = rest.WithAuthToken(string(token))
 	}
-	return visitor{&repo{client: client{rest: rest, pages: newPageCache(pageCacheBytes)}, path: repoPath(name)}}, nil
+	owner, name, _ := strings.Cut(fullName, "/")
+	return visitor{&repo{client: client{rest: rest, pages: newPageCache(pageCacheBytes)}, owner: owner, name: name, path: repoPath(fullName)}}, nil
 }
 
 func (v visitor) ReviewTexts(ctx context.Context, number int) ([]forge.Text, error) {

@@ -102,3 +102,17 @@ func (v *View) Pull(ctx context.Context, number int) (forge.Pull, error) {
 	}
 	return pull, err
 }
+
+// Retarget gives a pull request another base, on the forge and in the view. Its errors are those
+// of forge.Writer. GitHub may dismiss approvals then, so the reviews are read again.
+func (v *View) Retarget(ctx context.Context, number int, base string) error {
+	if err := v.repo.Retarget(ctx, number, base); err != nil {
+		return err
+	}
+	if pull, ok := v.pulls[number]; ok {
+		pull.Base = base
+		v.pulls[number] = pull
+	}
+	delete(v.reviews, number)
+	return nil
+}
