@@ -39,9 +39,10 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 func checkCommand(file *configFile) *cobra.Command {
 	var flags jobFlags
 	cmd := &cobra.Command{
-		Use:     "check LINE...",
-		Short:   "Judge READY lines against a git remote, and change nothing",
-		Long:    "Run every check but the gate on each READY line, each against the merge of those before it.\n" + verdictExits,
+		Use:   "check LINE...",
+		Short: "Judge READY lines against a git remote, and change nothing",
+		Long: "Run every check but the gate on each READY line, each against the merge of those before it.\n" +
+			"In a checkout, a sha that is not pushed yet is judged from there.\n" + verdictExits,
 		Example: `  landbot check --scope src/ "EPIC wc-3 READY $(git rev-parse HEAD) pending"`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, lines []string) error {

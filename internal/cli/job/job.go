@@ -46,7 +46,11 @@ func (f Flags) ToCheck(ctx context.Context, notes io.Writer, file *configfile.Fi
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		job.Clone = os.Stderr
 	}
-	if job.Remote, err = f.locate(ctx); err != nil {
+	top, outside := git.Open(".").PathToTop(ctx)
+	if outside == nil {
+		job.Checkout = git.Open(".")
+	}
+	if job.Remote, err = f.locate(ctx, top); err != nil {
 		return job, err
 	}
 	if err := f.choosePolicy(file, &job); err != nil {
@@ -93,14 +97,18 @@ func (f Flags) ToLand(ctx context.Context, notes io.Writer, file *configfile.Fil
 }
 
 // locate resolves the remote in this folder, since git will run in a mirror. It is empty if
-// there is neither a flag nor an origin.
-func (f Flags) locate(ctx context.Context) (git.Remote, error) {
+// there is neither a flag nor an origin. top leads to the top of the checkout.
+func (f Flags) locate(ctx context.Context, top string) (git.Remote, error) {
 	remote, err := git.Open(".").RemoteLocation(ctx, git.ParseRemote(cmp.Or(f.Remote, "origin")))
 	if f.Remote == "" && remote.URL == "origin" {
 		return git.Remote{}, err
 	}
-	if _, missing := os.Stat(remote.URL); err == nil && missing == nil {
-		remote.URL, err = filepath.Abs(remote.URL)
+	path := remote.URL
+	if path != f.Remote && !filepath.IsAbs(path) {
+		path = filepath.Join(top, path) // where git looks for a named remote
+	}
+	if _, missing := os.Stat(path); err == nil && missing == nil {
+		remote.URL, err = filepath.Abs(path)
 	}
 	return remote, err
 }

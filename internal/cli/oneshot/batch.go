@@ -42,6 +42,9 @@ func (r *run) batch(ctx context.Context, lines map[int]protocol.Line) (batch lan
 	if err := r.lander.Mirror.Refresh(ctx, forks...); err != nil {
 		return batch, err
 	}
+	if err := r.borrow(ctx, batch.Requests); err != nil {
+		return batch, err
+	}
 	// Work that contains another line's sha waits for that, unless that has landed.
 	batch.Heads = map[object.ID]int{}
 	for _, result := range r.results {

@@ -20,8 +20,9 @@ import (
 // onForge is the repository's forge. A line may name a pull request there, or none.
 type onForge struct {
 	*hosted.Repo
-	url   string
-	named map[int]bool // the pull requests that the lines name
+	url      string
+	named    map[int]bool // the pull requests that the lines name
+	unpushed []object.ID
 }
 
 func connectForge(cfg *config.Config, policy *config.Repo, repo string) (*onForge, error) {

@@ -42,6 +42,8 @@ type Job struct {
 	Base   string
 	Remote git.Remote // zero: the forge's
 	Signer ssh.Signer // nil: only check
+	// Checkout, if set, is where check looks for a sha that the remote lacks. land never does.
+	Checkout *git.Repo
 
 	Lines      []string
 	Heads      []string        // none, one for all lines, or one for each
@@ -82,6 +84,8 @@ type run struct {
 	trials   []queue.Trial // as last shown
 	unjudged map[int]int   // by line, the passes in a row that could not judge it
 	swept    bool
+	annexDir string   // for unpushed commits
+	noted    []string // what has been said of those
 }
 
 // parse refuses the lines that are no READY, and returns the others by their index.

@@ -38,7 +38,11 @@ func (r *run) prepare(ctx context.Context) (release func(), err error) {
 		r.lander.Forge, r.forge.Mirror = r.forge, r.lander.Mirror
 	}
 	if r.Signer == nil {
-		return slot.release, nil
+		r.annexDir = slot.annexDir()
+		return func() {
+			_ = os.RemoveAll(r.annexDir) // or the next claim does
+			slot.release()
+		}, nil
 	}
 	kept := newArchive(r.Config)
 	closeGate, err := r.openGate(ctx, kept)

@@ -29,7 +29,7 @@ func claimSlot(dataDir, remote string) (*slot, error) {
 		s := &slot{dir: dir, lock: lock}
 		if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
 			// data_dir may lie in a checkout, whose status must stay clean.
-			err = errors.Join(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), os.RemoveAll(s.scratchDir()))
+			err = errors.Join(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), os.RemoveAll(s.scratchDir()), os.RemoveAll(s.annexDir()))
 		}
 		if err == nil {
 			return s, nil
@@ -43,4 +43,5 @@ func claimSlot(dataDir, remote string) (*slot, error) {
 
 func (s *slot) mirrorDir() string  { return filepath.Join(s.dir, "mirror.git") }
 func (s *slot) scratchDir() string { return filepath.Join(s.dir, "checkouts") }
+func (s *slot) annexDir() string   { return filepath.Join(s.dir, "unpushed.git") }
 func (s *slot) release()           { _ = s.lock.Close() }
