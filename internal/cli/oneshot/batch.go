@@ -75,6 +75,7 @@ func (r *run) request(ctx context.Context, i int, line protocol.Line) (request l
 	if len(r.Heads) > 0 {
 		request.Pull.Branch = r.Heads[min(i, len(r.Heads)-1)]
 	}
+	request.Pull.Branch = cmp.Or(request.Pull.Branch, r.found[i])
 	given := life.AdmitGiven(line, r.Directives, terms.Life(r.Repo, r.Policy))
 	request.Briefs, request.Approval, request.ClearsTests = given.Briefs, given.Approval, given.ClearsTests
 	request.Rules, err = who.Rules(ctx, r.Policy, author)

@@ -61,7 +61,7 @@ type Result struct {
 
 // Run returns a result for each line, in order.
 func Run(ctx context.Context, job Job) []Result {
-	r := &run{Job: job, results: make([]Result, len(job.Lines)), finished: make(chan struct{}, 1), unjudged: map[int]int{}}
+	r := &run{Job: job, results: make([]Result, len(job.Lines)), finished: make(chan struct{}, 1), unjudged: map[int]int{}, found: map[int]string{}}
 	lines := r.parse()
 	if len(lines) == 0 {
 		return r.results
@@ -81,8 +81,9 @@ type run struct {
 	forge    *onForge // nil without a forge
 	lander   *land.Lander
 	finished chan struct{}
-	trials   []queue.Trial // as last shown
-	unjudged map[int]int   // by line, the passes in a row that could not judge it
+	trials   []queue.Trial  // as last shown
+	unjudged map[int]int    // by line, the passes in a row that could not judge it
+	found    map[int]string // by line, the branch that nothing named
 	swept    bool
 	annexDir string   // for unpushed commits
 	noted    []string // what has been said of those
@@ -180,6 +181,10 @@ func (r *run) pass(ctx context.Context, lines map[int]protocol.Line, afterFailur
 			continue
 		}
 		delete(r.unjudged, i)
+		if r.findBranch(i, outcome) {
+			result.Again = true
+			continue
+		}
 		if r.settle(&r.results[i], outcome, afterFailure) {
 			delete(lines, i)
 			result.Again = result.Again || outcome.Err != nil && r.Signer != nil // those behind it are still to be judged
