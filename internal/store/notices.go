@@ -28,6 +28,11 @@ func (r Reader) UnsentNotices(ctx context.Context, repo string) ([]Notice, error
 	return list[Notice](ctx, r.db, "SELECT repo, id, data FROM notices WHERE repo = $1 AND unsent = 1 ORDER BY id", repo)
 }
 
+// NoticesByPrefix lists the notices, written or not, whose keys start with a prefix.
+func (r Reader) NoticesByPrefix(ctx context.Context, repo, prefix string) ([]Notice, error) {
+	return list[Notice](ctx, r.db, "SELECT repo, id, data FROM notices WHERE repo = $1 AND key LIKE $2", repo, prefix+"%")
+}
+
 // SaveNotice stores what became of a queued notice.
 func (s *Store) SaveNotice(ctx context.Context, repo string, notice Notice) error {
 	return s.Write(ctx, func(tx *Tx) error {

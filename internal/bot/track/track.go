@@ -1,18 +1,20 @@
 // Package track follows the work that has not said READY yet, for the dashboard, the desk and
-// ready_after_quiet: which epic each worker's pull request holds, and when its branch last moved.
+// ready_after_quiet: which epic each worker's pull request holds, what it changes, and when it last moved.
 package track
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"time"
 
+	"landbot/internal/bot/collisions"
 	"landbot/internal/bot/intake"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/git"
-	"landbot/internal/git/object"
 	"landbot/internal/land"
 	"landbot/internal/land/hosted"
 	"landbot/internal/land/terms"
@@ -29,46 +31,78 @@ type Tracker struct {
 	Intake *intake.Intake
 	Now    func() time.Time
 
-	tracked map[int]life.Work // by pull request; Epic is empty if nothing names one
+	tracked map[int]reading // by pull request
+	finder  *collisions.Finder
 }
 
 // Step notes where the workers' open pull requests, and the branches that briefs name, stand now.
-// It reports whether it took a quiet one for READY.
-func (t *Tracker) Step(ctx context.Context, pulls []forge.Pull) (implied bool, err error) {
+// It reports whether it took a quiet one for READY. One that cannot be read keeps no other waiting.
+func (t *Tracker) Step(ctx context.Context, pulls []forge.Pull) (implied bool, failure error) {
 	epics, err := t.Store.ActiveEpics(ctx, t.Repo)
 	if err != nil {
 		return false, err
 	}
-	known := newEpicIndex(epics)
-	tracked := map[int]life.Work{}
-	defer func() { t.tracked = tracked }()
+	known, open := newEpicIndex(epics), map[int]bool{}
+	var compared []collisions.Pull
 	for _, pull := range pulls {
-		policy, head := t.Hosted.Policies.For(pull.Base), t.Hosted.LiveHead(pull)
-		if policy == nil || head == "" || t.Hosted.Mirror.Tip(pull.Base) == "" {
+		policy, head, onto := t.Hosted.Policies.For(pull.Base), t.Hosted.LiveHead(pull), t.Hosted.Mirror.Tip(pull.Base)
+		if policy == nil || head == "" || onto == "" {
 			continue
 		}
-		work := t.tracked[pull.Number]
-		if work.Head != head {
-			if work, err = t.read(ctx, policy, pull, known.of(pull)); err != nil {
-				return implied, err
-			}
-			if err := t.note(ctx, work, &pull); err != nil {
-				return implied, err
-			}
+		open[pull.Number] = true
+		work, err := t.followPull(ctx, policy, pull, known.of(pull))
+		if err == nil {
+			compared = append(compared, collisions.Pull{
+				Number: pull.Number, Epic: cmp.Or(work.Epic, known.of(pull)), Head: head, Paths: work.paths, Base: pull.Base, Onto: onto, Policy: policy,
+			})
+			var quiet bool
+			quiet, err = t.implyIfQuiet(ctx, policy, pull, work.Work)
+			implied = implied || quiet
 		}
-		tracked[pull.Number] = work
-		quiet, err := t.implyIfQuiet(ctx, policy, pull, work)
-		implied = implied || quiet
-		if err != nil {
+		if allWouldFail(ctx, err) {
 			return implied, err
 		}
+		failure = cmp.Or(failure, err)
 	}
+	maps.DeleteFunc(t.tracked, func(number int, _ reading) bool { return !open[number] })
 	for _, epic := range epics {
-		if _, open := tracked[epic.Number]; !open && err == nil {
-			err = t.followBranch(ctx, epic)
+		if open[epic.Number] {
+			continue
 		}
+		err := t.followBranch(ctx, epic)
+		if allWouldFail(ctx, err) {
+			return implied, err
+		}
+		failure = cmp.Or(failure, err)
 	}
-	return implied, err
+	if t.finder == nil {
+		t.finder = &collisions.Finder{Repo: t.Repo, Store: t.Store, Now: t.Now}
+	}
+	return implied, cmp.Or(failure, t.finder.Step(ctx, t.Hosted.Mirror.Git(), compared))
+}
+
+func allWouldFail(ctx context.Context, err error) bool {
+	return err != nil && (forge.IsRateLimit(err) || ctx.Err() != nil)
+}
+
+// followPull reads and notes a pull request, unless its head and its base are as they were.
+func (t *Tracker) followPull(ctx context.Context, policy *config.Repo, pull forge.Pull, known protocol.EpicID) (reading, error) {
+	work := t.tracked[pull.Number]
+	if work.Head == t.Hosted.LiveHead(pull) && work.base == pull.Base {
+		return work, nil
+	}
+	work, err := t.read(ctx, policy, pull, known)
+	if err == nil {
+		err = t.note(ctx, work.Work, &pull)
+	}
+	if err != nil {
+		return work, fmt.Errorf("follow #%d: %w", pull.Number, err)
+	}
+	if t.tracked == nil {
+		t.tracked = map[int]reading{}
+	}
+	t.tracked[pull.Number] = work
+	return work, nil
 }
 
 // followBranch follows an epic that has no open pull request: a brief names its branch.
@@ -91,62 +125,6 @@ func (t *Tracker) followBranch(ctx context.Context, epic life.Epic) error {
 		return err
 	}
 	return t.note(ctx, life.Work{Epic: epic.ID, Head: head, Handoff: file.Content}, nil)
-}
-
-// epicIndex finds the epic that the store already ties to a pull request or its branch.
-type epicIndex struct {
-	byNumber map[int]protocol.EpicID
-	byBranch map[string]protocol.EpicID
-}
-
-func newEpicIndex(epics []life.Epic) epicIndex {
-	index := epicIndex{map[int]protocol.EpicID{}, map[string]protocol.EpicID{}}
-	for _, epic := range epics {
-		index.byNumber[epic.Number], index.byBranch[epic.Branch] = epic.ID, epic.ID
-	}
-	return index
-}
-
-func (i epicIndex) of(pull forge.Pull) protocol.EpicID {
-	if pull.Fork {
-		return i.byNumber[pull.Number]
-	}
-	return cmp.Or(i.byNumber[pull.Number], i.byBranch[pull.Branch])
-}
-
-// read names a pull request's epic: the known one, else that of the handoff which it changes,
-// else the id that its title starts with.
-func (t *Tracker) read(ctx context.Context, policy *config.Repo, pull forge.Pull, known protocol.EpicID) (life.Work, error) {
-	repo, layout := t.Hosted.Mirror.Git(), terms.Layout(policy)
-	work := life.Work{Head: t.Hosted.LiveHead(pull), Epic: known}
-	if known != "" && policy.Desk == nil && policy.ReadyAfterQuiet == 0 {
-		return work, nil
-	}
-	bases, err := repo.MergeBases(ctx, work.Head, t.Hosted.Mirror.Tip(pull.Base))
-	if err != nil || len(bases) == 0 {
-		return work, err
-	}
-	changes, err := repo.Diff(ctx, bases[0], work.Head)
-	if err != nil {
-		return work, err
-	}
-	for _, change := range changes {
-		epic, isHandoff := layout.HandoffOf(change.Path)
-		if !isHandoff || known != "" && !known.Is(epic) {
-			continue
-		}
-		file, err := land.ReadHandoff(ctx, repo, layout, epic, work.Head, []object.Change{change})
-		if err != nil {
-			return work, err
-		}
-		// Stacked work holds its predecessors' handoffs too; its own names its branch.
-		if file.Content != nil && (known != "" || file.Content.Branch == pull.Branch) {
-			work.Epic, work.Handoff = epic, file.Content
-			return work, nil
-		}
-	}
-	work.Epic = cmp.Or(known, life.EpicOfTitle(pull.Title))
-	return work, nil
 }
 
 func (t *Tracker) note(ctx context.Context, work life.Work, pull *forge.Pull) error {
