@@ -159,7 +159,10 @@ func TestWarnings(t *testing.T) {
 		hosted + "    owners: ['@alice']":                                          "alice is both a worker and an owner",
 		plain + "    owners: [dave]":                                               "no effect without a forge",
 		plain + "    gate: {command: make, sandbox: none}":                         "sandbox: none",
-		"repos: [{name: 'acme/*'}, {name: acme/a}]":                                "repos[0] matches first",
+
+		hosted + "    rules: [{paths: a, ready_on: green}]\n    gate: {checks: a}": "land without anyone asking",
+
+		"repos: [{name: 'acme/*'}, {name: acme/a}]": "repos[0] matches first",
 	} {
 		if got := strings.Join(mustParse(t, text).Warnings(), "\n"); !strings.Contains(got, want) {
 			t.Errorf("%q warns %q, want %q", text, got, want)

@@ -54,8 +54,8 @@ func readRepo(s *section, forges []string) Repo {
 		PauseOnUnrecorded: s.get("on_unrecorded").oneOf("alert", "pause") == "pause",
 	}
 	r.Fence, _ = fenceWith(s.get("fence").paths().Patterns()) // each pattern has been validated
-	r.Rules = each(s.get("rules"), func(v value) Rule { return readRule(v.section(), &r) })
 	r.Gate, r.Sandbox = readGate(s.get("gate"), &r)
+	r.Rules = each(s.get("rules"), func(v value) Rule { return readRule(v.section(), &r) })
 	if r.Forge == "" {
 		r.Name = s.get("name").required().matching(plainName, "a name such as acme/wordcount, or acme/*")
 		s.forbid(needsForge, "required_checks", "watch", "desk", "ready_after_quiet", "priority_label")
@@ -168,8 +168,8 @@ func readRule(s *section, r *Repo) Rule {
 		if rule.RequiredApprovals > 0 {
 			s.forbid(needsForge, "required_approvals")
 		}
-	} else if rule.ReadyOn == ReadyOnGreen && len(r.RequiredChecks) == 0 {
-		s.get("ready_on").fail("green needs required_checks in this entry, or every pull request would be green")
+	} else if rule.ReadyOn == ReadyOnGreen && len(r.RequiredChecks) == 0 && r.Gate == nil {
+		s.get("ready_on").fail("green needs required_checks or a gate in this entry, or pull requests would land untested")
 	}
 	s.finish()
 	return rule

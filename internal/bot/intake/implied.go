@@ -23,7 +23,7 @@ func (in *Intake) ImpliesReady() bool {
 }
 
 // HearImplied makes a request for each open pull request whose rule takes an approving review,
-// or green checks, for its READY.
+// or green checks, for its READY. Where no check is required, every head is green.
 func (in *Intake) HearImplied(ctx context.Context) (failure error) {
 	if err := in.SyncPulls(ctx); err != nil {
 		return err
@@ -60,6 +60,9 @@ func (in *Intake) causeOfReady(ctx context.Context, pull forge.Pull) (life.Cause
 	}
 	if spoken, err := in.SpokenFor(ctx, pull, epic, time.Time{}); err != nil || spoken {
 		return life.Cause{}, false, err
+	}
+	if len(policy.RequiredChecks) == 0 {
+		return life.Cause{By: pull.OpenedBy()}, true, nil // the gate is its test
 	}
 	results, err := in.Checks(ctx, pull.Head, gate.Required(policy.RequiredChecks))
 	return life.Cause{By: pull.OpenedBy()}, ci.Worst(results).State == ci.Success, err
