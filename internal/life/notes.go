@@ -20,3 +20,10 @@ const (
 func NoteWithdrawnBy(login, verb string) string {
 	return fmt.Sprintf("%s wrote %s.", quote.Code(login), verb)
 }
+
+func noteCancelled(reason string) string {
+	if reason == "" {
+		return NoteByAdmin
+	}
+	return NoteByAdmin + " The reason: " + quote.Code(reason)
+}

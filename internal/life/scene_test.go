@@ -183,7 +183,7 @@ func (s *scene) judged(outcome Outcome) Text {
 }
 
 func (s *scene) adminCancels() (shas []object.ID) {
-	s.decide(Subject{Epics: []protocol.EpicID{epicID}}, func(book *Book) { shas = book.Cancel(epicID) })
+	s.decide(Subject{Epics: []protocol.EpicID{epicID}}, func(book *Book) { shas = book.Cancel(epicID, "") })
 	return shas
 }
 

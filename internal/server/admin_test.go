@@ -151,6 +151,7 @@ func TestOrdersReachTheRepositoriesThatTheyName(t *testing.T) {
 		testkit.Must(t, db.Write(t.Context(), func(tx *store.Tx) error { return statustest.Move(t.Context(), tx, &request, life.Queued) }))
 	}
 	order("cancel", `{"epic":"wc-1"}`, 409, "name the repository")
+	order("cancel", `{"epic":"wc-1","repo":"acme/two","reason":"`+strings.Repeat("é", admin.MaxReason+1)+`"}`, 400, "limit of 500")
 	order("cancel", `{"epic":"wc-1","repo":"acme/two"}`, 200, `"repo":"acme/two"`)
 	order("cancel", `{"epic":"wc-1"}`, 200, `"repo":"acme/one"`)
 }

@@ -49,6 +49,13 @@ func readOrder[T any](w http.ResponseWriter, r *http.Request, order *T, repo *st
 	return nil
 }
 
+func checkReason(reason string) error {
+	if utf8.RuneCountInString(reason) > admin.MaxReason {
+		return refusal(http.StatusBadRequest, "the reason is over the limit of %d characters", admin.MaxReason)
+	}
+	return nil
+}
+
 // endOf is when a pause ends, or zero.
 func endOf(order admin.Pause, now time.Time) (time.Time, error) {
 	switch {
@@ -75,8 +82,8 @@ func (a Admin) pause(w http.ResponseWriter, r *http.Request) error {
 	if err := readOrder(w, r, &order, &order.Repo); err != nil {
 		return err
 	}
-	if utf8.RuneCountInString(order.Reason) > admin.MaxReason {
-		return refusal(http.StatusBadRequest, "the reason is over the limit of %d characters", admin.MaxReason)
+	if err := checkReason(order.Reason); err != nil {
+		return err
 	}
 	until, err := endOf(order, a.Store.Now())
 	if err != nil {
@@ -144,6 +151,9 @@ func (a Admin) cancel(w http.ResponseWriter, r *http.Request) error {
 	if !valid {
 		return refusal(http.StatusBadRequest, "epic must be an epic's id, such as wc-3")
 	}
+	if err := checkReason(order.Reason); err != nil {
+		return err
+	}
 	ctx := r.Context()
 	repos, err := a.someRepos(ctx, order.Repo)
 	if err != nil {
@@ -162,7 +172,7 @@ func (a Admin) cancel(w http.ResponseWriter, r *http.Request) error {
 			return refusal(http.StatusConflict, "%s is open in both %s and %s; name the repository", epic, open[0].Repo, open[len(open)-1].Repo)
 		}
 		done = admin.Cancelled{Repo: open[0].Repo, Epic: open[len(open)-1].Epic}
-		return tx.Decide(ctx, done.Repo, life.Subject{Epics: []protocol.EpicID{epic}}, func(book *life.Book) { done.SHAs = book.Cancel(epic) })
+		return tx.Decide(ctx, done.Repo, life.Subject{Epics: []protocol.EpicID{epic}}, func(book *life.Book) { done.SHAs = book.Cancel(epic, order.Reason) })
 	})
 	if err == nil {
 		a.changed("cancelled "+string(done.Epic), r, done.Repo)

@@ -118,6 +118,6 @@ func (w *world) adminCancels(p *pull) {
 			w.cancels = append(w.cancels, adminsCancel{key: request.Key, binding: true})
 		}
 	}
-	w.decide(life.Subject{Epics: []protocol.EpicID{p.epic}}, func(book *life.Book) { shas = book.Cancel(p.epic) })
+	w.decide(life.Subject{Epics: []protocol.EpicID{p.epic}}, func(book *life.Book) { shas = book.Cancel(p.epic, "") })
 	w.log("an admin cancels %s: %.4s", p.epic, shas)
 }

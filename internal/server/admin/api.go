@@ -52,8 +52,9 @@ type Resumed struct {
 
 // Cancel withdraws an epic's open READY.
 type Cancel struct {
-	Repo string `json:"repo,omitempty"` // needed only if several have the epic open
-	Epic string `json:"epic"`
+	Repo   string `json:"repo,omitempty"` // needed only if several have the epic open
+	Epic   string `json:"epic"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // Cancelled answers a Cancel.
