@@ -46,6 +46,11 @@ type Repo interface {
 type Reader interface {
 	// Repository is what this name means now: after a rename, the old id with the new name.
 	Repository(ctx context.Context) (Repository, error)
+	// Settings reads how the repository is set up.
+	Settings(ctx context.Context) (Settings, error)
+	// IsProtected reports whether any of the forge's rules covers a branch. It returns ErrNotFound
+	// if there is no such branch.
+	IsProtected(ctx context.Context, branch string) (bool, error)
 	// OpenPulls lists the open pull requests.
 	OpenPulls(ctx context.Context) ([]Pull, error)
 	// PullsSince lists the pull requests, open or not, updated at or after since. When few

@@ -19,7 +19,7 @@ var (
 
 // Sure is a Repo whose answers can be believed. Its ErrNotFound means that a thing is gone, and no
 // pull request that it reads comes from another repository that has taken the name. Issues,
-// CommentsSince, Protection and Remote pass through unchecked.
+// CommentsSince, Protection, IsProtected, Settings and Remote pass through unchecked.
 type Sure struct {
 	Repo
 	// Is returns ErrReplaced unless an id is the repository's own. If nil, any id is.

@@ -52,6 +52,8 @@ func (s *scripted) Issue(ctx, int) (Issue, error)              { return Issue{},
 func (s *scripted) Reviews(ctx, int) ([]Review, error)         { return nil, s.ask() }
 func (s *scripted) Checks(ctx, object.ID) ([]Check, error)     { return nil, s.ask() }
 func (s *scripted) Protection(ctx, string) (Protection, error) { return Protection{}, s.ask() }
+func (s *scripted) IsProtected(ctx, string) (bool, error)      { return false, s.ask() }
+func (s *scripted) Settings(ctx) (Settings, error)             { return Settings{}, s.ask() }
 func (s *scripted) Labeler(ctx, int, string) (Account, error)  { return Account{}, s.ask() }
 func (s *scripted) Comment(ctx, int, string) (int64, error)    { return 0, s.ask() }
 func (s *scripted) EditComment(ctx, int64, string) error       { return s.ask() }
@@ -92,8 +94,8 @@ func call(t *testing.T, s Sure, name string) error {
 }
 
 func TestA404CountsOnlyAfterTheRepositoryHasShownItself(t *testing.T) {
-	// Issues can be turned off, so that a 404 is its usual answer. Of the others no caller takes a 404 for an answer.
-	exempt := []string{"Repository", "Issues", "CommentsSince", "Protection", "Remote"}
+	// Issues can be turned off, so that a 404 is its usual answer. Of the others no caller loses anything by a 404.
+	exempt := []string{"Repository", "Issues", "CommentsSince", "Protection", "IsProtected", "Settings", "Remote"}
 	for name, row := range map[string]struct {
 		id    int64
 		errs  []error

@@ -16,6 +16,12 @@ type Repository struct {
 	Name string // owner/name
 }
 
+// Settings is how a repository is set up on its forge.
+type Settings struct {
+	DefaultBranch string
+	DeleteMerged  bool // a pull request's branch should go once that is merged
+}
+
 // A forge reports what users wrote in the terms of package life.
 type (
 	Account  = life.Account

@@ -73,6 +73,8 @@ type HostedRepo interface {
 	SendWebhooks(tb testing.TB, url string)
 	// Protect makes the forge's rules ask for approvals and checks; landbot may still push.
 	Protect(tb testing.TB, branch string, approvals int, checks ...string)
+	// DeleteMergedBranches sets whether a pull request's branch should go once that is merged.
+	DeleteMergedBranches(tb testing.TB, on bool)
 	// Rename takes the new name without its owner. Name, GitDir and CloneURL follow.
 	Rename(tb testing.TB, newName string)
 	// ID is the forge's id of the repository.

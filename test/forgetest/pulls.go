@@ -104,6 +104,14 @@ func merging(s *scene) {
 	equal(s, "protection", protection, forge.Protection{Approvals: 2, Checks: []forge.RequiredCheck{{Name: "ci/test"}}})
 	equal(s, "approvals on another branch", must(s.repo.Protection(s.ctx, "lands"))(s).Approvals, 0)
 
+	equal(s, "protected", []bool{must(s.repo.IsProtected(s.ctx, "main"))(s), must(s.repo.IsProtected(s.ctx, "lands"))(s)}, []bool{true, false})
+	_, err := s.repo.IsProtected(s.ctx, "claude/missing")
+	wantError(s, "a missing branch", err, forge.ErrNotFound)
+	must(s.repo.Repository(s.ctx))(s)
+	equal(s, "settings", must(s.repo.Settings(s.ctx))(s), forge.Settings{DefaultBranch: "main"})
+	s.hosted.DeleteMergedBranches(s, true)
+	equal(s, "changed settings", must(s.repo.Settings(s.ctx))(s), forge.Settings{DefaultBranch: "main", DeleteMerged: true})
+
 	s.git.Run("checkout", "-q", "main")
 	s.git.Run("merge", "-q", "--no-ff", "-m", "Merge", "lands")
 	merge := s.git.ID("HEAD")

@@ -33,6 +33,12 @@ func (r *Repo) allowManualMerge(tb testing.TB) {
 	r.Call(tb, Admin, "PATCH", "", JSON{"has_pull_requests": true, "allow_manual_merge": true}, nil)
 }
 
+// DeleteMergedBranches implements forgetest.HostedRepo.
+func (r *Repo) DeleteMergedBranches(tb testing.TB, on bool) {
+	tb.Helper()
+	r.Call(tb, Admin, "PATCH", "", JSON{"has_pull_requests": true, "default_delete_branch_after_merge": on}, nil)
+}
+
 // ID implements forgetest.HostedRepo.
 func (r *Repo) ID(tb testing.TB) int64 {
 	tb.Helper()

@@ -23,7 +23,7 @@ type Repo struct {
 	moving *sync.Mutex // held while refs move, here or in a fork; taken before the server's lock
 
 	name                        string
-	sha256                      bool
+	sha256, deleteMerged        bool
 	writers                     []string // beside castWriters
 	archived, excluded, deleted bool
 	refs                        map[string]object.ID // branches and tags
@@ -115,6 +115,13 @@ func (r *Repo) move(name, action string) {
 	r.emit("repository", Admin, func() fields { return fields{"action": action} })
 }
 
+// DeleteMergedBranches only sets what the API shows: GitHub's documentation does not say that it
+// deletes the branch of a pull request that was merged by a push.
+func (r *Repo) DeleteMergedBranches(_ testing.TB, on bool) {
+	defer r.server.lock()()
+	r.deleteMerged = on
+}
+
 // Archive archives the repository.
 func (r *Repo) Archive() {
 	defer r.server.lock()()
@@ -160,6 +167,9 @@ func (r *Repo) Recreate(tb testing.TB) {
 
 func getRepo(c *call) reply {
 	full := c.repo.json().with(fields{"has_discussions": false}).fill(0, "network_count subscribers_count")
+	if c.installation == nil || c.installation.permissions["contents"] == "write" {
+		full["delete_branch_on_merge"] = c.repo.deleteMerged
+	}
 	if c.repo.parent != nil {
 		full.fill(c.repo.parent.json(), "parent source")
 	}

@@ -1,5 +1,6 @@
 // Package followup makes the forge show what the store says: one reply for each READY, the
-// landbot status, and pull requests marked merged. It retries by itself, never in a landing's way.
+// landbot status, pull requests marked merged, and their branches deleted. It retries by itself,
+// never in a landing's way.
 package followup
 
 import (

@@ -3,6 +3,7 @@ package followup
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"landbot/internal/forge"
@@ -31,6 +32,9 @@ func (f *Followup) mark(ctx context.Context, request *life.Request) error {
 	default:
 		err = f.API.MarkMerged(ctx, request.Number, request.Merge)
 	}
+	if err == nil && isSpent(*request, pull, f.Now()) {
+		err = f.noteSpent(ctx, spentBranch{Request: request.Key, Name: pull.Branch, Head: pull.Head, Noted: f.Now()})
+	}
 	if errors.Is(err, forge.ErrNotMerged) {
 		if f.Now().Sub(request.Decided) < MarkPatience {
 			return nil
@@ -44,6 +48,13 @@ func (f *Followup) mark(ctx context.Context, request *life.Request) error {
 	}
 	request.Reply.Marked = err == nil
 	return err
+}
+
+// noteSpent leaves a branch to Branches. After a crash it may have been noted already.
+func (f *Followup) noteSpent(ctx context.Context, branch spentBranch) error {
+	return editSpent(ctx, f.Store, f.Repo, func(all []spentBranch) []spentBranch {
+		return append(slices.DeleteFunc(all, func(other spentBranch) bool { return other.Request == branch.Request }), branch)
+	})
 }
 
 // headLag is how long a forge's API may show an older head than git does.

@@ -120,6 +120,12 @@ func (f *toyForge) Protection(context.Context, string) (forge.Protection, error)
 	return forge.Protection{}, nil
 }
 
+func (f *toyForge) IsProtected(context.Context, string) (bool, error) { return false, nil }
+
+func (f *toyForge) Settings(context.Context) (forge.Settings, error) {
+	return forge.Settings{DefaultBranch: "main"}, nil
+}
+
 func (f *toyForge) Labeler(context.Context, int, string) (forge.Account, error) {
 	return forge.Account{}, nil
 }

@@ -62,6 +62,11 @@ func (r *repo) SetStatus(ctx context.Context, commit object.ID, status forge.Sta
 	return err
 }
 
+func (r *repo) IsProtected(ctx context.Context, name string) (bool, error) {
+	branch, _, err := r.api(ctx).GetRepoBranch(r.owner, r.name, name)
+	return err == nil && branch.Protected, err
+}
+
 // Protection reads the branch, which shows its rule to any reader; the rules themselves need an admin.
 func (r *repo) Protection(ctx context.Context, name string) (forge.Protection, error) {
 	branch, _, err := r.api(ctx).GetRepoBranch(r.owner, r.name, name)

@@ -152,6 +152,14 @@ func (r *repo) Repository(ctx context.Context) (forge.Repository, error) {
 	return forge.Repository{ID: found.ID, Name: found.FullName}, nil
 }
 
+func (r *repo) Settings(ctx context.Context) (forge.Settings, error) {
+	found, err := r.describe(ctx)
+	if err != nil {
+		return forge.Settings{}, err
+	}
+	return forge.Settings{DefaultBranch: found.DefaultBranch, DeleteMerged: found.DefaultDeleteBranchAfterMerge}, nil
+}
+
 func (r *repo) describe(ctx context.Context) (*sdk.Repository, error) {
 	found, _, err := r.api(ctx).GetRepo(r.owner, r.name)
 	if err == nil && found.ID == 0 {

@@ -185,6 +185,15 @@ func (r *repo) Repository(ctx context.Context) (forge.Repository, error) {
 	return get(ctx, r.client, r.path, repositoryOf)
 }
 
+// Settings needs the permission Contents (write), without which GitHub leaves out the merge settings.
+func (r *repo) Settings(ctx context.Context) (forge.Settings, error) {
+	c := r.client
+	c.scope = "settings" // Repository keeps another part of the same reply
+	return get(ctx, c, r.path, func(found *gh.Repository) forge.Settings {
+		return forge.Settings{DefaultBranch: found.GetDefaultBranch(), DeleteMerged: found.GetDeleteBranchOnMerge()}
+	})
+}
+
 func (r *repo) Remote(ctx context.Context) (git.Remote, error) {
 	token, err := located{r.forge.installations, r.path}.token(ctx)
 	if err != nil {

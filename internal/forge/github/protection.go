@@ -52,6 +52,12 @@ func (r *repo) Protection(ctx context.Context, branch string) (forge.Protection,
 	return protection, nil
 }
 
+func (r *repo) IsProtected(ctx context.Context, branch string) (bool, error) {
+	c := r.client
+	c.scope = "protected" // classicRules keeps another part of the same reply
+	return get(ctx, c, r.path+"/branches/"+url.PathEscape(branch), (*gh.Branch).GetProtected)
+}
+
 // classicRules needs the administration permission only for a branch with classic protection. The
 // branch itself shows that it has some, but never how many approvals it asks for.
 func (r *repo) classicRules(ctx context.Context, branch string) ([]rule, error) {

@@ -81,6 +81,10 @@ func (r *remote) read(what string, exists bool) error {
 	return nil
 }
 
+func (r *remote) Retarget(_ context.Context, number int, _ string) error {
+	return r.read(fmt.Sprint("retarget ", number), true)
+}
+
 // wantReads compares the reads since the last call, in any order.
 func (r *remote) wantReads(want ...string) {
 	r.t.Helper()

@@ -122,3 +122,17 @@ func TestClosedHeadsAreKnownUntilTheNextWholeListing(t *testing.T) {
 		t.Error("Listed does not tell of the new listing")
 	}
 }
+
+func TestARetargetShowsAtOnceUnlessItFailed(t *testing.T) {
+	r, v := newRemote(t)
+	testkit.Must(t, v.SyncPulls(t.Context()))
+	v.Prefetch(t.Context(), []int{1, 2})
+	r.failing, r.reads = "retarget 2", nil
+	testkit.Must(t, v.Retarget(t.Context(), 1, "next"))
+	err := v.Retarget(t.Context(), 2, "next")
+	if open := v.OpenPulls(); !errors.Is(err, errDown) || open[0].Base != "next" || open[1].Base != "" {
+		t.Errorf("it gave %v, and left %+v", err, open)
+	}
+	v.Prefetch(t.Context(), []int{1, 2})
+	r.wantReads("retarget 1", "retarget 2", "reviews 1")
+}
