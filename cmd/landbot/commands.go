@@ -13,7 +13,7 @@ var commands = []func(*configFile) *cobra.Command{
 	demoCommand,
 	newInitCommand, newConfigCommand, newSetupCommand,
 	backupCommand, restoreCommand,
-	serveCommand, checkCommand, landCommand,
+	serveCommand, checkCommand, landCommand, submitCommand,
 	statusCommand, eventsCommand, flakesCommand, pauseCommand, resumeCommand, cancelCommand, doctorCommand, waitCommand,
 	hookCommand, verifyCommand, logCommand, keyCommand, overrideCommand, approveCommand,
 }

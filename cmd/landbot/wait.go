@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,12 +30,17 @@ cannot be read, 3 already landed, 4 still waiting at --timeout.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, args []string) error { return flags.wait(cmd, args[0]) },
 	}
-	cmd.Flags().StringVar(&flags.TokenFile, "token-file", "", "`FILE` that holds the token")
-	cmd.Flags().StringVar(&flags.Bot, "bot", "", "believe only the comments of this `LOGIN`")
-	cmd.Flags().DurationVar(&flags.Timeout, "timeout", 0, "give up after this long (default: never)")
-	cmd.Flags().DurationVar(&flags.Interval, "interval", 2*time.Second, "between polls; up to five times as long while nothing changes")
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print one JSON object")
+	registerWaitFlags(cmd, &flags.Options, &flags.json)
 	return cmd
+}
+
+// registerWaitFlags adds the flags that wait and submit share.
+func registerWaitFlags(cmd *cobra.Command, options *await.Options, asJSON *bool) {
+	cmd.Flags().StringVar(&options.TokenFile, "token-file", "", "`FILE` that holds the token")
+	cmd.Flags().StringVar(&options.Bot, "bot", "", "believe only the comments of this `LOGIN`")
+	cmd.Flags().DurationVar(&options.Timeout, "timeout", 0, "give up waiting after this long (default: never)")
+	cmd.Flags().DurationVar(&options.Interval, "interval", await.DefaultInterval, "between polls; up to five times as long while nothing changes")
+	cmd.Flags().BoolVar(asJSON, "json", false, "print one JSON object")
 }
 
 func (f waitFlags) wait(cmd *cobra.Command, url string) error {

@@ -37,6 +37,7 @@ type Waiter struct {
 	Bot      string        // landbot's login; empty: whoever sets its status
 	Interval time.Duration // between polls; they slow to a fifth of that rate while nothing changes
 	Progress func(string)  // is told of each change
+	Said     int64         // the id of a comment that has just said READY: no earlier line's answer counts
 }
 
 // Wait returns the outcome or, when ctx ends first, how the READY last stood: its state is New if
@@ -99,6 +100,16 @@ func (w Waiter) Wait(ctx context.Context) (life.Answer, error) {
 	}
 }
 
+// Look reads once how the newest READY stands, in the terms of Wait.
+func (w Waiter) Look(ctx context.Context) (life.Answer, error) {
+	api, err := w.Pull.visit(w.Token, nil)
+	if err != nil {
+		return life.Answer{}, err
+	}
+	answer, _, err := w.look(ctx, &reader{Pull: w.Pull, api: api})
+	return answer, err
+}
+
 // hopeless tells a wrong URL or token from an outage, which is ridden out once the forge has answered.
 func hopeless(err error, reached bool, failures int) bool {
 	if _, refused := errors.AsType[denied](err); refused || errors.Is(err, errElsewhere) {
@@ -130,7 +141,11 @@ func (w Waiter) look(ctx context.Context, r *reader) (_ life.Answer, closed bool
 		}
 	}
 	bot := cmp.Or(w.Bot, r.bot)
-	return t.standing(slices.DeleteFunc(replies, func(candidate reply) bool { return !believes(r.Kind, bot, candidate) })), t.closed, nil
+	believed := slices.DeleteFunc(replies, func(candidate reply) bool { return !believes(r.Kind, bot, candidate) })
+	if w.Said != 0 {
+		return t.standingOf(w.Said, believed), t.closed, nil
+	}
+	return t.standing(believed), t.closed, nil
 }
 
 // findBot names the author of the oldest reply who also set the landbot status on its sha, or nobody.

@@ -175,8 +175,8 @@ func TestAWorkersTokenGoesOnlyToItsKindOfForge(t *testing.T) {
 	for name, value := range map[string]string{"LANDBOT_TOKEN": "", "GITEA_TOKEN": "", "GITHUB_TOKEN": "", "GH_TOKEN": "gh\n"} {
 		t.Setenv(name, value)
 	}
-	gitea, _ := Options{}.token("gitea")
-	github, _ := Options{}.token("github")
+	gitea, _ := Options{}.Token("gitea")
+	github, _ := Options{}.Token("github")
 	if gitea != "" || github != "gh" {
 		t.Errorf("Gitea gets %q, and GitHub %q", string(gitea), string(github))
 	}

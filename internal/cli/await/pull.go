@@ -20,6 +20,11 @@ type Pull struct {
 	number int
 }
 
+// PullAt addresses a pull request of owner/name, on the forge whose pages are below server.
+func PullAt(kind config.ForgeKind, server url.URL, repo string, number int) Pull {
+	return Pull{Kind: kind, server: server, repo: repo, number: number}
+}
+
 // ParseURL tells the forge by the URL: Gitea's have /pulls/, and GitHub's /pull/.
 func ParseURL(text string) (Pull, error) {
 	text = strings.Trim(text, "<>. \t\r\n")
@@ -33,12 +38,17 @@ func ParseURL(text string) (Pull, error) {
 	pull := Pull{Kind: config.GitHub, server: url.URL{Scheme: location.Scheme, Host: location.Host, Path: root}, repo: repo, number: number}
 	host := strings.TrimPrefix(strings.ToLower(location.Host), "www.")
 	switch {
-	case host == "github.com" || strings.HasSuffix(host, ".ghe.com"):
+	case IsGitHubsOwn(host):
 		pull.server = url.URL{Scheme: "https", Host: host}
 	case strings.Contains(strings.ToLower(text), strings.ToLower(location.EscapedPath())+"/pulls/"):
 		pull.Kind = config.Gitea
 	}
 	return pull, nil
+}
+
+// IsGitHubsOwn reports whether GitHub itself runs a host, given in lower case.
+func IsGitHubsOwn(host string) bool {
+	return host == "github.com" || strings.HasSuffix(host, ".ghe.com")
 }
 
 func (p Pull) visit(token config.Secret, transport http.RoundTripper) (forge.Visitor, error) {

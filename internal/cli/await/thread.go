@@ -155,3 +155,21 @@ func (t thread) standing(believed []reply) life.Answer {
 	}
 	return newest.reply.Answer
 }
+
+// standingOf is where the READY in one comment stands or, once a newer one has taken its place,
+// where that does. A forge may not list a comment that it has only just taken.
+func (t thread) standingOf(comment int64, believed []reply) life.Answer {
+	for _, r := range t.readies(believed) {
+		switch {
+		case r.text.Kind != forge.TextComment || r.text.ID != comment:
+		case r.reply == nil:
+			return life.Answer{Epic: r.Epic, SHA: r.SHA, State: life.New}
+		case r.reply.Note == life.NoteSuperseded:
+			return t.standing(believed)
+		default:
+			return r.reply.Answer
+		}
+	}
+	// The line is not listed yet, or has been erased: only a later reply can speak of it.
+	return t.standing(slices.DeleteFunc(believed, func(r reply) bool { return r.comment.ID < comment }))
+}
