@@ -50,6 +50,15 @@ func (r Rules) forgives(run, main Run) bool {
 	return len(failed) > 0 && !slices.ContainsFunc(failed, other) && !slices.ContainsFunc(testreport.Lost(main.Report, run.Report), other)
 }
 
+// soleGrant is what excuses a loss that one of these merges caused. Among several, a run does not
+// say which it was, and one's grant is no excuse for another.
+func soleGrant(merges []Tip) string {
+	if len(merges) != 1 {
+		return ""
+	}
+	return merges[0].Asks.Granted
+}
+
 // losses finds the green prefixes whose runs lack tests that passed before them, and marks the
 // proof of a merge that is alone in between. It goes by the runs that the chain has anyway.
 func (s *State) losses(rules Rules, tips []Tip) (lossy map[int]bool) {
@@ -60,21 +69,22 @@ func (s *State) losses(rules Rules, tips []Tip) (lossy map[int]bool) {
 	lossy = map[int]bool{}
 	var (
 		yardstick, sound = main.Report, 0 // sound is the longest prefix that is known to lose nothing
-		answerable       bool             // a merge after that one must keep every test
-		granted          string
+		answerable       []Tip            // the merges after that one that must keep every test
 	)
 	for k := 1; k < len(tips); k++ {
 		proof := s.proof(tips[k].Key)
 		bound := proof != nil && proof.Doubts == nil
-		answerable, granted = answerable || bound, granted+tips[k].Asks.Granted
+		if bound {
+			answerable = append(answerable, tips[k])
+		}
 		run, finished := s.newest(tips[k].Tree)
 		if !finished || run.Report == nil && (!run.Unreported || s.trial(run.Tree).Failures <= rules.Retries) {
 			continue
 		}
-		if !answerable || run.Report != nil && len(withoutFailures(rules.lost(yardstick, run.Report, granted))) == 0 {
-			sound, answerable = k, false
+		if len(answerable) == 0 || run.Report != nil && len(withoutFailures(rules.lost(yardstick, run.Report, soleGrant(answerable)))) == 0 {
+			sound, answerable = k, nil
 			if run.Result == Green {
-				yardstick, granted = run.Report, ""
+				yardstick = run.Report
 			}
 			continue
 		}

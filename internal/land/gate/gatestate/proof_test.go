@@ -489,6 +489,16 @@ func TestAProofDoesNotRestOnTestsThatNeverLand(t *testing.T) {
 	p.want("waits old", "waits old")
 }
 
+func TestAGrantExcusesNoOtherEpicOfItsBatch(t *testing.T) {
+	for kind, want := range map[kind][]string{tidy: {"landed", "waits Sub"}, deleter: {"landed", "landed"}} {
+		p := newProject(t, Rules{Reports: true, Slots: 1})
+		p.ready(kind).granted = "func Sub(t *T) {}"
+		p.ready(skipper)
+		p.finish()
+		p.want(want...)
+	}
+}
+
 // With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
 // every request has its answer by then, or waits for main.
 func TestAnyTroubledQueueComesToRest(t *testing.T) {
