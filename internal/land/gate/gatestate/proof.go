@@ -41,7 +41,7 @@ type Proof struct {
 	Basis string `json:"basis"`
 	Trees
 	Aimed time.Time `json:"aimed"` // when Trees were chosen
-	// Leans lists the keys of the merges, not landed yet, whose changes to tests are in Old.
+	// Leans lists the keys of the merges, not landed yet, whose changes are in Old.
 	Leans []string `json:"leans,omitempty"`
 
 	OldPassed bool `json:"old_passed,omitempty"`
@@ -174,19 +174,17 @@ func (s *State) ground(tip, main Tip) object.ID {
 	return main.Tree
 }
 
-// leans lists the merges before a tip that may change tests.
+// leans lists the merges before a tip.
 func leans(chain Chain, tip Tip) (keys []string) {
 	at := slices.IndexFunc(chain.Tips, func(before Tip) bool { return before.Tree == tip.Asks.Base })
 	for _, before := range chain.Tips[1 : max(at, 0)+1] {
-		if asks := before.Asks; asks.Basis == "" || asks.Old != "" || asks.Granted != "" {
-			keys = append(keys, before.Key)
-		}
+		keys = append(keys, before.Key)
 	}
 	return keys
 }
 
-// relean asks the first question anew if tests that it was put with will not land, since those may
-// have been bent.
+// relean asks the first question anew if a merge that it was put with will not land. That one's
+// tests may have been bent, or its code may have hidden what this one breaks.
 func (p *Proof) relean(standing []string) {
 	if p.Doubts == nil && slices.ContainsFunc(p.Leans, func(key string) bool { return !slices.Contains(standing, key) }) {
 		p.OldPassed, p.OldRun, p.Leans = false, nil, nil

@@ -499,6 +499,17 @@ func TestAGrantExcusesNoOtherEpicOfItsBatch(t *testing.T) {
 	}
 }
 
+// The first epic hides what the second breaks, and is bound to be refused.
+func TestAProofDoesNotRestOnCodeThatNeverLands(t *testing.T) {
+	p := newProject(t, Rules{})
+	p.twist = func(tree string, _ int) (Outcome, bool) {
+		return map[string]Outcome{"0ab": {Result: Green}, "0Bab": {Result: Red}}[tree], tree == "0ab" || tree == "0Bab"
+	}
+	p.ready(breaker, bender)
+	p.finish()
+	p.want("refused gate", "waits old")
+}
+
 // With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
 // every request has its answer by then, or waits for main.
 func TestAnyTroubledQueueComesToRest(t *testing.T) {
