@@ -244,6 +244,8 @@ func (q *inquiry) repeat() bool {
 	switch {
 	case !known:
 		return true
+	case main.Result == Red:
+		return true // a test that it did not pass cannot show as lost, so it clears nobody
 	case proof.Doubts.Old == nil:
 		return len(q.gone(main, run)) > 0
 	case q.rules.Reports:

@@ -510,6 +510,20 @@ func TestAProofDoesNotRestOnCodeThatNeverLands(t *testing.T) {
 	p.want("refused gate", "waits old")
 }
 
+func TestFindingsOutlastAMainThatDoesNotBuild(t *testing.T) {
+	for kind, want := range map[kind]string{skipper: "waits Sub", bender: "waits old"} {
+		p := newProject(t, reports)
+		p.ready(kind)
+		p.finish()
+		p.main = "0z"
+		p.twist = func(tree string, _ int) (Outcome, bool) { return Outcome{Result: Red}, !strings.Contains(tree, "b") }
+		p.finish()
+		p.ready(mender)
+		p.finish()
+		p.want(want, "landed")
+	}
+}
+
 // With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
 // every request has its answer by then, or waits for main.
 func TestAnyTroubledQueueComesToRest(t *testing.T) {
