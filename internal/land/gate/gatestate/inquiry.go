@@ -148,7 +148,7 @@ func (q *inquiry) askRed() record.Shown {
 	switch {
 	case !known || !mainKnown:
 		return ""
-	case run.Result == Green || run.Unreported:
+	case run.Result == Green || run.Unreported && !main.Unreported:
 	case main.Result == Red && main.Report == nil:
 		return record.Unproven
 	case !q.rules.Reports || q.failsAnew(main, run):

@@ -524,6 +524,15 @@ func TestFindingsOutlastAMainThatDoesNotBuild(t *testing.T) {
 	}
 }
 
+func TestRedFirstLetsAMainThatWritesNoReportBeMended(t *testing.T) {
+	p := newProject(t, reports)
+	p.redFirst = true
+	p.twist = func(tree string, _ int) (Outcome, bool) { return Outcome{Result: Red, Unreported: true}, tree == "0" }
+	p.ready(mender)
+	p.finish()
+	p.want("landed red=unproven")
+}
+
 // With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
 // every request has its answer by then, or waits for main.
 func TestAnyTroubledQueueComesToRest(t *testing.T) {
