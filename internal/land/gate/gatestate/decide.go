@@ -110,7 +110,11 @@ func (s *State) conclude(rules Rules, chain Chain, p proving, now time.Time) Dec
 		return Decision{Stuck: plan.Stuck, Run: s.giveUp(chain.main(), tips[plan.Stuck]), Rebuild: true}
 	case plan.MainRed:
 		red, _ := s.last(chain.main().Tree, Red)
+		news := s.RedMain == nil
 		s.RedMain = &red
+		if news && len(chain.Aside) > 0 {
+			return Decision{Rebuild: true} // their proofs need no longer wait for those ahead to land
+		}
 	}
 	return s.allot(rules, tips, plan, sh, p, now)
 }

@@ -533,6 +533,21 @@ func TestRedFirstLetsAMainThatWritesNoReportBeMended(t *testing.T) {
 	p.want("landed red=unproven")
 }
 
+// If nothing runs while main is red, the lander sends the first epic to the back of the queue.
+func TestProofsGoOnAtOnceWhenMainProvesRed(t *testing.T) {
+	p := newProject(t, reports)
+	p.broken, p.redFirst = true, true
+	p.ready(honest, mender)
+	for p.state.RedMain == nil {
+		p.run(1)
+	}
+	if len(p.state.Running()) == 0 {
+		t.Errorf("nothing runs after %v", p.started)
+	}
+	p.finish()
+	p.want("landed old=unproven red=failed", "landed red=failed")
+}
+
 // With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
 // every request has its answer by then, or waits for main.
 func TestAnyTroubledQueueComesToRest(t *testing.T) {
