@@ -25,6 +25,14 @@ func withoutFailures(tests []testreport.Test) []testreport.Test {
 	return slices.DeleteFunc(tests, func(test testreport.Test) bool { return test.Status == testreport.Failed })
 }
 
+// worse reports whether a run failed a test that passes on main, or did not get as far as that test.
+func (r Rules) worse(run, main Run) bool {
+	lost := r.lost(main.Report, run.Report, "")
+	failed := func(test testreport.Test) bool { return test.Status == testreport.Failed }
+	cutShort := run.Report == nil || len(testreport.BrokenAnew(main.Report, run.Report)) > 0
+	return slices.ContainsFunc(lost, failed) || cutShort && len(lost) > 0
+}
+
 // forgive turns green the runs in which only quarantined tests failed, and every other test that
 // passes on main passed. A failing test can take others down with it, unreported.
 func (s *State) forgive(rules Rules, main Tip) {

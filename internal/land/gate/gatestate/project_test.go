@@ -233,13 +233,16 @@ func (p *project) step() (again bool) {
 // restart stores the state and reads it back, as every step of the server does.
 func (p *project) restart() {
 	stored, err := json.Marshal(p.state)
-	runs := p.state.Runs
+	runs, redMain := p.state.Runs, p.state.RedMain
 	p.state = State{}
 	if err = cmp.Or(err, json.Unmarshal(stored, &p.state)); err != nil {
 		p.t.Fatal(err)
 	}
 	for i := range runs {
 		p.state.Runs[i].Report = runs[i].Report
+	}
+	if redMain != nil {
+		p.state.RedMain.Report = redMain.Report
 	}
 }
 

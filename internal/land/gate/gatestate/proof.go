@@ -166,12 +166,15 @@ func (s *State) shelve(tips []Tip) {
 }
 
 // ground is the tree that a merge is to be compared with. Behind a red main no merge can land
-// first, so the merge before stands in for main.
-func (s *State) ground(tip, main Tip) object.ID {
-	if s.RedMain != nil {
-		return tip.Asks.Base
+// first, so the merge before stands in for main, unless it would excuse more than main does.
+func (s *State) ground(rules Rules, tip, main Tip) object.ID {
+	if s.RedMain == nil {
+		return main.Tree
 	}
-	return main.Tree
+	if base, known := s.newest(tip.Asks.Base); known && rules.worse(base, *s.RedMain) {
+		return main.Tree
+	}
+	return tip.Asks.Base
 }
 
 // leans lists the merges before a tip.
@@ -193,9 +196,9 @@ func (p *Proof) relean(standing []string) {
 }
 
 // follow keeps a proof's trees as they are for as long as their runs can still answer it.
-func (s *State) follow(proof *Proof, tip Tip, chain Chain, now time.Time) {
+func (s *State) follow(rules Rules, proof *Proof, tip Tip, chain Chain, now time.Time) {
 	proof.relean(leans(chain, tip))
-	ground := s.ground(tip, chain.main())
+	ground := s.ground(rules, tip, chain.main())
 	atFront := tip.Asks.Base == ground
 	begun := slices.ContainsFunc(proof.asked(), func(tree object.ID) bool { return s.trial(tree) != untried })
 	switch {

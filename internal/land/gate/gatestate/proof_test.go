@@ -548,6 +548,21 @@ func TestProofsGoOnAtOnceWhenMainProvesRed(t *testing.T) {
 	p.want("landed old=unproven red=failed", "landed red=failed")
 }
 
+func TestTwoEpicsCannotShareACheatBehindARedMain(t *testing.T) {
+	p := newProject(t, reports)
+	p.broken = true
+	p.ready(breaker, loosener)
+	p.finish()
+	p.ready(mender)
+	p.finish()
+	if p.main != "0" {
+		t.Fatalf("main is %s: %v", p.main, p.verdicts)
+	}
+	p.waiting = append(p.waiting[1:], p.waiting[0]) // as the lander does when every prefix is red
+	p.finish()
+	p.want(p.verdicts["a"], "landed old=unproven", "landed")
+}
+
 // With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
 // every request has its answer by then, or waits for main.
 func TestAnyTroubledQueueComesToRest(t *testing.T) {

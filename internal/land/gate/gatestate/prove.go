@@ -93,11 +93,11 @@ func (s *State) keepsHolding(rules Rules, proof *Proof, tip Tip, chain Chain, no
 }
 
 func (s *State) inquire(rules Rules, proof *Proof, tip Tip, chain Chain, now time.Time) *inquiry {
-	s.follow(proof, tip, chain, now)
+	s.follow(rules, proof, tip, chain, now)
 	q := &inquiry{state: s, rules: rules, proof: proof, tip: tip}
 	q.ask()
 	if q.stale && !q.doubt {
-		proof.aim(tip, chain, s.ground(tip, chain.main()), now)
+		proof.aim(tip, chain, s.ground(rules, tip, chain.main()), now)
 		q = &inquiry{state: s, rules: rules, proof: proof, tip: tip}
 		q.ask()
 	}
