@@ -58,8 +58,8 @@ func (l *Lander) question(ctx context.Context, tests *testFacts, key testsKey) e
 	}
 	grantedPaths := pathsOf(changes.Granted)
 	asks.Base = key.base
-	asks.Basis = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%s %s %t %t %q %v",
-		key.sha, tests.policy.Paths.Patterns(), tests.policy.RedFirst, tests.policy.ApproveEdits, grantedPaths, undoing)))
+	asks.Terms = digest(fmt.Sprintf("%s %s %t %t %q", key.sha, tests.policy.Paths.Patterns(), tests.policy.RedFirst, tests.policy.ApproveEdits, grantedPaths))
+	asks.Basis = digest(fmt.Sprintf("%s %v", asks.Terms, undoing))
 	if asks.Granted, err = l.source(ctx, granted); err != nil {
 		return err
 	}
@@ -130,6 +130,8 @@ func (l *Lander) source(ctx context.Context, changes []object.Change) (string, e
 	})
 	return source.String(), err
 }
+
+func digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }
 
 func pathsOf(changes []object.Change) []string {
 	var paths []string

@@ -59,6 +59,8 @@ type project struct {
 	rules    Rules
 	redFirst bool
 	broken   bool // main has a third test, Old, which fails until it is mended
+	// oneTestFile is set when all epics change the same test file, so that each alters the basis of the next.
+	oneTestFile bool
 	// twist may replace the outcome of a tree's so-manieth run, from 1.
 	twist func(tree string, nth int) (Outcome, bool)
 	takes func(tree string) int // seconds; 10 if nil
@@ -105,9 +107,12 @@ func (p *project) merge(base string, r *request) Tip {
 	if r.exempt {
 		return tip
 	}
-	tip.Asks = Questions{Basis: r.key, Base: object.ID(base), Approved: r.approved, Granted: r.granted}
+	tip.Asks = Questions{Terms: r.key, Basis: r.key, Base: object.ID(base), Approved: r.approved, Granted: r.granted}
 	if tests != "" && r.granted == "" {
 		tip.Asks.Old, tip.Asks.Bent = with(base, code), r.kind == deleter && !p.rules.Reports
+	}
+	if p.oneTestFile && tests != "" {
+		tip.Asks.Basis += strings.TrimRight(base, "abcdefg")
 	}
 	if p.redFirst && code != "" {
 		tip.Asks.Red = with(base, tests)

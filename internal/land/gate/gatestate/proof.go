@@ -13,8 +13,9 @@ const keptProofs = 64
 
 // Questions is what the tests check asks about one merge. The zero value asks nothing.
 type Questions struct {
-	// Basis stands for the sha, the policy, and what the test paths that it changes held before.
-	// Answers count only while it is the same.
+	Terms string // stands for the sha, the policy and the grants
+	// Basis stands for the terms, and what the test paths that it changes held before. Answers count
+	// only while it is the same.
 	Basis    string
 	Base     object.ID // the tree before the merge
 	Old      object.ID // the merge with Base's tests, which must pass; empty if it changes no test
@@ -38,6 +39,7 @@ type Trees struct {
 // Proof is how far the tests check has come with one request.
 type Proof struct {
 	Key   string `json:"key"`
+	Terms string `json:"terms,omitempty"`
 	Basis string `json:"basis"`
 	Trees
 	Aimed time.Time `json:"aimed"` // when Trees were chosen
@@ -61,6 +63,12 @@ type Proof struct {
 func (p *Proof) aside() bool { return p.Doubted || p.Slow }
 
 func (p *Proof) holds(tip Tip) bool { return p.Doubts != nil && !tip.Asks.Approved }
+
+// restsOn reports whether a proof still speaks of a tip. A held request is merged onto main alone,
+// which can change its basis. If that ended its findings, it would rejoin the chain and earn them again.
+func (p *Proof) restsOn(tip, main Tip) bool {
+	return p.Basis == tip.Asks.Basis || p.holds(tip) && p.Terms == tip.Asks.Terms && p.Main == main.Tree
+}
 
 func (p *Proof) onMain() bool { return p.Base == p.Main }
 
@@ -130,16 +138,16 @@ func (s *State) proof(key string) *Proof {
 
 // enrol gives each tip that asks something a proof, a new one if its basis has changed. It reports
 // whether a proof was lost that kept its request out of the chain.
-func (s *State) enrol(tips []Tip) (freed bool) {
+func (s *State) enrol(tips []Tip, main Tip) (freed bool) {
 	for _, tip := range tips {
 		known := s.proof(tip.Key)
-		if known != nil && known.Basis == tip.Asks.Basis {
+		if known != nil && known.restsOn(tip, main) {
 			continue
 		}
 		freed = freed || known != nil && (known.aside() || known.Doubts != nil)
 		s.dropProof(tip.Key)
 		if tip.Asks.Basis != "" {
-			s.Proofs = append(s.Proofs, Proof{Key: tip.Key, Basis: tip.Asks.Basis})
+			s.Proofs = append(s.Proofs, Proof{Key: tip.Key, Terms: tip.Asks.Terms, Basis: tip.Asks.Basis})
 		}
 	}
 	return freed

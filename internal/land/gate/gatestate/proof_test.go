@@ -563,6 +563,20 @@ func TestTwoEpicsCannotShareACheatBehindARedMain(t *testing.T) {
 	p.want(p.verdicts["a"], "landed old=unproven", "landed")
 }
 
+// A held epic is merged onto main alone, where the test file that it changes is not as in the chain.
+func TestFindingsBehindAnotherEpicOnARedMainComeToRest(t *testing.T) {
+	for kind, want := range map[kind]string{deleter: "waits Sub", bender: "waits old"} {
+		p := newProject(t, reports)
+		p.broken, p.oneTestFile = true, true
+		p.ready(honest, kind)
+		p.run(100)
+		p.want("", want)
+		if running := p.state.Running(); len(running) > 0 {
+			t.Errorf("the runs go on: %v", p.started)
+		}
+	}
+}
+
 // With a red main, flakes and outages no verdict is sure. But the passes and the runs end, and
 // every request has its answer by then, or waits for main.
 func TestAnyTroubledQueueComesToRest(t *testing.T) {

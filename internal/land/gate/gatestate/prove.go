@@ -35,7 +35,7 @@ type proving struct {
 func (s *State) prove(rules Rules, chain Chain, now time.Time) proving {
 	p := proving{blocked: len(chain.Tips), shown: map[string]Shown{}}
 	tips := slices.Concat(chain.Aside, chain.Tips[1:])
-	p.Rebuild = s.enrol(tips)
+	p.Rebuild = s.enrol(tips, chain.main())
 	p.lossy = s.losses(rules, chain.Tips)
 	for i, tip := range tips {
 		proof, k := s.proof(tip.Key), i-len(chain.Aside)+1
@@ -102,6 +102,9 @@ func (s *State) inquire(rules Rules, proof *Proof, tip Tip, chain Chain, now tim
 		q.ask()
 	}
 	proof.Doubted = q.doubt && q.open
+	if proof.holds(tip) && s.RedMain != nil {
+		proof.Main = chain.main().Tree // its findings last until main moves, and not what stood in for main
+	}
 	if rules.Reports {
 		q.run(chain.main().Tree) // every landing is compared with main's report
 	}
