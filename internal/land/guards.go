@@ -80,7 +80,7 @@ func (l *Lander) inspect(ctx context.Context, on checks.Guards, onto *chain, req
 
 // contents adds the conflict markers and the large blobs.
 func (m *guardMemos) contents(ctx context.Context, merge guard.Merge, key mergeKey, brought git.Graph, limit int64, facts *checks.GuardFacts) (err error) {
-	if facts.Markers, err = m.markers.get(digest(merge.Edits), merge.Markers); err != nil {
+	if facts.Markers, err = m.markers.get(editsKey(merge.Edits), merge.Markers); err != nil {
 		return err
 	}
 	oversized, err := m.oversized.get(fmt.Sprint(key.sha, brought.Boundary()), func() ([]checks.Oversized, error) { return merge.Oversized(ctx, key.sha, limit) })
@@ -91,7 +91,7 @@ func (m *guardMemos) contents(ctx context.Context, merge guard.Merge, key mergeK
 	return err
 }
 
-func digest(edits []object.Edit) [sha256.Size]byte {
+func editsKey(edits []object.Edit) [sha256.Size]byte {
 	hash := sha256.New()
 	for _, edit := range edits {
 		_, _ = io.WriteString(hash, string(edit.OldMode)+string(edit.OldID)+string(edit.NewMode)+string(edit.NewID)+edit.Path+"\x00")
