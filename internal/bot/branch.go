@@ -37,10 +37,23 @@ func (b *branch) close() {
 
 func (b *branch) lifePolicy() life.Policy { return terms.Life(b.naming.recorded, b.policy) }
 
+// work is what waits for a branch.
+type work struct {
+	requests []life.Request
+	recalls  []life.Recall
+}
+
 // step takes the branch one step further.
-func (b *branch) step(ctx context.Context, requests []life.Request, heads map[object.ID]int) error {
+func (b *branch) step(ctx context.Context, waiting work, heads map[object.ID]int) error {
 	b.queue.Tip = b.hosted.Mirror.Tip(b.lander.Branch)
-	batch, again, err := b.holdOrLimit(ctx)
+	pause, err := b.pause(ctx)
+	if err == nil {
+		err = b.tellPause(ctx, waiting.requests, pause)
+	}
+	if err != nil {
+		return logging.Tag(logging.CodeStore, err)
+	}
+	batch, again, err := b.holdOrLimit(ctx, pause != nil)
 	if err != nil {
 		return err
 	}
@@ -48,12 +61,17 @@ func (b *branch) step(ctx context.Context, requests []life.Request, heads map[ob
 		b.bot.Wake(b.name)
 		return nil
 	}
-	admitted, err := b.snapshots.admit(ctx, requests, b.lifePolicy())
+	admitted, err := b.admit(ctx, waiting)
 	if err != nil {
 		return logging.Tag(logging.CodeCheck, err)
 	}
 	batch.Requests, batch.Heads = admitted.forLander, heads
 	batch.Confirm = func(ctx context.Context, landing []land.Request) (bool, error) {
+		for _, recall := range admitted.recalls {
+			if recall.Key == landing[0].Key {
+				return b.confirmRecall(ctx, recall)
+			}
+		}
 		return b.confirm(ctx, admitted, landing)
 	}
 	result, err := b.lander.Pass(ctx, batch)
@@ -64,7 +82,10 @@ func (b *branch) step(ctx context.Context, requests []life.Request, heads map[ob
 	// Stored even at shutdown: a push may have just gone through.
 	storing, cancel := lasting(ctx)
 	defer cancel()
-	stored := b.settle(storing, requests, result)
+	stored := b.settle(storing, waiting.requests, result)
+	for _, recall := range admitted.recalls {
+		stored = cmp.Or(stored, logging.Tag(logging.CodeStore, b.settleRecall(storing, recall, result.Outcomes[recall.Key], pause)))
+	}
 	if err == nil && stored == nil {
 		// After a push the audit comes at once. A rewind to the tip before would otherwise leave no trace.
 		_, err = b.auditor.Step(ctx)
@@ -77,48 +98,36 @@ func (b *branch) step(ctx context.Context, requests []life.Request, heads map[ob
 	return cmp.Or(logging.Tag(logging.CodeLand, err), stored)
 }
 
-// holdOrLimit starts a batch with what a pause and the watch allow. It reports whether the watch
-// must take another step first.
-func (b *branch) holdOrLimit(ctx context.Context) (batch land.Batch, again bool, err error) {
-	if batch.Hold, err = b.paused(ctx); err != nil || b.watcher == nil {
-		return batch, false, logging.Tag(logging.CodeStore, err)
+// admit has package life decide what goes to the lander: first the reverts, and then the requests.
+func (b *branch) admit(ctx context.Context, waiting work) (all admitted, _ error) {
+	if len(waiting.requests) > 0 {
+		graph, err := b.graph(ctx)
+		if err != nil {
+			return all, err
+		}
+		if all, err = b.snapshots.admit(ctx, waiting.requests, b.lifePolicy(), graph); err != nil {
+			return all, err
+		}
 	}
-	standing, err := b.watcher.Step(ctx, batch.Hold)
-	if err != nil {
-		return batch, false, logging.Tag(logging.CodeWatch, err)
+	var reverts []land.Request
+	for _, pending := range waiting.recalls {
+		recall, err := b.admitRecall(ctx, pending)
+		if err != nil {
+			return all, err
+		}
+		all.recalls = append(all.recalls, recall)
+		if recall.Proceeds() {
+			reverts = append(reverts, recall.forLander())
+		}
 	}
-	b.queue.Held, b.schedule.busy = standing.Held, b.schedule.busy || standing.Pending
-	batch.Hold = batch.Hold || standing.Held != ""
-	if b.policy.Gate == nil {
-		batch.Limit = 1
-	}
-	return batch, standing.Again, nil
-}
-
-// paused reports whether a pause holds, and ends one whose time is up.
-func (b *branch) paused(ctx context.Context) (bool, error) {
-	db, now := b.bot.Store, b.bot.Now()
-	pause, err := store.Pauses.Load(ctx, db.Reader, b.name)
-	switch {
-	case err != nil || pause.Since.IsZero():
-		return false, err
-	case !pause.Holds(now):
-		return false, db.Write(ctx, func(tx *store.Tx) error {
-			if current, err := store.Pauses.Load(ctx, tx.Reader, b.name); err != nil || current.Holds(tx.Now) {
-				return err
-			}
-			return tx.Resume(ctx, b.name)
-		})
-	case !pause.Until.IsZero():
-		b.schedule.lookIn(pause.Until.Sub(now))
-	}
-	return true, nil
+	all.forLander = append(reverts, all.forLander...)
+	return all, nil
 }
 
 // confirm is the last look before a push. It reads again all that the landing rests on: from the
 // forge, and then from the store, where an admin may have acted meanwhile.
 func (b *branch) confirm(ctx context.Context, admitted admitted, landing []land.Request) (bool, error) {
-	history, err := b.lander.Ledger(ctx)
+	graph, err := b.graph(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -129,7 +138,7 @@ func (b *branch) confirm(ctx context.Context, admitted admitted, landing []land.
 	for _, request := range landing {
 		a := admitted.byKey[request.Key]
 		shas = append(shas, view.Landing{Number: a.request.Number, SHA: request.SHA})
-		consents = append(consents, a.Consents(a.request, history.Of(request.Epic))...)
+		consents = append(consents, a.Consents(a.request, graph.History.Of(request.Epic))...)
 	}
 	if moved, err := b.hosted.Reread(ctx, b.lander.Branch, shas); err != nil || moved {
 		return false, err
@@ -146,7 +155,10 @@ func (b *branch) confirm(ctx context.Context, admitted admitted, landing []land.
 		if err != nil || !admitted.byKey[request.Key].Stands(snapshot, b.lifePolicy(), b.bot.Now()) || !request.Pull.Stands(snapshot.Pull.Value) {
 			return false, err
 		}
+		if needs, err := graph.Needs(ctx, request.Epic, snapshot.Pull.Value); err != nil || !needs.Equal(request.Needs) {
+			return false, err
+		}
 	}
-	paused, err := b.paused(ctx)
-	return !paused, err
+	pause, err := b.pause(ctx)
+	return pause == nil, err
 }

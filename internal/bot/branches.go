@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"landbot/internal/bot/intake"
 	"landbot/internal/git/object"
@@ -46,35 +47,60 @@ func (bs *branches) step(ctx context.Context, fetchedFor []life.Request, heads m
 	if err != nil {
 		return logging.Tag(logging.CodeStore, err)
 	}
+	recalls, err := store.Recalls.Load(ctx, bs.bot.Store.Reader, bs.name)
+	if err != nil {
+		return logging.Tag(logging.CodeStore, err)
+	}
 	fetched := map[string]bool{}
 	for _, request := range fetchedFor {
 		fetched[request.Key] = true
 	}
-	byBranch := map[string][]life.Request{}
-	for _, request := range requests {
+	bs.schedule.busy = len(requests)+len(recalls) > 0
+	requests = slices.DeleteFunc(requests, func(request life.Request) bool {
 		if !fetched[request.Key] {
 			bs.hurry() // another replica heard it, and this mirror may be too old to judge it by
-			continue
 		}
-		name := request.Base
-		if bs.open[name] == nil {
-			name = names[0] // whose lander refuses it, naming the branch to target
-		}
-		byBranch[name] = append(byBranch[name], request)
-	}
-	bs.schedule.busy = len(requests) > 0
-	queues := map[string]store.Queue{}
+		return !fetched[request.Key]
+	})
 	var failure error
 	for _, name := range names {
-		failure = cmp.Or(failure, bs.open[name].step(ctx, byBranch[name], heads))
+		failure = cmp.Or(failure, logging.Tag(logging.CodeAudit, bs.open[name].restack(ctx, requests)))
+	}
+	waiting, queues := bs.route(requests, recalls, names[0]), map[string]store.Queue{}
+	for _, name := range names {
+		failure = cmp.Or(failure, bs.open[name].step(ctx, waiting[name], heads))
 		queues[name] = bs.open[name].queue
 	}
 	return cmp.Or(failure, logging.Tag(logging.CodeStore, bs.show(ctx, queues)))
 }
 
+// route gives each piece of work to the branch that it is for; a stack is for the one that it rests
+// on. What is for no branch goes to the first, which refuses it.
+func (bs *branches) route(requests []life.Request, recalls []life.Recall, first string) map[string]work {
+	waiting := map[string]work{}
+	add := func(name string, more work) {
+		if bs.open[name] == nil {
+			name = first
+		}
+		waiting[name] = work{append(waiting[name].requests, more.requests...), append(waiting[name].recalls, more.recalls...)}
+	}
+	stacks := sync.OnceValue(func() life.Stacks { return life.NewStacks(bs.hosted.OpenPulls()) })
+	for _, request := range requests {
+		name := request.Base
+		if pull, known := bs.hosted.Known(request.Number); known && !bs.governs(name) {
+			name = stacks().Root(pull.Base, bs.governs)
+		}
+		add(name, work{requests: []life.Request{request}})
+	}
+	for _, recall := range recalls {
+		add(recall.Branch, work{recalls: []life.Recall{recall}})
+	}
+	return waiting
+}
+
 // refresh opens and closes branches as they come and go, and lists them, the config's first one first.
 func (bs *branches) refresh(ctx context.Context) ([]string, error) {
-	names := bs.hosted.Mirror.Branches(func(name string) bool { return bs.policies.For(name) != nil })
+	names := bs.hosted.Mirror.Branches(bs.governs)
 	if first := slices.Index(names, bs.policies[0].Branches[0]); first > 0 {
 		names[0], names[first] = names[first], names[0]
 	}
@@ -94,6 +120,14 @@ func (bs *branches) refresh(ctx context.Context) ([]string, error) {
 		opened, err := openBranch(ctx, bs.parts, name)
 		if err != nil {
 			return nil, logging.Tag(logging.CodeConfig, err)
+		}
+		changed, err := opened.followRules(ctx)
+		if err != nil {
+			opened.close()
+			return nil, logging.Tag(logging.CodeStore, err)
+		}
+		if changed {
+			bs.hurry()
 		}
 		bs.open[name] = opened
 	}

@@ -11,6 +11,7 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/land"
+	"landbot/internal/land/after"
 	"landbot/internal/life"
 )
 
@@ -27,6 +28,7 @@ type admitted struct {
 	forLander []land.Request // in queue order
 	byKey     map[string]admission
 	outcomes  map[string]life.Outcome // of those that need no lander
+	recalls   []admittedRecall
 }
 
 type admission struct {
@@ -34,7 +36,7 @@ type admission struct {
 	request life.Request
 }
 
-func (s *snapshots) admit(ctx context.Context, requests []life.Request, policy life.Policy) (admitted, error) {
+func (s *snapshots) admit(ctx context.Context, requests []life.Request, policy life.Policy, graph *after.Graph) (admitted, error) {
 	all, now := admitted{byKey: map[string]admission{}, outcomes: map[string]life.Outcome{}}, s.bot.Now()
 	var unjudged []int
 	for _, request := range requests {
@@ -52,6 +54,9 @@ func (s *snapshots) admit(ctx context.Context, requests []life.Request, policy l
 			continue
 		}
 		forLander := s.forLander(ctx, snapshot, decided, now)
+		if forLander.Unknown == nil {
+			forLander.Needs, forLander.Unknown = graph.Needs(ctx, request.Epic, snapshot.Pull.Value)
+		}
 		if forge.IsRateLimit(forLander.Unknown) {
 			return all, forLander.Unknown
 		}

@@ -14,6 +14,7 @@ const (
 	Line    ID = "line"
 	Author  ID = "author"
 	Head    ID = "head"
+	After   ID = "after"
 	Handoff ID = "handoff"
 	Run     ID = "run"
 	Lane    ID = "lane"
@@ -65,7 +66,7 @@ func Judge(f Facts) []Finding {
 		return head(f)
 	}
 	var findings []Finding
-	for _, check := range []func(Facts) []Finding{head, handoff, run, lane, inScope, fence, secrets, merge, undo, files, required, review} {
+	for _, check := range []func(Facts) []Finding{head, after, handoff, run, lane, inScope, fence, secrets, merge, undo, files, required, review} {
 		findings = append(findings, capped(check(f))...)
 	}
 	return findings

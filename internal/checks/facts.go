@@ -20,6 +20,7 @@ type Facts struct {
 	Policy   Policy
 	Pull     Pull
 	Head     HeadFacts
+	After    Needs
 	Work     Work
 	Merge    MergeFacts
 	Guarded  GuardFacts
@@ -172,8 +173,8 @@ func (f Facts) touched() []object.Change {
 	return slices.Concat(f.Work.Changes, f.Merge.Changes)
 }
 
-// stacked work cannot be told from its predecessor's by merging it.
-func (f Facts) stacked() bool { return len(f.Head.Stacked) > 0 }
+// stacked work cannot be told from its predecessor's by merging it, so its merge is judged later.
+func (f Facts) stacked() bool { return len(f.Head.Stacked) > 0 || len(f.After.Awaited()) > 0 }
 
 // Guarding says which guards can find anything, and so need their facts.
 func (f Facts) Guarding() Guards {

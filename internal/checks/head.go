@@ -18,7 +18,7 @@ func head(f Facts) []Finding {
 	if f.Pull.Draft {
 		refuse("The pull request is a draft.", "Mark it ready for review, and "+sayAgain)
 	}
-	if !f.Pull.Closed && f.Pull.Base != f.Base {
+	if !f.Pull.Closed && f.Pull.Base != f.Base && !f.After.Stacks() {
 		refuse(fmt.Sprintf("The pull request targets %s, not %s.", shown(f.Pull.Base), f.Base),
 			fmt.Sprintf("Retarget it to %s, and %s", f.Base, sayAgain))
 	}
@@ -45,6 +45,9 @@ func head(f Facts) []Finding {
 func beneath(f Facts) []Finding {
 	var findings []Finding
 	for _, number := range f.Head.Stacked {
+		if number != 0 && slices.ContainsFunc(f.After.Awaited(), func(need Need) bool { return need.Pull == number }) {
+			continue // after says so
+		}
 		other := "another epic"
 		if number != 0 {
 			other = fmt.Sprintf("pull request #%d", number)

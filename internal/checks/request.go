@@ -60,14 +60,26 @@ func UnknownEditor() Finding {
 }
 
 // Clearable reports whether the findings refuse, and only by checks that an owner's approval clears.
-func Clearable(findings []Finding) bool {
-	stands := func(check ID) bool { return check != Secrets && check != Undo && check != Files }
-	return VerdictOf(findings) == Refused && !slices.ContainsFunc(Deciding(findings), stands)
+func Clearable(findings []Finding) bool { return refusedOnlyBy(findings, Secrets, Undo, Files) }
+
+// Hinges reports whether a check is among those that refuse, and none of them needs a new commit.
+func Hinges(findings []Finding, check ID) bool {
+	return slices.Contains(Deciding(findings), check) && refusedOnlyBy(findings, Secrets, Undo, Files, Scope, After)
+}
+
+func refusedOnlyBy(findings []Finding, some ...ID) bool {
+	other := func(check ID) bool { return !slices.Contains(some, check) }
+	return VerdictOf(findings) == Refused && !slices.ContainsFunc(Deciding(findings), other)
 }
 
 // NotOnPull answers a READY on an issue.
 func NotOnPull() Finding {
 	return Finding{Check: Line, Message: "READY counts only on a pull request.", Fix: "Write the line there."}
+}
+
+// NotOnLanding answers a REVERT on an issue.
+func NotOnLanding() Finding {
+	return Finding{Check: Line, Message: "REVERT counts only on the pull request that landed.", Fix: "Write the line there."}
 }
 
 // NotTheirs answers a line by someone who may not say it.

@@ -115,6 +115,15 @@ func (r *Repo) digest() string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(encoded))
 }
 
+// ScopeDigest changes when what the entry allows any epic to touch may have.
+func (r *Repo) ScopeDigest() string {
+	var scopes []Rule
+	for _, rule := range r.Rules {
+		scopes = append(scopes, Rule{Epic: rule.Epic, Profile: rule.Profile, User: rule.User, Scope: rule.Scope})
+	}
+	return (&Repo{Rules: scopes, BriefLimit: r.BriefLimit}).digest()
+}
+
 func sorted(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
 
 func logins(accounts []string) []string {

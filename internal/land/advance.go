@@ -15,7 +15,7 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		if len(chain.merges) == 0 || batch.Hold {
 			return nil
 		}
-		return l.land(ctx, chain, len(chain.merges), gate.Run{Waived: true, Tested: chain.end().Tree}, nil, batch, result)
+		return l.landUntested(ctx, chain, batch, result)
 	}
 	waiting := chain.forGate()
 	waiting.Revert, waiting.Partial = l.ledger.LastRevert(), chain.shaken || batch.Hold
@@ -27,7 +27,7 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		l.chained = slices.Clone(result.Chain)
 	}
 	for _, culprit := range progress.Culprits {
-		findings, unread := l.blame(ctx, chain, culprit.Key, culprit.Run.Explained())
+		findings, unread := l.refusal(ctx, chain, culprit.Key, culprit.Run.Explained())
 		err = cmp.Or(err, unread)
 		result.rule(culprit.Key, findings...)
 		result.Suspects = slices.DeleteFunc(result.Suspects, func(key string) bool { return key == culprit.Key })
@@ -44,6 +44,8 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 	switch run := progress.Run.Explained(); {
 	case progress.Land > 0 && !batch.Hold:
 		return cmp.Or(l.land(ctx, chain, progress.Land, progress.Run, progress.Shown, batch, result), err)
+	case progress.MainRed && chain.reverts() && !batch.Hold:
+		return cmp.Or(l.landUntested(ctx, chain, batch, result), err)
 	case progress.Stuck > 0:
 		key := result.Chain[progress.Stuck-1]
 		result.rule(key, checks.GateUndecided(run))
@@ -65,13 +67,29 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 	return err
 }
 
+// refusal words the findings of a merge or a revert that failed the gate.
+func (l *Lander) refusal(ctx context.Context, chain *chain, key string, run checks.GateRun) ([]checks.Finding, error) {
+	isRecall := func(m merge) bool { return m.request.Key == key && m.request.Recall != nil }
+	if slices.ContainsFunc(slices.Concat(chain.merges, chain.suspects), isRecall) {
+		return []checks.Finding{checks.RecallFailed(l.Branch, run)}, nil
+	}
+	return l.blame(ctx, chain, key, run)
+}
+
+// landUntested lands the whole chain: there is no gate, or it is a revert on a red branch.
+func (l *Lander) landUntested(ctx context.Context, chain *chain, batch Batch, result *Result) error {
+	waived := gate.Run{Waived: true, Tested: chain.end().Tree, Outcome: gate.Outcome{Result: gate.Green}}
+	return l.land(ctx, chain, len(chain.merges), waived, nil, batch, result)
+}
+
 // forGate is the chain in the gate's terms.
 func (c *chain) forGate() gate.Chain {
 	waiting := gate.Chain{Tips: []gate.Tip{c.main}}
 	for _, merge := range c.merges {
 		tip := merge.tip
 		for _, suspect := range c.suspects {
-			if _, brought := merge.merged.brought[suspect.request.SHA]; brought {
+			// A revert lacks work that the suspect was tested with, so it is no alibi either.
+			if _, brought := merge.merged.brought[suspect.request.SHA]; brought || c.reverts() {
 				tip.Brings = append(tip.Brings, suspect.request.Key)
 			}
 		}

@@ -49,6 +49,10 @@ func (c *chain) holds(epic protocol.EpicID) bool {
 	return slices.ContainsFunc(c.merges, func(l merge) bool { return l.request.Epic.Is(epic) })
 }
 
+// reverts reports whether the chain is a revert. Nothing stands behind one, since what follows it
+// must be judged by a branch that says what was reverted.
+func (c *chain) reverts() bool { return len(c.merges) > 0 && c.merges[0].request.Recall != nil }
+
 // build judges each request against the merge before it, and chains those that pass.
 func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *Result) (*chain, error) {
 	built, bare := &chain{main: main}, &chain{main: main}
@@ -61,8 +65,8 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 		return nil, err
 	}
 	room, position := l.room(batch), 0
-	for _, request := range batch.Requests {
-		standing, inWindow := standings[request.Key], len(built.merges) < room
+	for _, request := range ordered(batch.Requests) {
+		standing, inWindow := standings[request.Key], len(built.merges) < room && !built.reverts()
 		held := standing.Doubts != nil && !request.ClearsTests
 		outside := standing.Suspect || standing.Aside || held
 		switch {
@@ -75,7 +79,7 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 			continue
 		}
 		onto := built
-		if standing.Suspect || held || !inWindow && !standing.Aside {
+		if standing.Suspect || held || built.reverts() || !inWindow && !standing.Aside {
 			onto = bare
 		}
 		outcome, passed, err := l.consider(ctx, onto, request, known[request.SHA], batch.Heads)

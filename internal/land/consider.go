@@ -17,6 +17,9 @@ func (l *Lander) consider(ctx context.Context, onto *chain, request Request, kno
 	if request.Unknown != nil {
 		return life.Outcome{}, merge{}, request.Unknown
 	}
+	if request.Recall != nil {
+		return l.considerRecall(ctx, onto, request)
+	}
 	judged, err := l.judgeWhole(ctx, onto, request, known, heads)
 	if errors.Is(err, errContained) {
 		return l.contained(ctx, onto, request)
@@ -27,7 +30,7 @@ func (l *Lander) consider(ctx context.Context, onto *chain, request Request, kno
 	if judged.lagging && request.Patient {
 		return life.Outcome{Lagging: true}, merge{}, nil
 	}
-	judged.behindOthers = len(judged.facts.Head.Stacked) > 0
+	judged.behindOthers = len(judged.facts.Head.Stacked) > 0 || len(judged.facts.After.Awaited()) > 0
 	if checks.VerdictOf(judged.findings) == checks.Refused && len(onto.merges) > 0 {
 		alone, err := l.judgeWhole(ctx, &chain{main: onto.main}, request, known, withChain(heads, onto))
 		if err != nil {

@@ -37,7 +37,7 @@ func (l *Lander) judge(ctx context.Context, onto *chain, request Request, known 
 	j := judgement{lagging: !known && !request.Pull.Closed, facts: checks.Facts{
 		Epic: request.Epic, SHA: request.SHA, Base: l.Branch, Approved: request.Approval != nil,
 		Pull: checks.Pull{Closed: request.Pull.Closed, Draft: request.Pull.Draft, Base: request.Pull.Base, Fork: request.Pull.Fork},
-		Head: checks.HeadFacts{Known: known},
+		Head: checks.HeadFacts{Known: known}, After: onto.ahead(request.Needs),
 	}}
 	if known {
 		if err := l.gather(ctx, onto, request, heads, &j); err != nil {
@@ -58,6 +58,7 @@ func (l *Lander) gather(ctx context.Context, onto *chain, request Request, heads
 	for _, head := range stacked {
 		f.Head.Stacked = append(f.Head.Stacked, heads[head])
 	}
+	stacked = append(stacked, awaitedHeads(f.After)...)
 	f.Policy.Guards = checks.Guards(l.Policy.Guards)
 	if f.Work, f.Guarded, err = l.inspect(ctx, f.Guarding(), onto, request, j.merged, stacked); err != nil {
 		return err
@@ -168,6 +169,9 @@ func (l *Lander) confirm(ctx context.Context, merges []merge, batch Batch) (bool
 		return false, err
 	}
 	for _, merge := range merges {
+		if merge.request.Recall != nil {
+			continue
+		}
 		if err := l.askForge(ctx, merge.request, merge.merged.brought, &merge.facts); err != nil || len(checks.JudgeForge(merge.facts)) > 0 {
 			return false, err
 		}

@@ -4,17 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"landbot/internal/checks"
 	"landbot/internal/git"
-	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 	"landbot/internal/life"
-	"landbot/internal/protocol"
-	"landbot/internal/record"
 )
 
 // pushGrace is how long a push that has begun may go on after its pass is cancelled.
@@ -114,76 +110,4 @@ func (l *Lander) push(ctx context.Context, from, to object.ID) error {
 		l.lostAt = from
 	}
 	return err
-}
-
-// sign writes each merge again, with the same tree and second parent, under a signed record.
-func (l *Lander) sign(ctx context.Context, chain *chain, merges []merge, run gate.Run) (signed []object.ID, tip object.ID, err error) {
-	tip = chain.main.Commit
-	tested := record.Tested{By: "gate", Candidate: run.Candidate}
-	if run.Waived {
-		tested = record.Tested{By: "none"}
-	}
-	for _, merge := range merges {
-		entry, err := l.recordOf(ctx, merge, tested, tip)
-		if err != nil {
-			return nil, "", err
-		}
-		if tip, err = l.commit(ctx, entry, subject(merge.request), merge.tip.Tree, tip, merge.request.SHA); err != nil {
-			return nil, "", err
-		}
-		signed = append(signed, tip)
-	}
-	if run.Tested != merges[len(merges)-1].tip.Tree {
-		entry := record.Record{Kind: record.Regenerate, Tested: tested}
-		tip, err = l.commit(ctx, entry, "Regenerate generated files", run.Tested, tip)
-	}
-	return signed, tip, err
-}
-
-func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested, onto object.ID) (record.Record, error) {
-	request := merge.request
-	entry := record.Record{
-		Kind: record.Epic, Epic: string(request.Epic), Ready: request.SHA, Pull: request.Pull.URL, By: request.By,
-		Tested: tested, Proof: merge.proof, Approval: request.Approval, Brief: merge.brief, Restores: merge.merged.restores,
-		Resolved: merge.facts.Merge.Resolved,
-	}
-	if request.Stored {
-		entry.Request = request.Key
-	}
-	run, ran := checks.BelievedRun(merge.facts)
-	if ran {
-		entry.Run = record.Run{ID: run.ID, Head: run.Content.Head}
-	}
-	if tested.Candidate != "" || !ran && len(merge.facts.CI) == 0 {
-		return entry, nil
-	}
-	behind, err := l.Mirror.Git().Behind(ctx, request.SHA, onto)
-	entry.Tested = record.Tested{By: "run", Behind: behind}
-	return entry, err
-}
-
-func subject(request Request) string {
-	subject := "Merge " + string(request.Epic)
-	title := request.Pull.Title
-	if id, rest, found := strings.Cut(title, ":"); found && request.Epic.Is(protocol.EpicID(id)) {
-		title = rest
-	}
-	title = strings.TrimSpace(title)
-	if title != "" {
-		subject += ": " + title
-	}
-	if request.Pull.Number != 0 {
-		subject += fmt.Sprintf(" (#%d)", request.Pull.Number)
-	}
-	return subject
-}
-
-// commit stores a signed commit with a record for this repository and branch.
-func (l *Lander) commit(ctx context.Context, entry record.Record, subject string, tree object.ID, parents ...object.ID) (object.ID, error) {
-	entry.Repo, entry.Branch, entry.Policy = l.Repo, mirror.Heads+l.Branch, l.Policy.Digest
-	raw, err := record.Sign(object.Commit{Tree: tree, Parents: parents, Time: l.Now(), Message: entry.Message(subject)}, l.Signer)
-	if err != nil {
-		return "", err
-	}
-	return l.Mirror.Git().WriteCommit(ctx, raw)
 }

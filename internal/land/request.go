@@ -14,7 +14,7 @@ import (
 	"landbot/internal/record"
 )
 
-// Request is an authorised READY, with what its sender knows about it.
+// Request is an authorised READY or REVERT, with what its sender knows about it.
 type Request struct {
 	Key  string
 	Epic protocol.EpicID
@@ -23,7 +23,8 @@ type Request struct {
 	Pull Pull
 	// Rules are the policy's rules whose user, if they name one, is the pull request's author.
 	Rules    []config.Rule
-	Briefs   []life.Line // the epic's briefs and grants, oldest first
+	Briefs   []life.Line  // the epic's briefs and grants, oldest first
+	Needs    checks.Needs // what it is to land after
 	Approval *record.Approval
 	// ClearsTests is set when the approval was written after the tests check had shown its findings.
 	ClearsTests bool
@@ -35,6 +36,14 @@ type Request struct {
 	Unknown error
 	// Overdue is set when it has gone without a verdict for too long to keep others waiting.
 	Overdue bool
+	// Recall is set for a REVERT, which has no sha, rules or briefs.
+	Recall *Recall
+}
+
+// Recall is the landing that a REVERT line undoes, and why.
+type Recall struct {
+	Merge  object.ID
+	Reason string
 }
 
 // Pull is a request's pull request. On the command line it may be no more than a branch.
@@ -65,7 +74,7 @@ func (p Pull) Stands(now forge.Pull) bool {
 
 // Batch is one pass's work.
 type Batch struct {
-	Requests []Request // in queue order
+	Requests []Request // in queue order, any recalls first
 	// Heads maps the live head of each open pull request by a listed worker to its number.
 	Heads map[object.ID]int
 	// Limit, if set, is how many epics may land in one push.

@@ -117,7 +117,7 @@ func (a *Admission) count(line Line, sha object.ID, policy Policy, speaker Speak
 func (s Snapshot) Voices() []Account {
 	voices := []Account{s.Request.SaidBy()}
 	for _, line := range s.Lines {
-		if !withdraws(line.Line) && !slices.Contains(voices, line.SaidBy()) {
+		if (line.Assigns() || line.Verb == protocol.Approve) && !slices.Contains(voices, line.SaidBy()) {
 			voices = append(voices, line.SaidBy())
 		}
 	}

@@ -31,6 +31,7 @@ type Changes struct {
 	Revoked   []string // the keys of lines that no longer count
 	Events    []Event
 	Responses []Response
+	Recalls   []Recall // that are new
 }
 
 // Book is a subject's rows, opened for deciding. Every change to the state of a request or an

@@ -81,18 +81,6 @@ func (b *Book) hearApproval(h Hearing, line Spoken) {
 	b.clearFalseAlarm(line)
 }
 
-// clearFalseAlarm reopens the epic's newest request if the approval clears all that refused its sha.
-func (b *Book) clearFalseAlarm(approval Spoken) {
-	heeded := b.requestsWhere(func(request *Request) bool { return request.Heeded && request.Epic.Is(approval.Epic) })
-	if len(heeded) == 0 {
-		return
-	}
-	newest := heeded[len(heeded)-1]
-	if newest.SHA == approval.SHA && checks.Clearable(newest.Findings) && b.overtaken(newest) == "" {
-		b.Move(newest, New, nil)
-	}
-}
-
 // hearBrief keeps a brief or grant, and answers with the scope as it now reads.
 func (b *Book) hearBrief(h Hearing, line Spoken) {
 	objections := h.Policy.objectToBrief(h.Speaker, h.Pull.OpenedBy())
@@ -107,7 +95,14 @@ func (b *Book) hearBrief(h Hearing, line Spoken) {
 	briefs := slices.DeleteFunc(b.linesOf(line.Epic), func(other Line) bool { return !other.Assigns() })
 	terms := Assign(briefs, h.Landings[line.Epic.Key()])
 	b.respond(h, line, Response{Assignment: terms.Assignment, Briefed: terms.Briefed})
-	if line.Verb != protocol.Brief || h.Old {
+	if h.Old {
+		return
+	}
+	// A brief for another branch gives the epic to other work.
+	if !terms.Briefed || b.branchOf(line.Epic, terms.Branch) == terms.Branch {
+		b.Rejudge(line.Epic, checks.Scope)
+	}
+	if line.Verb != protocol.Brief {
 		return
 	}
 	b.editEpic(line.Epic, b.now, func(epic *Epic) {
@@ -121,4 +116,12 @@ func (b *Book) hearBrief(h Hearing, line Spoken) {
 		}
 		epic.State, epic.Branch, epic.Reason, epic.Checks, epic.HeadMoved = EpicWorking, terms.Branch, "", nil, b.now
 	})
+}
+
+// branchOf is the branch of an epic's newest request, as far as that is known.
+func (b *Book) branchOf(id protocol.EpicID, otherwise string) string {
+	if newest := b.newestOf(id); newest != nil && newest.Handoff != nil {
+		return newest.Handoff.Branch
+	}
+	return cmp.Or(b.epic(id).Branch, otherwise)
 }

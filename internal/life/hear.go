@@ -18,7 +18,7 @@ type Hearing struct {
 	Policy Policy
 	// Answered holds landbot's own comments that the last poll found, by the key that they answer.
 	Answered map[string]OwnComment
-	// Landings holds, by the epic's key, what the branch says of each epic that gets a brief or grant.
+	// Landings holds, by the epic's key, what the branch says of each epic that gets a brief, a grant or an AFTER line.
 	Landings map[string][]Landing
 }
 
@@ -36,19 +36,25 @@ type Response struct {
 	Key      string
 	Number   int
 	Line     protocol.Line
-	Findings []checks.Finding // why it changed nothing; empty for a brief or grant that took effect
+	Findings []checks.Finding // why it changed nothing; empty for a line that took effect
 
 	Assignment protocol.Assignment
 	Briefed    bool
+
+	Precedents Precedents        // of an AFTER line
+	Unheard    []protocol.EpicID // the ids in it that landbot does not know
 }
 
 // Subject is what Hear needs.
 func (h Hearing) Subject() Subject {
 	subject := Subject{Keys: h.Erased}
 	if h.Heeded {
-		// An approval may reopen a request on another pull request, unless a newer one stands there.
 		subject.Epics = h.Epics()
-		subject.Neighbours = slices.ContainsFunc(h.Added, func(line Spoken) bool { return line.Verb == protocol.Approve })
+		for _, line := range h.Added {
+			subject.Epics = append(subject.Epics, line.After...)
+			// Such a line may reopen a request on another pull request, unless a newer one stands there.
+			subject.Neighbours = subject.Neighbours || directs(line.Line)
+		}
 	}
 	if h.Heeded && h.OnPull {
 		subject.Pulls = []int{h.Number}
@@ -84,6 +90,8 @@ func (b *Book) obey(h Hearing, line Spoken) {
 		b.hearReady(h, line)
 	case line.Verb == protocol.Ready:
 		b.ignore(h, line, checks.NotOnPull())
+	case line.Verb == protocol.After:
+		b.hearAfter(h, line)
 	case line.Fault != nil:
 		b.ignore(h, line, checks.Misspoken(line.Line, "")...)
 	case withdraws(line.Line):
@@ -91,21 +99,23 @@ func (b *Book) obey(h Hearing, line Spoken) {
 	case line.Verb == protocol.Approve:
 		b.hearApproval(h, line)
 		b.weighApproval(line.Key, h.Policy)
+	case line.Verb == protocol.Revert:
+		b.hearRevert(h, line)
 	default:
 		b.hearBrief(h, line)
 	}
 }
 
-// Erase ends the requests, grants and approvals with these keys, since no text holds their lines
-// any more. Who took a line out does not matter: nothing lands on words that are gone. Briefs and
-// withdrawals stay, since forgetting one could let more land.
+// Erase ends the requests, grants, approvals and reverts with these keys, since no text holds their
+// lines any more. Who took a line out does not matter: nothing lands on words that are gone. Briefs,
+// withdrawals and readable AFTER lines stay, since forgetting one could let more land.
 func (b *Book) Erase(keys []string) {
 	for _, key := range keys {
 		if request := b.request(key); request != nil {
 			b.withdraw(request, NoteErased)
 		}
 		revocable := func(line Line) bool {
-			return line.Key == key && (line.Verb == protocol.Grant || line.Verb == protocol.Approve)
+			return line.Key == key && (line.Verb == protocol.Grant || line.Verb == protocol.Approve || line.Verb == protocol.Revert || line.Fault != nil)
 		}
 		if slices.ContainsFunc(b.lines, revocable) {
 			b.lines, b.changes.Revoked = slices.DeleteFunc(b.lines, revocable), append(b.changes.Revoked, key)

@@ -16,11 +16,14 @@ type Landing struct {
 	Epic     protocol.EpicID // empty for an override
 	Ready    object.ID
 	Merge    object.ID
+	Pull     int           // the number in its record; zero if that names none
 	Brief    string        // the key of the newest brief or grant that it used
 	Time     time.Time     // git's date
 	Proof    *record.Proof // nil if the tests check did not apply
 	Resolved []string      // the paths whose conflicts landbot settled
-	Revert   Revert        // zero while its work stands
+	// Followers lists the epics that landed AFTER it, and whose work stands.
+	Followers []protocol.EpicID
+	Revert    Revert // zero while its work stands
 	// Turned is the newest first-parent commit that took its work away or brought it back, if any did.
 	Turned     object.ID
 	TurnedTime time.Time
@@ -29,8 +32,10 @@ type Landing struct {
 // Revert says how a landing's work left its branch.
 type Revert struct {
 	// Commit says that it reverts the work. It is Turned itself, or a commit that Turned merged.
-	Commit  object.ID
-	ByWatch bool // it has a record, which only the watch writes
+	Commit   object.ID
+	Recorded bool // landbot made it
+	// By and Reason are those of the REVERT line that asked for it. By is empty for the watch.
+	By, Reason string
 }
 
 // Reverted reports whether the branch has lost the landing's work.
@@ -161,8 +166,10 @@ func (b *Book) turn(request *Request, s Sighting) {
 
 func (s Sighting) cause(request Request) checks.Finding {
 	switch {
-	case !s.Revert.ByWatch:
+	case !s.Revert.Recorded:
 		return checks.RevertedByHand(s.Branch, s.Revert.Commit)
+	case s.Revert.By != "":
+		return checks.Recalled(s.Branch, s.Revert.By, s.Revert.Reason, s.Followers)
 	case request.Cause != nil:
 		return *request.Cause
 	}

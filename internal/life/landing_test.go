@@ -220,7 +220,7 @@ func TestACommitFromTheFutureIsDatedNow(t *testing.T) {
 
 func TestARevertedRequestSaysWhy(t *testing.T) {
 	noted := checks.BrokeBase("main", checks.GateRun{What: "ci/test failed"})
-	byWatch := func(s *scene) { sighting := reverted(s.arrival()); sighting.Revert.ByWatch = true; s.follow(sighting) }
+	byWatch := func(s *scene) { sighting := reverted(s.arrival()); sighting.Revert.Recorded = true; s.follow(sighting) }
 	for rule, row := range map[string]struct {
 		then    func(*scene)
 		want    checks.Finding

@@ -2,6 +2,7 @@ package life
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"landbot/internal/protocol"
@@ -19,7 +20,7 @@ func (m Moment) Compare(other Moment) int {
 	return cmp.Or(m.At.Compare(other.At), cmp.Compare(m.Text, other.Text), cmp.Compare(m.Index, other.Index))
 }
 
-// Line is a brief, grant, approval or withdrawal by someone who may say it. A withdrawal
+// Line is any line but a READY, by someone who may say it. A withdrawal
 // outlives its text, so deleting a CANCEL revives nothing.
 type Line struct {
 	protocol.Line
@@ -39,6 +40,13 @@ func (l Line) SaidBy() Account { return Account{l.By, l.ByID} }
 
 // Assigns reports whether the line is a brief or a grant.
 func (l Line) Assigns() bool { return l.Verb == protocol.Brief || l.Verb == protocol.Grant }
+
+// Directs reports whether the line says something other than how a pull request's work stands.
+func (l Line) Directs() bool { return directs(l.Line) }
+
+func directs(line protocol.Line) bool {
+	return slices.Contains([]protocol.Verb{protocol.Brief, protocol.Grant, protocol.Approve, protocol.After, protocol.Revert}, line.Verb)
+}
 
 func withdraws(line protocol.Line) bool {
 	return line.Fault == nil && (line.Verb == protocol.Blocked || line.Verb == protocol.Paused || line.Verb == protocol.Cancel)

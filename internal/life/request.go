@@ -24,6 +24,7 @@ type Answer struct {
 	Dropped  bool             `json:"dropped,omitempty"`  // reverted by a rewrite of the branch; Revert is its tip then
 	Position int              `json:"position,omitempty"` // in the queue, when it joined
 	Earlier  bool             `json:"earlier,omitempty"`  // it was on the branch before this READY
+	Pause    *Pause           `json:"pause,omitempty"`    // that holds it while it is open
 	Note     string           `json:"note,omitempty"`     // Markdown of landbot's own
 	// FollowUps says what became of each part of a landed handoff: one line of safe Markdown each.
 	FollowUps []string `json:"follow_ups,omitempty"`

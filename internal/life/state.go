@@ -33,7 +33,7 @@ var moves = map[State][]State{
 	New:     verdictStates,
 	Queued:  verdictStates,
 	Waiting: verdictStates,
-	Refused: {New}, // an owner cleared a false alarm
+	Refused: {New}, // what refused it has changed, with no new commit
 }
 
 // Allows reports whether a request may move from s to next. The branch has the last word, so

@@ -83,7 +83,7 @@ func counting(text Text) (lines []Spoken, keys []string) {
 		}
 		anothers := status != nil && !status.Epic.Is(line.Epic)
 		switch {
-		case line.Verb == protocol.Brief || line.Verb == protocol.Grant || line.Verb == protocol.Approve:
+		case directs(line):
 			if !slices.ContainsFunc(lines, func(other Spoken) bool { return other.Key == said.Key }) {
 				lines = append(lines, said)
 			}

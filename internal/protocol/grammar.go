@@ -19,13 +19,17 @@ type statement struct {
 }
 
 var (
-	verbs        = map[string]Verb{"READY": Ready, "BLOCKED": Blocked, "CANCEL": Cancel, "GRANT": Grant, "APPROVE": Approve, "BRANCH": Brief, "SCOPE": Brief}
+	verbs = map[string]Verb{
+		"READY": Ready, "BLOCKED": Blocked, "CANCEL": Cancel, "GRANT": Grant, "APPROVE": Approve, "AFTER": After, "REVERT": Revert,
+		"BRANCH": Brief, "SCOPE": Brief,
+	}
 	garbledVerbs = map[string]Verb{"APPROVED": Approve, "CANCELED": Cancel, "CANCELLED": Cancel, "GRANTS": Grant, "GRANTED": Grant, "PAUSED": Paused}
 
 	placeholder = regexp.MustCompile(`^(?:<[^<>]*(?:>|$)|\{+\w+\}+|…)`)
 	base64Text  = regexp.MustCompile(`^[A-Za-z0-9+/_-]+=*$`)
 	reasonHead  = regexp.MustCompile("(?i)^.*?\\s[*_`]*BLOCKED[*_`:.,;!]*")
 	grantHead   = regexp.MustCompile("(?i)^.*?\\s[*_`]*GRANT[*_`:]*")
+	revertHead  = regexp.MustCompile("^.*?\\s[*_`]*REVERT[*_`:.,;!]*(?:\\s|$)")
 	noReason    = regexp.MustCompile(`(?i)^(?:<[^<>]*>\.?$|<reason>)`)
 )
 
@@ -120,11 +124,28 @@ func (s statement) standingAlone(text string) (Line, bool) {
 	case Grant:
 		line = readGrant(line, tail(text, grantHead))
 		return line, line.Fault == nil || s.capitals
+	case After:
+		line = readAfter(line, s.args)
+		return line, line.Fault == nil || s.capitals
+	case Revert:
+		return readRevert(line, text), true
 	case Cancel:
 		return s.ending(line, s.args), len(s.args) == 0 || s.capitals
 	default:
 		return s.withSHA(line), s.isMeant()
 	}
+}
+
+// readRevert asks for capitals, since a sentence about a revert must not cause one.
+func readRevert(line Line, text string) Line {
+	if !revertHead.MatchString(text) {
+		return line.missed("REVERT counts only in capitals, so that a sentence cannot be taken for it.")
+	}
+	line.Reason = strings.TrimLeft(tail(text, revertHead), "—– ")
+	if line.Reason == "" {
+		return line.missed("The line gives no reason.")
+	}
+	return line
 }
 
 func (s statement) withSHA(line Line) Line {
@@ -187,6 +208,10 @@ func (l Line) form() string {
 		return "EPIC " + id + " GRANT <paths>"
 	case Approve:
 		return "EPIC " + id + " APPROVE <full sha>"
+	case After:
+		return "EPIC " + id + " AFTER <ids, or none>"
+	case Revert:
+		return "EPIC " + id + " REVERT <reason>"
 	case Brief:
 		return "EPIC " + id + ": branch <branch>, scope <paths>, grants <paths or none>"
 	default:

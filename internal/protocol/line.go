@@ -31,6 +31,15 @@ func (id EpicID) Key() string { return strings.ToLower(string(id)) }
 // Is reports whether both ids name one epic.
 func (id EpicID) Is(other EpicID) bool { return id.Key() == other.Key() }
 
+// JoinIDs lists ids as an AFTER line does.
+func JoinIDs(ids []EpicID) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = string(id)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Verb is what a line says.
 type Verb string
 
@@ -42,6 +51,8 @@ const (
 	Cancel  Verb = "CANCEL"
 	Grant   Verb = "GRANT"
 	Approve Verb = "APPROVE"
+	After   Verb = "AFTER"
+	Revert  Verb = "REVERT"
 	Brief   Verb = "BRIEF"
 )
 
@@ -51,8 +62,9 @@ type Line struct {
 	Epic      EpicID      `json:"epic,omitempty"` // empty only in a near miss
 	SHA       object.ID   `json:"sha,omitempty"`
 	URL       string      `json:"url,omitempty"`       // READY: up to the number; empty for pending
-	Reason    string      `json:"reason,omitempty"`    // BLOCKED; may be empty
+	Reason    string      `json:"reason,omitempty"`    // REVERT, and BLOCKED where it may be empty
 	Signature string      `json:"signature,omitempty"` // APPROVE: base64
+	After     []EpicID    `json:"after,omitempty"`     // AFTER; empty for none
 	Brief     *BriefScope `json:"brief,omitempty"`     // Brief and Grant
 	Fault     *Fault      `json:"fault,omitempty"`     // a near miss: answer it, never act on it
 }

@@ -21,6 +21,9 @@ func Response(r life.Response, limit scope.Set) string {
 	if r.Findings != nil {
 		return ignored(r.Line.Verb, r.Findings...)
 	}
+	if r.Line.Verb == protocol.After {
+		return afterRead(r)
+	}
 	return briefRead(r.Line, r.Assignment, r.Briefed, limit)
 }
 

@@ -46,6 +46,9 @@ func Summary(a life.Answer) string {
 // sets a user's text apart.
 func opening(a life.Answer, code func(string) string) []string {
 	parts := []string{Headline(a)}
+	if a.State.Open() && a.Pause != nil {
+		parts = append(parts, paused(a.Pause, code))
+	}
 	if a.State == life.Landed && a.Proof != nil {
 		parts = append(parts, "Proof: "+strings.Join(ProofClauses(*a.Proof, a.Base), "; ")+".")
 	}
@@ -54,6 +57,22 @@ func opening(a life.Answer, code func(string) string) []string {
 		parts = append(parts, fmt.Sprintf("landbot settled conflicts in %s, keeping the lines of both sides. The gate passed on the result.", paths))
 	}
 	return parts
+}
+
+// paused says that a pause holds all landings. It is empty for nil.
+func paused(pause *life.Pause, code func(string) string) string {
+	if pause == nil {
+		return ""
+	}
+	until := "an admin resumes them"
+	if !pause.Until.IsZero() {
+		until = pause.Until.Format("2006-01-02 15:04 UTC")
+	}
+	text := fmt.Sprintf("Landings are paused until %s. This keeps its place, and then goes on by itself.", until)
+	if pause.Reason != "" {
+		text += " The reason: " + code(pause.Reason)
+	}
+	return text
 }
 
 // Headline says in one sentence where a READY stands.

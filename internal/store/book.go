@@ -110,6 +110,11 @@ func (tx *Tx) Apply(ctx context.Context, repo string, changes life.Changes) erro
 			return err
 		}
 	}
+	for _, recall := range changes.Recalls {
+		if err := tx.SaveRecall(ctx, repo, recall); err != nil {
+			return err
+		}
+	}
 	if err := tx.saveLines(ctx, repo, changes.Lines, changes.Revoked); err != nil {
 		return err
 	}

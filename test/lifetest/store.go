@@ -18,6 +18,7 @@ type Store struct {
 	life.Rows
 	Events    []life.Event
 	Responses []life.Response
+	Recalls   []life.Recall
 }
 
 // Decide opens a subject's book, and stores what decide makes of it.
@@ -36,6 +37,7 @@ func (s *Store) Decide(subject life.Subject, now time.Time, decide func(*life.Bo
 	}
 	s.Lines = slices.DeleteFunc(s.Lines, func(line life.Line) bool { return slices.Contains(changes.Revoked, line.Key) })
 	s.Events, s.Responses = append(s.Events, changes.Events...), append(s.Responses, changes.Responses...)
+	s.Recalls = append(s.Recalls, changes.Recalls...)
 	return changes
 }
 

@@ -2,6 +2,7 @@ package orders
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -63,8 +64,8 @@ func (w *world) mayApprove(s life.Speaker, p *pull) bool {
 // holds reports whether the comment holds a line now, and someone who may say it has written it there.
 func (c *comment) holds(verb protocol.Verb, sha object.ID, may func(life.Speaker) bool) bool {
 	line := protocol.Line{Verb: verb, Epic: c.pull.epic, SHA: sha}
-	written := func(v *version) bool { return v.line == line && may(v.editor) }
-	return !c.deleted && c.current().line == line && slices.ContainsFunc(c.versions, written)
+	written := func(v *version) bool { return reflect.DeepEqual(v.line, line) && may(v.editor) }
+	return !c.deleted && reflect.DeepEqual(c.current().line, line) && slices.ContainsFunc(c.versions, written)
 }
 
 // about reports whether any comment about a pull request is as wanted.

@@ -7,6 +7,7 @@ import (
 
 	"landbot/internal/land/terms"
 	"landbot/internal/life"
+	"landbot/internal/protocol"
 	"landbot/internal/report"
 	"landbot/internal/store"
 )
@@ -102,7 +103,8 @@ func (in *Intake) prepare(ctx context.Context, h life.Hearing) (_ life.Hearing, 
 	}
 	h.Policy, h.Landings = terms.Life(in.Name, in.Policies.OrFirst(h.Pull.Base)), map[string][]life.Landing{}
 	for _, line := range h.Added {
-		if h.Speaker.Leads() && (life.Line{Line: line.Line}).Assigns() && err == nil {
+		lapses := h.Speaker.Leads() && (life.Line{Line: line.Line}).Assigns() || h.Speaker.HasRole() && line.Verb == protocol.After
+		if lapses && err == nil {
 			h.Landings[line.Epic.Key()], err = in.Landings(ctx, h.Pull.Base, line.Epic)
 		}
 	}

@@ -36,6 +36,10 @@ func (f Flags) ToCheck(ctx context.Context, notes io.Writer, file *configfile.Fi
 	if len(lines) > 1 && strings.EqualFold(lines[0], "EPIC") {
 		lines = []string{strings.Join(lines, " ")}
 	}
+	lines, afters := oneshot.SplitAfter(lines)
+	if len(lines) == 0 {
+		return job, errors.New("give a READY line beside the AFTER line")
+	}
 	job = oneshot.Job{Lines: lines, User: f.User, Progress: notes}
 	if len(f.Heads) > 1 && len(f.Heads) != len(lines) {
 		return job, fmt.Errorf("give --head once, or once for each of the %d lines", len(lines))
@@ -64,7 +68,7 @@ func (f Flags) ToCheck(ctx context.Context, notes io.Writer, file *configfile.Fi
 		return job, err
 	}
 	approvals, err := readLines(f.Approvals, "APPROVE line", protocol.Approve)
-	job.Directives = append(briefs, approvals...)
+	job.Directives = slices.Concat(briefs, approvals, afters)
 	for _, directive := range job.Directives {
 		names := func(text string) bool { line, _ := protocol.ParseLine(text); return line.Epic.Is(directive.Epic) }
 		if !slices.ContainsFunc(lines, names) {

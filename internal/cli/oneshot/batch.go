@@ -45,6 +45,11 @@ func (r *run) batch(ctx context.Context, lines map[int]protocol.Line) (batch lan
 	if err := r.borrow(ctx, batch.Requests); err != nil {
 		return batch, err
 	}
+	if r.lander.Mirror.Tip(r.Base) != "" { // or else the lander says that there is no such branch
+		if err := r.addNeeds(ctx, batch.Requests); err != nil {
+			return batch, err
+		}
+	}
 	// Work that contains another line's sha waits for that, unless that has landed.
 	batch.Heads = map[object.ID]int{}
 	for _, result := range r.results {

@@ -48,7 +48,7 @@ type Job struct {
 	Lines      []string
 	Heads      []string        // none, one for all lines, or one for each
 	User       string          // the pull requests' author, where no forge says so
-	Directives []protocol.Line // briefs, grants and approvals
+	Directives []protocol.Line // briefs, grants, approvals and AFTER lines
 	Progress   io.Writer       // for the gate
 	Clone      io.Writer       // for git's progress in a first clone; may be nil
 }

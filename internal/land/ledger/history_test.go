@@ -133,7 +133,7 @@ func (h *history) fate(landing life.Landing) string {
 		return "stands"
 	case !landing.Reverted():
 		return "back by " + turned
-	case landing.Revert.ByWatch:
+	case landing.Revert.Recorded:
 		return "reverted by the watch's " + turned
 	case landing.Revert.Commit != landing.Turned:
 		return "reverted by " + h.names[landing.Revert.Commit] + " in " + turned

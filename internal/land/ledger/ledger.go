@@ -28,7 +28,10 @@ type Ledger struct {
 	oldest     object.ID // the first merge
 	byMerge    map[object.ID]*life.Landing
 	byEpic     map[string][]*life.Landing
-	turned     []*life.Landing // those whose work has ever left the branch
+	byReady    map[object.ID]*life.Landing   // the newest of each sha
+	byPull     map[int]*life.Landing         // the newest of each pull request
+	followers  map[object.ID][]*life.Landing // by the merge that they came after
+	turned     []*life.Landing               // those whose work has ever left the branch
 	lastRevert object.ID
 }
 
@@ -55,7 +58,10 @@ func (l *Ledger) Advance(ctx context.Context, repo *git.Repo, tip object.ID) err
 		}
 	}
 	if since == "" {
-		*l = Ledger{IsEvidence: l.IsEvidence, byMerge: map[object.ID]*life.Landing{}, byEpic: map[string][]*life.Landing{}}
+		*l = Ledger{
+			IsEvidence: l.IsEvidence, byMerge: map[object.ID]*life.Landing{}, byEpic: map[string][]*life.Landing{},
+			byReady: map[object.ID]*life.Landing{}, byPull: map[int]*life.Landing{}, followers: map[object.ID][]*life.Landing{},
+		}
 	}
 	var turns []turn
 	// Off the first-parent chain a record is only a worker's text.
@@ -81,25 +87,44 @@ func (l *Ledger) addRecord(id object.ID, commit object.Commit) []turn {
 	switch {
 	case err != nil:
 	case entry.Kind == record.Revert:
-		return []turn{{commit: id, time: commit.Time, target: entry.Reverts, revert: life.Revert{Commit: id, ByWatch: true}}}
+		revert := life.Revert{Commit: id, Recorded: true, By: entry.By, Reason: entry.Reason}
+		return []turn{{commit: id, time: commit.Time, target: entry.Reverts, revert: revert}}
 	case (entry.Kind == record.Epic || entry.Kind == record.Override) && len(commit.Parents) == 2:
-		// Cloned, or each landing would keep its whole commit object in memory.
-		landing := &life.Landing{
-			Epic: protocol.EpicID(strings.Clone(entry.Epic)), Ready: object.ID(strings.Clone(string(commit.Parents[1]))),
-			Merge: id, Brief: strings.Clone(entry.Brief), Time: commit.Time, Proof: entry.Proof,
-		}
-		for _, path := range entry.Resolved {
-			landing.Resolved = append(landing.Resolved, strings.Clone(path))
-		}
-		if proof := landing.Proof; proof != nil {
-			proof.Old, proof.Red = record.Shown(strings.Clone(string(proof.Old))), record.Shown(strings.Clone(string(proof.Red)))
-		}
-		l.byMerge[id], l.oldest = landing, cmp.Or(l.oldest, id)
-		if entry.Kind == record.Epic {
-			l.byEpic[landing.Epic.Key()] = append(l.byEpic[landing.Epic.Key()], landing)
-		}
+		l.add(landingOf(id, commit, entry), entry)
 	}
 	return nil
+}
+
+// landingOf clones its texts, or each landing would keep its whole commit object in memory.
+func landingOf(id object.ID, commit object.Commit, entry record.Record) *life.Landing {
+	landing := &life.Landing{
+		Epic: protocol.EpicID(strings.Clone(entry.Epic)), Ready: object.ID(strings.Clone(string(commit.Parents[1]))),
+		Merge: id, Brief: strings.Clone(entry.Brief), Time: commit.Time, Proof: entry.Proof,
+	}
+	_, landing.Pull, _ = protocol.PullNumber(entry.Pull)
+	for _, path := range entry.Resolved {
+		landing.Resolved = append(landing.Resolved, strings.Clone(path))
+	}
+	if proof := landing.Proof; proof != nil {
+		proof.Old, proof.Red = record.Shown(strings.Clone(string(proof.Old))), record.Shown(strings.Clone(string(proof.Red)))
+	}
+	return landing
+}
+
+func (l *Ledger) add(landing *life.Landing, entry record.Record) {
+	l.byMerge[landing.Merge], l.byReady[landing.Ready], l.oldest = landing, landing, cmp.Or(l.oldest, landing.Merge)
+	if entry.Kind != record.Epic {
+		return
+	}
+	for _, epic := range entry.After {
+		for _, before := range l.byEpic[protocol.EpicID(epic).Key()] {
+			l.followers[before.Merge] = append(l.followers[before.Merge], landing)
+		}
+	}
+	l.byEpic[landing.Epic.Key()] = append(l.byEpic[landing.Epic.Key()], landing)
+	if landing.Pull != 0 {
+		l.byPull[landing.Pull] = landing
+	}
 }
 
 // take follows a turn, for the landing that it targets and for those that its target had turned.
@@ -131,7 +156,7 @@ func (l *Ledger) take(ctx context.Context, repo *git.Repo, t turn) error {
 
 // turns reports whether a commit really takes a landing's work away, or brings it back.
 func (l *Ledger) turns(ctx context.Context, repo *git.Repo, t turn, landing life.Landing) (bool, error) {
-	if t.revert.ByWatch && t.target == landing.Merge {
+	if t.revert.Recorded && t.target == landing.Merge {
 		return !landing.Reverted(), nil
 	}
 	if t.commit == landing.Turned || t.commit == landing.Merge {
@@ -151,37 +176,4 @@ func (l *Ledger) turns(ctx context.Context, repo *git.Repo, t turn, landing life
 // Restored reports whether a tree has all the work of a reverted landing again, however it came back.
 func (l *Ledger) Restored(ctx context.Context, repo *git.Repo, landing life.Landing, tree object.ID) (bool, error) {
 	return effect{repo: repo, landing: landing, isEvidence: l.IsEvidence}.wholeIn(ctx, tree)
-}
-
-// LastRevert is the newest commit that undid a landing, or empty.
-func (l *Ledger) LastRevert() object.ID { return l.lastRevert }
-
-// ByMerge is the landing that a merge made, if it is on the branch.
-func (l *Ledger) ByMerge(merge object.ID) (life.Landing, bool) {
-	if landing := l.byMerge[merge]; landing != nil {
-		return *landing, true
-	}
-	return life.Landing{}, false
-}
-
-// Of lists an epic's landings, oldest first.
-func (l *Ledger) Of(epic protocol.EpicID) []life.Landing { return copies(l.byEpic[epic.Key()]) }
-
-// Turned lists the landings whose work has ever left the branch, in the order in which it first did.
-func (l *Ledger) Turned() []life.Landing { return copies(l.turned) }
-
-// Outstanding lists the reverted landings whose epic has not landed since.
-func (l *Ledger) Outstanding() []life.Landing {
-	return slices.DeleteFunc(l.Turned(), func(landing life.Landing) bool {
-		all := l.byEpic[landing.Epic.Key()]
-		return !landing.Reverted() || len(all) == 0 || all[len(all)-1].Merge != landing.Merge
-	})
-}
-
-func copies(landings []*life.Landing) []life.Landing {
-	var all []life.Landing
-	for _, landing := range landings {
-		all = append(all, *landing)
-	}
-	return all
 }

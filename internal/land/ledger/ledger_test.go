@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +32,7 @@ func TestALandingHasItsRecordsFactsAndGitsDates(t *testing.T) {
 		Epic: "wc-1", Ready: h.ids["a2"], Merge: h.ids["A"], Brief: "brief-of-A", Time: landed,
 		Revert: life.Revert{Commit: h.ids["R"]}, Turned: h.ids["R"], TurnedTime: reverted,
 	}
-	if got != want {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 	if h.merges(l.Of("Wc-1")) != "A F" || h.merges(l.Turned()) != "A" {

@@ -76,7 +76,7 @@ func (a *Auditor) sighting(ctx context.Context, landing life.Landing) (life.Sigh
 		}
 	}
 	believed := true
-	if !landing.Revert.ByWatch {
+	if !landing.Revert.Recorded {
 		return sighting, believed, nil
 	}
 	err := a.Mirror.Git().ReadObjects(ctx, []object.ID{landing.Turned}, func(_ object.ID, raw []byte) error {

@@ -21,7 +21,7 @@ var (
 	}
 	verdictsOfChecks = []life.EventKind{life.EventWaiting, life.EventRefused}
 	checkIDs         = []checks.ID{
-		checks.Line, checks.Author, checks.Head, checks.Handoff, checks.Run, checks.Lane, checks.Scope, checks.Fence,
+		checks.Line, checks.Author, checks.Head, checks.After, checks.Handoff, checks.Run, checks.Lane, checks.Scope, checks.Fence,
 		checks.Secrets, checks.Merge, checks.Undo, checks.Files, checks.CI, checks.Review, checks.Gate, checks.Tests, checks.Desk, checks.Retry,
 	}
 	alerts      = []life.EventKind{life.EventMainRed, life.EventMainSilent, life.EventUnrecorded, life.EventRevertBlocked, life.EventStopped, life.EventNameTaken}
