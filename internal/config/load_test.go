@@ -181,3 +181,16 @@ func TestAliasesCannotMultiplyWithoutBound(t *testing.T) {
 		}
 	}
 }
+
+func TestScopeDigestFollowsOnlyWhatAnEpicMayTouch(t *testing.T) {
+	digest := func(more string) string { return mustParse(t, plain+more).Repos[0].ScopeDigest() }
+	narrow := digest("    rules: [{paths: [src]}]")
+	if digest("    fence: a\n    rules: [{paths: [src], evidence_required: false}]") != narrow {
+		t.Error("keys that decide no scope change it")
+	}
+	for _, other := range []string{"rules: [{paths: [src, docs]}]", "rules: [{epic: 'wc-*', paths: [src]}]", "brief_limit: src\n    rules: [{paths: [src]}]"} {
+		if digest("    "+other) == narrow {
+			t.Errorf("%s does not change it", other)
+		}
+	}
+}

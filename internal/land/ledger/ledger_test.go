@@ -12,6 +12,7 @@ import (
 
 	"landbot/internal/git"
 	"landbot/internal/life"
+	"landbot/internal/record"
 	"landbot/test/testkit"
 )
 
@@ -37,6 +38,23 @@ func TestALandingHasItsRecordsFactsAndGitsDates(t *testing.T) {
 	}
 	if h.merges(l.Of("Wc-1")) != "A F" || h.merges(l.Turned()) != "A" {
 		t.Errorf("the epic's landings are %q, and %q turned", h.merges(l.Of("Wc-1")), h.merges(l.Turned()))
+	}
+}
+
+func TestALandingNamesThoseThatCameAfterItAndStand(t *testing.T) {
+	t.Parallel()
+	h := newHistory(t)
+	h.landA()
+	for i, name := range []string{"B", "C"} {
+		entry := record.Record{Kind: record.Epic, Epic: "next-" + name, After: []string{"WC-1"}, Pull: fmt.Sprint("https://git.example.com/acme/toy/pulls/", 7+i)}
+		h.merge(name, message(entry), func() { h.commit("work of "+name, files{name: "new\n"}) })
+	}
+	h.watchReverts("R", "B")
+	l := h.read()
+	first, _ := l.ByReady(h.ids["a2"])
+	last, _ := l.ByPull(8)
+	if fmt.Sprint(first.Followers) != "[next-C]" || last.Merge != h.ids["C"] {
+		t.Errorf("%q came after A, and #8 landed as %s", first.Followers, h.names[last.Merge])
 	}
 }
 
