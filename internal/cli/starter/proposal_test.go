@@ -76,6 +76,14 @@ func TestEachKindOfProjectGetsItsGate(t *testing.T) {
 			files: files{"pyproject.toml": "[project.optional-dependencies]\ndev = ['a']\ntests = ['b']"}, command: "-e '.[tests]' &&",
 			reports: pytestReport, network: true,
 		},
+		"poetry": {
+			files: files{"pyproject.toml": "[tool.poetry.dependencies]\na = '1'"}, command: "pytest -e . &&",
+			reports: pytestReport, network: true, note: "no dependency group",
+		},
+		"a dependency group": {
+			files:   files{"pyproject.toml": "[project]\ndependencies = ['a']\n[dependency-groups]\ndev = ['b', {include-group = 'c'}]"},
+			reports: pytestReport, network: true, note: "no dependency group",
+		},
 		"a broken pyproject.toml": {files: files{"pyproject.toml": "[["}, reports: pytestReport, note: "could not be read"},
 		"vitest": {
 			files: files{"package.json": "\ufeff" + vitest, "package-lock.json": ""}, reports: vitestReport, network: true,

@@ -30,8 +30,9 @@ type pyproject struct {
 		Dynamic      []string
 		Extras       map[string][]string `toml:"optional-dependencies"`
 	}
-	Groups map[string]any `toml:"dependency-groups"`
-	Tool   struct{ Poetry map[string]any }
+	// Of these two tables it matters only whether they are there.
+	Groups *struct{} `toml:"dependency-groups"`
+	Tool   struct{ Poetry *struct{} }
 }
 
 func pythonProject(dir fs.FS, m machine) (project, bool) {
@@ -52,7 +53,7 @@ func pythonProject(dir fs.FS, m machine) (project, bool) {
 	if err := toml.Unmarshal([]byte(read(dir, "pyproject.toml")), &settings); err != nil {
 		p.notes = append(p.notes, "pyproject.toml could not be read, so the command installs none of its dependencies.")
 	}
-	if len(settings.Groups)+len(settings.Tool.Poetry) > 0 {
+	if settings.Groups != nil || settings.Tool.Poetry != nil {
 		p.notes = append(p.notes, "The command installs no dependency group: add what else the tests need after pip install.")
 	}
 	wanted := pipArguments(dir, settings)
@@ -79,7 +80,7 @@ func pipArguments(dir fs.FS, settings pyproject) []string {
 	switch {
 	case extra >= 0:
 		return append(wanted, "-e '.["+testExtras[extra]+"]'")
-	case len(declared.Dependencies)+len(declared.Dynamic)+len(settings.Tool.Poetry) > 0 || has(dir, "setup.py"):
+	case len(declared.Dependencies)+len(declared.Dynamic) > 0 || settings.Tool.Poetry != nil || has(dir, "setup.py"):
 		return append(wanted, "-e .")
 	}
 	return wanted
