@@ -53,7 +53,7 @@ func newRecalled(by Speaker) *recalled {
 }
 
 func (r *recalled) admit() RecallAdmission {
-	r.RecallSnapshot.Lines = r.LinesOf(epicID)
+	r.Lines = r.LinesOf(epicID)
 	return AdmitRecall(r.RecallSnapshot, r.pass.Policy, r.now)
 }
 

@@ -59,7 +59,7 @@ func (b *Branches) Pass(ctx context.Context) (time.Duration, error) {
 	}
 	done, err := b.try(ctx, next)
 	if limited, ok := errors.AsType[*forge.RateLimitError](err); ok {
-		return max(time.Until(limited.Until), time.Second), nil
+		return max(limited.Until.Sub(b.Now()), time.Second), nil
 	}
 	if err != nil {
 		err = fmt.Errorf("branch %s: %w", next.Name, err)

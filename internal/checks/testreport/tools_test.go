@@ -152,7 +152,7 @@ func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 func TestNoTruncatedFileIsReadAsWhole(t *testing.T) {
 	for _, name := range []string{"go-bench.json", "gotestsum-rerun.xml"} {
 		whole := bytes.TrimSpace(written(t, name))
-		for size := range len(whole) {
+		for size := range whole {
 			if report, err := readAll(whole[:size]); err == nil {
 				t.Fatalf("%d bytes of %s were read as %v", size, name, report)
 			}
