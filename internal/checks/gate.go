@@ -1,6 +1,9 @@
 package checks
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // GateRun is what a failed or undecided run of the gate left behind.
 type GateRun struct {
@@ -18,6 +21,29 @@ func GateFailed(base string, run GateRun) Finding {
 		Message: fmt.Sprintf("%s on the merge with %s, which passes without this epic.", run.What, base),
 		Fix:     fmt.Sprintf("Run `git fetch origin && git merge origin/%s` and fix the failure. %s", base, recordAnew),
 	}
+}
+
+// GateClashed is GateFailed with the landings that the epic may clash with. If landbot had settled
+// conflicts in the merge, the worker gets those instead, and the failure with the first.
+func GateClashed(f Facts, run GateRun, lacked Lacked) []Finding {
+	failed, nearest := GateFailed(f.Base, run), lacked.nearest(sceneOf(f, run.Output))
+	var (
+		conflicts []Finding
+		named     []Landing
+	)
+	for _, path := range f.Merge.Resolved {
+		conflicts, named = append(conflicts, conflict(f.Base, path, f.Merge.Clashes[path])), append(named, f.Merge.Clashes[path].With...)
+	}
+	if slices.ContainsFunc(nearest, func(landing Landing) bool { return !slices.Contains(named, landing) }) {
+		failed.Message += mayClash(f, nearest, lacked.Count)
+	}
+	if len(conflicts) == 0 {
+		return []Finding{failed}
+	}
+	first := &conflicts[0]
+	first.Message += " landbot kept the lines of both sides, but that was not enough. " + failed.Message
+	first.URL, first.Output = failed.URL, failed.Output
+	return conflicts
 }
 
 // GateUndecided holds an epic on which the gate keeps giving no verdict.

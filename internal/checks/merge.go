@@ -13,7 +13,8 @@ import (
 type MergeFacts struct {
 	Unrelated bool
 	Conflicts []string
-	Resolved  []string // the paths whose conflicts auto_resolve settled
+	Resolved  []string         // the paths whose conflicts auto_resolve settled
+	Clashes   map[string]Clash // by path
 	Changes   []object.Change
 	Lost      []LostWork
 }
@@ -36,8 +37,7 @@ func merge(f Facts) []Finding {
 		findings = append(findings, Finding{Check: Merge, Path: path, Message: message, Fix: fix})
 	}
 	for _, path := range f.Merge.Conflicts {
-		refuse(path, fmt.Sprintf("%s conflicts with %s.", shown(path), f.Base),
-			fmt.Sprintf("Run `git fetch origin && git merge origin/%s` and resolve it. %s", f.Base, recordAnew))
+		findings = append(findings, conflict(f.Base, path, f.Merge.Clashes[path]))
 	}
 	for _, lost := range f.Merge.Lost {
 		refuse("", fmt.Sprintf("This work builds on %s (%s), which %s reverted; it would land without that work.",

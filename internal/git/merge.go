@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"landbot/internal/git/object"
@@ -18,7 +19,15 @@ var ErrUnrelated = errors.New("the histories are unrelated")
 type Merged struct {
 	Tree      object.ID
 	Conflicts []string
-	Resolved  bool // it was given resolutions
+	Blended   []string         // the files that both sides changed, so that git merged their lines
+	Sides     map[string]Sides // of the paths that conflict
+}
+
+// Sides is the versions of a path that conflicts. One that is absent has no ID.
+type Sides struct {
+	Base, Ours, Theirs Entry
+	// OnlyLines is set if nothing conflicts but a regular file's lines.
+	OnlyLines bool
 }
 
 // Resolution settles conflicting lines in one file.
@@ -30,30 +39,39 @@ const (
 	KeepOurs Resolution = "landbot-ours"
 )
 
-// Merge merges theirs into ours without a checkout. resolve may be nil.
+// Merge merges theirs into ours without a checkout. No attributes file has a say in it, and so no
+// merge driver runs; see MergeDrivers. resolve may be nil.
 func (r *Repo) Merge(ctx context.Context, ours, theirs object.ID, resolve map[string]Resolution) (Merged, error) {
-	attributes := os.DevNull
+	repo, err := r.withoutFiles(ctx)
+	if err != nil {
+		return Merged{}, err
+	}
+	// Git 2.43 to 2.45 would read the attributes of a bare repository's HEAD.
+	attributes, env := os.DevNull, []string{"GIT_ATTR_NOSYSTEM=1", "GIT_ATTR_SOURCE=" + string(emptyTree(ours))}
 	if len(resolve) > 0 {
-		file, err := writeAttributes(resolve)
+		dir, err := os.MkdirTemp("", "landbot-merge-")
 		if err != nil {
 			return Merged{}, err
 		}
-		defer func() { _ = os.Remove(file) }()
-		attributes = file
+		defer func() { _ = os.RemoveAll(dir) }()
+		attributes, env = filepath.Join(dir, "attributes"), append(env, withoutMachineConfig(dir)...)
+		if err := os.WriteFile(attributes, attributeLines(resolve), 0o600); err != nil {
+			return Merged{}, err
+		}
 	}
-	out, err := r.run(ctx, call{
-		args: []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", string(ours), string(theirs)},
-		// Pinned, so that no machine's own config changes what lands.
+	out, err := repo.run(ctx, call{
+		args: []string{"merge-tree", "--write-tree", "-z", "--messages", string(ours), string(theirs)},
+		// Pinned, so that no machine's own config changes what lands. A driver that nobody defines is git's own.
 		config: []string{
-			"merge.renames=true", "merge.directoryRenames=conflict", "merge.renormalize=false",
+			"merge.renames=true", "merge.directoryRenames=conflict", "merge.renormalize=false", "merge.conflictStyle=merge",
+			"merge.verbosity=2", "merge.default=landbot-none",
 			"core.attributesFile=" + attributes, "merge." + string(KeepOurs) + ".driver=true",
 		},
-		env: []string{"GIT_ATTR_NOSYSTEM=1"},
+		env: env,
 	})
-	fields := nulFields(out)
 	// Exit 1 also stands for an unknown object; only a conflict prints a tree.
-	if len(fields) > 0 && (err == nil || exitCode(err) == 1) {
-		merged := Merged{Tree: object.ID(fields[0]), Conflicts: fields[1:], Resolved: len(resolve) > 0}
+	if len(out) > 0 && (err == nil || exitCode(err) == 1) {
+		merged := parseMerge(string(out))
 		if err != nil && len(merged.Conflicts) == 0 {
 			merged.Conflicts = []string{"."} // some directory renames conflict without naming a file
 		}
@@ -98,22 +116,6 @@ func (r *Repo) replay(ctx context.Context, tree, from, to object.ID) (Merged, er
 		}
 	}
 	return r.Merge(ctx, sides[0], sides[1], nil)
-}
-
-// writeAttributes names each path literally. A bare repository ignores .gitattributes.
-func writeAttributes(resolve map[string]Resolution) (string, error) {
-	glob := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	file, err := os.CreateTemp("", "landbot-attributes-")
-	if err != nil {
-		return "", err
-	}
-	var lines strings.Builder
-	for path, resolution := range resolve {
-		fmt.Fprintf(&lines, "\"/%s\" merge=%s\n", quote.Replace(glob.Replace(path)), resolution)
-	}
-	_, err = file.WriteString(lines.String())
-	return file.Name(), errors.Join(err, file.Close())
 }
 
 func nulFields(out []byte) []string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"landbot/internal/checks"
+	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 )
 
@@ -27,7 +28,7 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		l.chained = slices.Clone(result.Chain)
 	}
 	for _, culprit := range progress.Culprits {
-		findings, unread := l.refusal(ctx, chain, culprit.Key, culprit.Run.Explained())
+		findings, unread := l.refusal(ctx, chain, culprit.Key, culprit.Base, culprit.Run.Explained())
 		err = cmp.Or(err, unread)
 		result.rule(culprit.Key, findings...)
 		result.Suspects = slices.DeleteFunc(result.Suspects, func(key string) bool { return key == culprit.Key })
@@ -68,12 +69,12 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 }
 
 // refusal words the findings of a merge or a revert that failed the gate.
-func (l *Lander) refusal(ctx context.Context, chain *chain, key string, run checks.GateRun) ([]checks.Finding, error) {
+func (l *Lander) refusal(ctx context.Context, chain *chain, key string, base object.ID, run checks.GateRun) ([]checks.Finding, error) {
 	isRecall := func(m merge) bool { return m.request.Key == key && m.request.Recall != nil }
 	if slices.ContainsFunc(slices.Concat(chain.merges, chain.suspects), isRecall) {
 		return []checks.Finding{checks.RecallFailed(l.Branch, run)}, nil
 	}
-	return l.blame(ctx, chain, key, run)
+	return l.blame(ctx, chain, key, base, run)
 }
 
 // landUntested lands the whole chain: there is no gate, or it is a revert on a red branch.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/semaphore"
 
@@ -46,25 +47,42 @@ type handmadeKey struct {
 // runs a command on the worker's code, so it comes only after every check has passed.
 func (l *Lander) judgeWhole(ctx context.Context, onto *chain, request Request, known bool, heads map[object.ID]int) (judgement, error) {
 	judged, err := l.judge(ctx, onto, request, known, heads)
-	if err != nil || len(judged.findings) > 0 || len(judged.merged.replaced) == 0 {
+	if err != nil || len(judged.findings) > 0 {
 		return judged, err
 	}
-	conflicts, err := l.unreproduced(ctx, onto.end().Commit, request.SHA, judged.merged.replaced)
-	if len(conflicts) > 0 {
-		judged.facts.Merge.Conflicts = conflicts
-		judged.findings = checks.Judge(judged.facts)
+	result, merge := judged.merged.result, &judged.facts.Merge
+	merge.Conflicts, err = l.lostInRebuild(ctx, onto.end().Commit, request.SHA, result)
+	if err != nil || len(merge.Conflicts) == 0 {
+		return judged, err
 	}
+	merge.Clashes, err = l.clashesOf(ctx, onto, request.SHA, result, merge.Conflicts)
+	judged.findings = checks.Judge(judged.facts)
 	return judged, err
 }
 
 func (l *Lander) generated(path string) bool { return merging.Generated(l.Policy, path) }
 
-// unreproduced lists those of the paths whose side in the sha holds more than the regenerate
-// commands put there, such as a version that was raised by hand.
-func (l *Lander) unreproduced(ctx context.Context, onto, sha object.ID, paths []string) ([]string, error) {
+// lostInRebuild lists the generated files that conflict, and whose side in the sha holds work that
+// would not land, such as a version that was raised by hand.
+func (l *Lander) lostInRebuild(ctx context.Context, onto, sha object.ID, result merging.Result) ([]string, error) {
+	// A file that has the lines of both sides needs only a command that leaves the sha's own copy alone.
+	resolved := slices.DeleteFunc(slices.Clone(result.Resolved), func(path string) bool { return !l.generated(path) })
+	lost, err := l.unreproduced(ctx, sha, []object.ID{sha}, resolved)
+	if err != nil || len(lost) > 0 || len(result.Replaced) == 0 {
+		return lost, err
+	}
 	bases, err := l.Mirror.Git().MergeBases(ctx, sha, onto)
 	if err != nil {
 		return nil, err
+	}
+	return l.unreproduced(ctx, sha, bases, result.Replaced)
+}
+
+// unreproduced lists those of the paths whose side in the sha is not what the regenerate commands
+// make of each base's copy.
+func (l *Lander) unreproduced(ctx context.Context, sha object.ID, bases []object.ID, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
 	}
 	for _, base := range bases {
 		key := handmadeKey{sha, base, fmt.Sprintf("%q", paths)}

@@ -15,6 +15,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 	"landbot/internal/land/ledger"
+	"landbot/internal/land/merging"
 	"landbot/internal/life"
 )
 
@@ -36,6 +37,8 @@ type Lander struct {
 	ledger     ledger.Ledger
 	works      memo[workKey, checks.Work]
 	merges     memo[mergeKey, merged]
+	clashes    memo[clashesKey, map[string]checks.Clash]
+	merger     merging.Merger
 	tests      memo[testsKey, testFacts]
 	handmade   handmade
 	guards     guardMemos
@@ -89,6 +92,7 @@ func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 func (l *Lander) sweepMemos() {
 	l.works.sweep()
 	l.merges.sweep()
+	l.clashes.sweep()
 	l.tests.sweep()
 	l.handmade.sweep()
 	l.guards.sweep()

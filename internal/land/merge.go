@@ -24,8 +24,8 @@ type merged struct {
 	tree     object.ID
 	commit   object.ID // unsigned; empty if the merge is not clean
 	restores object.ID // the revert that it undoes
-	resolved bool      // union_merge or regenerate settled a conflict
-	replaced []string  // the generated files that conflict, whose side in the sha the tree lacks
+	resolved bool      // it is clean only because a conflict was settled
+	result   merging.Result
 }
 
 // mergeOnto is git's own merge of a request onto the end of a chain, after bringing back the epic's
@@ -48,19 +48,28 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 			m.facts.Conflicts = conflicts
 			return m, err
 		}
-		result, err := l.mergeTrees(ctx, ours, request.SHA)
+		target := merging.Onto{Commit: ours}
+		if ours == base.Commit {
+			target.Tree = base.Tree
+		}
+		m.result, err = l.merger.Merge(ctx, repo, l.Policy, target, request.SHA)
 		m.facts.Unrelated = errors.Is(err, git.ErrUnrelated)
 		if m.facts.Unrelated {
 			return m, nil
 		}
-		m.facts.Conflicts = result.Conflicts
-		if err != nil || len(result.Conflicts) > 0 {
+		if err != nil {
 			return m, err
 		}
-		m.tree, m.resolved, m.replaced = result.Tree, result.Aided(), result.Replaced
+		m.facts.Conflicts = m.result.Conflicts
+		if len(m.facts.Conflicts) > 0 {
+			m.facts.Clashes, err = l.clashesOf(ctx, onto, request.SHA, m.result, m.facts.Conflicts)
+			return m, err
+		}
+		m.tree, m.resolved, m.facts.Resolved = m.result.Tree, m.result.Aided(), m.result.Resolved
 		if m.edits, err = repo.Edits(ctx, base.Tree, m.tree); err != nil {
 			return m, err
 		}
+		l.merger.Follow(base.Tree, m.tree, m.edits)
 		m.facts.Changes = object.ChangesOf(m.edits)
 		m.commit, err = l.scratch(ctx, m.tree, fmt.Sprintf("Trial merge of %s", request.Epic), base.Commit, request.SHA)
 		return m, err
@@ -69,7 +78,7 @@ func (l *Lander) mergeOnto(ctx context.Context, onto *chain, request Request) (m
 
 // mergeTrees merges two commits under the branch's policy.
 func (l *Lander) mergeTrees(ctx context.Context, ours, theirs object.ID) (merging.Result, error) {
-	return merging.Merge(ctx, l.Mirror.Git(), l.Policy, ours, theirs)
+	return l.merger.Merge(ctx, l.Mirror.Git(), l.Policy, merging.Onto{Commit: ours}, theirs)
 }
 
 // scratch writes an unsigned commit without a record, which no hook will take. It is no older than

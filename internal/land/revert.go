@@ -8,6 +8,7 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
+	"landbot/internal/land/merging"
 	"landbot/internal/life"
 	"landbot/internal/record"
 )
@@ -21,7 +22,7 @@ func (l *Lander) Revert(ctx context.Context, merge object.ID, landed record.Reco
 	if err != nil {
 		return err
 	}
-	undone, err := l.Mirror.Git().Undo(ctx, main.Tree, merge)
+	undone, err := merging.Undo(ctx, l.Mirror.Git(), main.Tree, merge)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (l *Lander) considerRecall(ctx context.Context, onto *chain, request Reques
 // undo is a trial commit that takes a landing back out of a tip.
 func (l *Lander) undo(ctx context.Context, tip gate.Tip, landing object.ID) (merged, error) {
 	return l.merges.get(mergeKey{onto: tip.Commit, sha: landing}, func() (m merged, err error) {
-		undone, err := l.Mirror.Git().Undo(ctx, tip.Tree, landing)
+		undone, err := merging.Undo(ctx, l.Mirror.Git(), tip.Tree, landing)
 		m.facts.Conflicts, m.tree = undone.Conflicts, undone.Tree
 		if err != nil || len(undone.Conflicts) > 0 {
 			return m, err

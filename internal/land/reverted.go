@@ -9,6 +9,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 	"landbot/internal/land/ledger"
+	"landbot/internal/land/merging"
 	"landbot/internal/land/terms"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
@@ -127,7 +128,7 @@ func (l *Lander) restoring(ctx context.Context, end gate.Tip, revert object.ID, 
 		return end.Commit, nil, nil
 	}
 	landings := l.ledger.Of(epic)
-	restored, err := l.Mirror.Git().Redo(ctx, end.Tree, landings[len(landings)-1].Merge)
+	restored, err := merging.Redo(ctx, l.Mirror.Git(), end.Tree, landings[len(landings)-1].Merge)
 	if err != nil || len(restored.Conflicts) > 0 {
 		return "", restored.Conflicts, err
 	}

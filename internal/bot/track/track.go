@@ -17,6 +17,7 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/land"
 	"landbot/internal/land/hosted"
+	"landbot/internal/land/merging"
 	"landbot/internal/land/terms"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
@@ -148,8 +149,8 @@ func (t *Tracker) implyIfQuiet(ctx context.Context, policy *config.Repo, pull fo
 	if spoken, err := t.Intake.SpokenFor(ctx, pull, id, time.Time{}); err != nil || spoken {
 		return false, err
 	}
-	merged, err := t.Hosted.Mirror.Git().Merge(ctx, t.Hosted.Mirror.Tip(pull.Base), work.Head, nil)
-	if errors.Is(err, git.ErrUnrelated) || len(merged.Conflicts) > 0 {
+	merged, err := merging.Merge(ctx, t.Hosted.Mirror.Git(), policy, t.Hosted.Mirror.Tip(pull.Base), work.Head)
+	if errors.Is(err, git.ErrUnrelated) || len(merged.Conflicts) > 0 || merged.Aided() {
 		return false, nil
 	}
 	if err != nil {
