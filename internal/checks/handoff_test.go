@@ -11,7 +11,13 @@ func TestHandoffMustSayThatThisEpicIsReady(t *testing.T) {
 		"a good one passes": {func(*Facts) {}, nil},
 		"a missing one is refused": {
 			func(f *Facts) { f.Work.Handoff = HandoffFile{Path: handoffFile, Missing: true} },
-			findings{refuses(Handoff, handoffFile, "handoff/wc-3.json is missing at aaaaaaa", "Commit the handoff")},
+			findings{refuses(Handoff, handoffFile, "handoff/wc-3.json is missing at aaaaaaa", "Commit the handoff", "landbot submit wc-3 --")},
+		},
+		"a missing one does not hide a branch outside branch_prefix": {
+			func(f *Facts) {
+				f.Work.Handoff, f.Policy.BranchPrefix = HandoffFile{Path: handoffFile, Missing: true}, "agent/"
+			},
+			findings{refuses(Handoff, handoffFile), refuses(Handoff, handoffFile, "does not start with agent/")},
 		},
 		"an unreadable one is refused with each problem": {
 			func(f *Facts) {
@@ -43,7 +49,7 @@ func TestHandoffMustSayThatThisEpicIsReady(t *testing.T) {
 				f.Policy.BranchPrefix = "claude/"
 				f.Work.Handoff.Content, f.Work.Handoff.Problems = &protocol.Handoff{}, []string{"epic is missing"}
 			},
-			findings{refuses(Handoff, handoffFile, "epic is missing")},
+			findings{refuses(Handoff, handoffFile, "epic is missing"), refuses(Handoff, handoffFile, "no lane"), refuses(Handoff, handoffFile, "no run")},
 		},
 	}.judge(t, passingWithEvidence)
 }

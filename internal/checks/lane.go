@@ -4,18 +4,20 @@ import "fmt"
 
 // lane: the recorded check must have run on the code that lands.
 func lane(f Facts) []Finding {
-	recorded := f.recordedLane()
-	if recorded == nil {
+	content := f.Work.Handoff.Content
+	if !f.needsEvidence() || content == nil || content.Lane == nil {
 		return nil
 	}
+	recorded := content.Lane
 	var findings []Finding
 	refuse := func(path, message string) {
 		findings = append(findings, Finding{Check: Lane, Path: path, Message: message, Fix: recordAnew})
 	}
-	if recorded.Verdict != passed {
+	// A field that could not be read is empty, and is the handoff's fault.
+	if recorded.Verdict != "" && recorded.Verdict != passed {
 		refuse(f.Work.Handoff.Path, fmt.Sprintf("lane.verdict is %s, not passed.", shown(recorded.Verdict)))
 	}
-	if !f.Work.LaneReached {
+	if recorded.Head != "" && !f.Work.LaneReached {
 		refuse(f.Work.Handoff.Path, fmt.Sprintf("The recorded check ran at %s, which is not in the history of %s.",
 			recorded.Head.Short(), f.SHA.Short()))
 	}
@@ -24,5 +26,5 @@ func lane(f Facts) []Finding {
 			refuse(change.Path, fmt.Sprintf("%s changed after the recorded check ran at %s.", shown(change.Path), recorded.Head.Short()))
 		}
 	}
-	return findings
+	return advised(f, findings, handoff, run)
 }

@@ -36,6 +36,7 @@ func TestRecordedCheckMustHaveRunOnTheCodeThatLands(t *testing.T) {
 		"a lane without a head is the handoff's fault alone": {
 			func(f *Facts) {
 				f.Work.Handoff.Content.Lane.Head, f.Work.LaneReached = "", false
+				f.Work.Handoff.Content.Runs = []string{"run-1"}
 				f.Work.Handoff.Problems = []string{"lane.head is missing"}
 			},
 			findings{refuses(Handoff, handoffFile, "lane.head is missing")},

@@ -36,6 +36,29 @@ func TestARunAtTheLanesHeadMustHavePassed(t *testing.T) {
 			func(f *Facts) { f.Work.Runs = []RunFile{{Path: runFile, Problem: "it is not JSON."}} },
 			findings{refuses(Run, runFile, "runs/run-1.json: it is not JSON. Run")},
 		},
+		"the newest run is judged even when its head is wrong": {
+			func(f *Facts) {
+				f.Work.Runs = []RunFile{recordedRun("run-0", otherSHA, "failed"), recordedRun("run-1", otherSHA, "ok")}
+			},
+			findings{refuses(Run, handoffFile, "lists no run"), refuses(Run, runFile, "gates.status is ok")},
+		},
+		"and when the handoff has no lane": {
+			func(f *Facts) {
+				f.Work.Handoff.Content.Lane, f.Work.Handoff.Content.Runs, f.Work.Runs[0].Content.Status = nil, []string{"run-1"}, "ok"
+				f.Work.Handoff.Problems = []string{"lane is missing"}
+			},
+			findings{refuses(Handoff, handoffFile), refuses(Run, runFile, "gates.status is ok")},
+		},
+		"a field that cannot be read hides no other, and is named once": {
+			func(f *Facts) {
+				f.Work.Runs[0].Problem, f.Work.Runs[0].Content, f.Policy.Results = "gates.status is missing", &protocol.Run{}, []string{"lint"}
+			},
+			findings{refuses(Run, runFile, "gates.status is missing"), refuses(Run, runFile, "required result lint")},
+		},
+		"a run with any such field is not believed": {
+			func(f *Facts) { f.Work.Runs[0].Problem = "gates.status is given more than once" },
+			findings{refuses(Run, runFile, "more than once")},
+		},
 		"another epic's run is refused": {
 			func(f *Facts) { f.Work.Runs[0].Content.Epic = "wc-4" },
 			findings{refuses(Run, runFile, "a run of epic wc-4")},

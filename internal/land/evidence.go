@@ -12,10 +12,15 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land/terms"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
 )
 
-// maxRuns is how many of a handoff's runs are read, from the end of its list.
-const maxRuns = 100
+const (
+	// maxRuns is how many of a handoff's runs are read, from the end of its list.
+	maxRuns = 100
+	// maxRunProblems is how many characters one finding may spend on the form of a run file.
+	maxRunProblems = 2000
+)
 
 // evidence reads the handoff and its runs at the request's sha, and what changed after the lane.
 func (l *Lander) evidence(ctx context.Context, request Request, brought git.Graph, work *checks.Work) (err error) {
@@ -24,11 +29,14 @@ func (l *Lander) evidence(ctx context.Context, request Request, brought git.Grap
 		return err
 	}
 	handoff := work.Handoff.Content
-	if handoff == nil || handoff.Lane == nil || len(handoff.Lane.Head) != len(request.SHA) {
+	if handoff == nil {
 		return nil
 	}
 	if work.Runs, err = l.runs(ctx, request.SHA, handoff.Runs); err != nil {
 		return err
+	}
+	if handoff.Lane == nil || len(handoff.Lane.Head) != len(request.SHA) {
+		return nil
 	}
 	if work.LaneReached, err = l.reaches(ctx, request.SHA, handoff.Lane.Head, brought); err != nil || !work.LaneReached {
 		return err
@@ -103,11 +111,9 @@ func (l *Lander) runs(ctx context.Context, sha object.ID, ids []string) ([]check
 	err = l.Mirror.Git().ReadObjects(ctx, blobs, func(_ object.ID, content []byte) error {
 		file := readable[0]
 		readable = readable[1:]
-		if run, problem := protocol.ParseRun(content); problem != nil {
-			file.Problem = problem.Error()
-		} else {
-			file.Content = run
-		}
+		var problems []string
+		file.Content, problems = protocol.ParseFinishedRun(content)
+		file.Problem = quote.Clip(strings.Join(problems, "; "), maxRunProblems)
 		return nil
 	})
 	return files, err

@@ -84,3 +84,12 @@ func TestRun(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAFinishedRunNeedsItsGates(t *testing.T) {
+	for _, data := range []string{`{}`, `{"gates": null}`, `{"gates": {"head": null}}`} {
+		_, problems := ParseFinishedRun([]byte(data))
+		if _, err := ParseRun([]byte(data)); err != nil || !slices.Equal(problems, []string{"gates.status is missing", "gates.head is missing", "gates.results is missing"}) {
+			t.Errorf("%s gave %v, and as a finished run %q", data, err, problems)
+		}
+	}
+}

@@ -47,6 +47,9 @@ func readDocument(data []byte, limit int) (record, error) {
 	if err != nil {
 		return record{}, err
 	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return record{}, errors.New("the file is empty; a JSON object must begin at line 1")
+	}
 	var raw json.RawMessage
 	err = json.Unmarshal(data, &raw)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

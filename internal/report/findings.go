@@ -13,13 +13,14 @@ import (
 // findingBytes keeps a reply, which holds its findings twice, within GitHub's 65,536 characters.
 const findingBytes = 16 << 10
 
-// Findings lays findings out as plain text, refusals first.
+// Findings lays findings out as plain text, refusals first, and advice on evidence last.
 func Findings(findings []checks.Finding) string {
 	width := 0
 	for _, finding := range findings {
 		width = max(width, len(finding.Check))
 	}
 	var out strings.Builder
+	var advice []string
 	ordered := refusalsFirst(findings)
 	for i, finding := range ordered {
 		lines := []string{finding.Message}
@@ -29,15 +30,24 @@ func Findings(findings []checks.Finding) string {
 		for _, line := range outputTail(finding.Output) {
 			lines = append(lines, "| "+line) // so that none can pass for one of landbot's own
 		}
+		fix, more := finding.SplitFix()
+		advice = append(advice, more...)
 		// A run of findings with one fix states it once, at its end.
-		if i+1 == len(ordered) || ordered[i+1].Check != finding.Check || ordered[i+1].Fix != finding.Fix {
-			lines = append(lines, finding.Fix)
+		if i+1 == len(ordered) || ordered[i+1].Check != finding.Check || ordered[i+1].Fix != fix {
+			lines = append(lines, fix)
 		}
 		label := string(finding.Check)
 		for _, line := range lines {
 			fmt.Fprintf(&out, "%-*s  %s\n", width, label, quote.OneLine(line))
 			label = ""
 		}
+	}
+	if len(advice) > 0 {
+		out.WriteString("\n")
+	}
+	for _, line := range advice {
+		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
+		fmt.Fprintln(&out, indent+quote.OneLine(line))
 	}
 	return out.String()
 }
