@@ -58,7 +58,7 @@ func printSubmission(cmd *cobra.Command, result submit.Result, asJSON bool) erro
 	if err := result.Print(cmd.OutOrStdout(), cmd.ErrOrStderr(), asJSON); err != nil {
 		return err
 	}
-	code := verdictCodes[result.Summary().Verdict.Verdict]
+	code := verdictCodes[result.Summary().Verdict]
 	if code == exitOK || result.Stage == submit.Pushed || result.Stage == submit.Said {
 		return nil
 	}

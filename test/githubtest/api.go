@@ -38,6 +38,8 @@ func refuse(status int, message string) reply {
 
 func notFound() reply { return refuse(http.StatusNotFound, "Not Found") }
 
+func getMeta(*call) reply { return ok(fields{"verifiable_password_authentication": false}) }
+
 // route is an operation and what it needs: the App's JWT, nothing, or "permission:level".
 type route struct {
 	pattern, needs string
@@ -55,6 +57,7 @@ func (s *Server) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for _, route := range []route{
 		{"POST /app-manifests/{code}/conversions", needsNothing, convertManifest},
+		{"GET /meta", needsNothing, getMeta},
 		{"GET /app", needsJWT, getApp},
 		{"GET /app/hook/config", needsJWT, getHookConfig},
 		{"PATCH /app/hook/config", needsJWT, getHookConfig}, // the secret stays as it is

@@ -22,7 +22,7 @@ import (
 type contract struct{ spec *openapi3.T }
 
 // GitHub documents these operations, but the part of its description at hand lacks them.
-var beyondContract = []string{"GET /user", "GET /apps/{app_slug}", "GET /repos/{owner}/{repo}/issues/{issue_number}/events"}
+var beyondContract = []string{"GET /meta", "GET /user", "GET /apps/{app_slug}", "GET /repos/{owner}/{repo}/issues/{issue_number}/events"}
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 

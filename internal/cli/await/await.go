@@ -76,7 +76,7 @@ func (w Waiter) Wait(ctx context.Context) (life.Answer, error) {
 			if closed {
 				closedFor++
 			}
-			say(Standing(answer))
+			say(Standing(answer) + cause(answer))
 		case ctx.Err() != nil:
 		case limited:
 			failure, pause = err, max(pause, min(time.Until(limit.Until), time.Hour))
@@ -127,6 +127,16 @@ func Standing(answer life.Answer) string {
 		return quote.OneLine(fmt.Sprintf("landbot has not answered the READY of %s yet.", answer.Epic))
 	}
 	return quote.OneLine(report.Headline(answer))
+}
+
+// cause is the start of the first finding. A wait can be endless, as after a slip in an AFTER line,
+// and the ids of its checks do not show that.
+func cause(answer life.Answer) string {
+	if len(answer.Findings) == 0 {
+		return ""
+	}
+	first, _, _ := strings.Cut(answer.Findings[0].Message, "\n")
+	return " " + first
 }
 
 func (w Waiter) look(ctx context.Context, r *reader) (_ life.Answer, closed bool, err error) {

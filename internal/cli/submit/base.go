@@ -18,7 +18,7 @@ import (
 const recordDepth = 200
 
 // usualBranches are taken for integration branches wherever they are met.
-var usualBranches = []string{"main", "master"}
+var usualBranches = []string{"main", "master", "trunk", "develop"}
 
 // target is the repository that the work is to land in.
 type target struct {

@@ -78,7 +78,7 @@ func (c *checkout) findBranch(ctx context.Context, epic string) error {
 	c.branch = strings.TrimPrefix(ref, refname.Heads)
 	switch {
 	case ref == "":
-		return stop{"HEAD is detached, so there is no branch to push.", newBranchFix(c.settingsPrefix(), epic)}
+		return stop{"HEAD is detached, so there is no branch to push.", newBranchFix(readControlRoom(c.git.Dir()).prefix, epic)}
 	case c.head == "":
 		return stop{fmt.Sprintf("The branch %s has no commit yet, so there is nothing to land.", c.branch), "Commit your work with `git add -A && git commit -m MESSAGE`."}
 	}
@@ -88,9 +88,6 @@ func (c *checkout) findBranch(ctx context.Context, epic string) error {
 func newBranchFix(prefix, epic string) string {
 	return fmt.Sprintf("Put the work on a branch of its own with `git switch -c %s`, and run submit again.", shellWord(prefix+strings.ToLower(epic)))
 }
-
-// settingsPrefix is the start of a worker's branch, as far as the checkout alone tells.
-func (c *checkout) settingsPrefix() string { return readControlRoom(c.git.Dir()).prefix }
 
 // commit commits files on the branch, as they are in the checkout.
 func (c *checkout) commit(ctx context.Context, message string, add, remove []string) error {

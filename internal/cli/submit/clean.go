@@ -63,8 +63,7 @@ func (s *submission) requireClean(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	output := setOf(s.notes.Output)
-	dirt.Untracked = slices.DeleteFunc(dirt.Untracked, func(file string) bool { return output[file] || s.isOwnFile(file) })
+	dirt.Untracked = slices.DeleteFunc(dirt.Untracked, func(file string) bool { return s.isOutput(file) || s.isOwnFile(file) })
 	dirty := slices.Concat(dirt.Changed, dirt.Untracked)
 	var problems []string
 	if len(dirt.Changed) > 0 {
@@ -86,6 +85,22 @@ func (s *submission) requireClean(ctx context.Context) error {
 			fmt.Sprintf("Run `%s && %s`, and commit or stash them.", s.gitOn("update-index --no-assume-unchanged", dirt.Hidden), s.gitOn("update-index --no-skip-worktree", dirt.Hidden))}
 	}
 	return nil
+}
+
+// isOutput reports whether an untracked file is as the command last left it. One that the worker
+// has edited since is work, which the tests must not see uncommitted.
+func (s *submission) isOutput(file string) bool {
+	written, noted := s.notes.Output[file]
+	return noted && written == s.modified(file)
+}
+
+// modified is when a file last changed, or zero if it is gone.
+func (c *checkout) modified(file string) int64 {
+	info, err := c.files.Lstat(file)
+	if err != nil {
+		return 0
+	}
+	return info.ModTime().UnixNano()
 }
 
 // isOwnFile reports whether an untracked file is there for submit's sake: its token, its config,
@@ -118,7 +133,10 @@ func (s *submission) afterCommand(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.notes.Output = dirt.Untracked
+	s.notes.Output = map[string]int64{}
+	for _, file := range dirt.Untracked {
+		s.notes.Output[file] = s.modified(file)
+	}
 	if err := s.notes.save(); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"landbot/internal/forge"
 	"landbot/internal/life"
+	"landbot/internal/protocol"
 )
 
 // mostCorrections is how often a refusal may move the evidence: once for each of its two folders.
@@ -149,20 +150,25 @@ func (h *hosted) sayAfter(ctx context.Context, now standing) error {
 	if len(h.After) == 0 || !now.answer.State.Open() {
 		return nil
 	}
-	line := h.afterLine()[0]
 	comments, err := h.api.Comments(ctx, now.pull.Number)
-	if err != nil {
+	if err != nil || slices.Equal(lastNeeds(comments, now.pull.Author, h.epic), h.After) {
 		return h.explain(err, "read the pull request")
 	}
-	for _, comment := range slices.Backward(slices.DeleteFunc(comments, func(c forge.Text) bool { return c.Author != now.pull.Author })) {
-		first, _, _ := strings.Cut(comment.Body, "\n")
-		if strings.TrimSpace(first) == line {
-			return nil
-		}
-		if strings.Contains(comment.Body, " AFTER ") {
-			break
+	_, err = h.api.Comment(ctx, now.pull.Number, afterLine(h.epic, h.After))
+	return h.explain(err, "comment on the pull request")
+}
+
+// lastNeeds is what a worker's newest AFTER line for the epic names, or nil if there is none.
+func lastNeeds(comments []forge.Text, worker string, epic protocol.EpicID) (ids []string) {
+	for _, comment := range comments {
+		for _, line := range protocol.ParseText(comment.Body) {
+			if comment.Author == worker && line.Verb == protocol.After && line.Epic.Is(epic) {
+				ids = needsOf(line)
+				if line.Fault != nil {
+					ids = nil
+				}
+			}
 		}
 	}
-	_, err = h.api.Comment(ctx, now.pull.Number, line)
-	return h.explain(err, "comment on the pull request")
+	return ids
 }

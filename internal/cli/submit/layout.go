@@ -32,7 +32,7 @@ func (s *submission) findLayout(ctx context.Context) (checks.Layout, error) {
 		layout = filled(layout, checks.Layout{HandoffDir: entry.Evidence.HandoffDir, RunsDir: entry.Evidence.RunsDir})
 	}
 	layout = filled(layout, checks.Layout{HandoffDir: s.notes.HandoffDir, RunsDir: s.notes.RunsDir})
-	layout = filled(layout, s.target.settings.layout)
+	layout = filled(layout, s.target.layout)
 	for _, source := range []func(context.Context) (checks.Layout, error){s.layoutOfBase, s.layoutOfBranch} {
 		if layout.HandoffDir != "" && layout.RunsDir != "" {
 			break

@@ -12,9 +12,9 @@ import (
 // notes are what submit remembers of a checkout, in its git directory. Losing them loses no work.
 // Their file is also the lock that keeps two runs from committing at once.
 type notes struct {
-	Output     []string `json:"output,omitempty"`      // untracked files that the command wrote
-	HandoffDir string   `json:"handoff_dir,omitempty"` // as a refusal named it
-	RunsDir    string   `json:"runs_dir,omitempty"`
+	Output     map[string]int64 `json:"output,omitempty"`      // untracked files that the command wrote, and when
+	HandoffDir string           `json:"handoff_dir,omitempty"` // as a refusal named it
+	RunsDir    string           `json:"runs_dir,omitempty"`
 
 	path string
 	file *os.File // nil while the lock is not held

@@ -52,9 +52,6 @@ func (o Options) tidied() (_ Options, err error) {
 	if _, ok := protocol.ParseEpicID(o.Epic); !ok {
 		return o, fmt.Errorf("%q is not an epic's id, such as wc-3, wc-3.1 or CR-8", o.Epic)
 	}
-	if len(o.Command) == 0 || strings.TrimSpace(o.Command[0]) == "" {
-		return o, fmt.Errorf("name the command that tests the work, as in `landbot submit %s -- go test ./...`", o.Epic)
-	}
 	if o.After, err = afterList(protocol.EpicID(o.Epic), o.After); err != nil {
 		return o, err
 	}
@@ -84,24 +81,32 @@ func (o Options) tidied() (_ Options, err error) {
 	return o, o.Wait.Check()
 }
 
+// afterList reads the ids as landbot will read their line, so that a slip shows before the tests run.
 func afterList(epic protocol.EpicID, given []string) ([]string, error) {
-	ids := commaList(given)
-	if len(given) > 0 && len(ids) == 0 {
+	if len(given) == 0 {
+		return nil, nil
+	}
+	lines := protocol.ParseText(afterLine(epic, strings.Fields(strings.Join(given, " "))))
+	switch {
+	case len(lines) != 1 || lines[0].Verb != protocol.After:
 		return nil, errors.New("--after needs an epic's id, or none")
+	case lines[0].Fault != nil:
+		return nil, errors.New("--after: " + lines[0].Fault.Cause)
+	case slices.ContainsFunc(lines[0].After, epic.Is):
+		return nil, fmt.Errorf("--after: %s cannot land after itself", epic)
 	}
-	if len(ids) == 1 && strings.EqualFold(ids[0], afterNothing) {
-		return []string{afterNothing}, nil
+	return needsOf(lines[0]), nil
+}
+
+// needsOf lists what an AFTER line names, as Options.After has it.
+func needsOf(line protocol.Line) (ids []string) {
+	if len(line.After) == 0 {
+		return []string{afterNothing}
 	}
-	for _, text := range ids {
-		id, valid := protocol.ParseEpicID(text)
-		switch {
-		case !valid:
-			return nil, fmt.Errorf("--after: %q is not an epic's id, such as wc-3", text)
-		case id.Is(epic):
-			return nil, fmt.Errorf("--after: %s cannot land after itself", epic)
-		}
+	for _, id := range line.After {
+		ids = append(ids, string(id))
 	}
-	return ids, nil
+	return ids
 }
 
 // commaList splits at commas, and drops blanks and repeats.

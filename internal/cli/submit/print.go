@@ -10,9 +10,12 @@ import (
 	"landbot/internal/report"
 )
 
+// judged is embedded under this name, since its own would hide its field Verdict.
+type judged = report.Verdict
+
 // Summary is a result as --json prints it: what `landbot wait` prints, and where things are.
 type Summary struct {
-	report.Verdict
+	judged
 	Stage  Stage    `json:"stage"`
 	Branch string   `json:"branch"`
 	URL    string   `json:"url,omitempty"`
@@ -22,7 +25,7 @@ type Summary struct {
 
 // Summary puts the result in the command line's terms.
 func (r Result) Summary() Summary {
-	return Summary{Verdict: report.VerdictOf(r.Answer), Stage: r.Stage, Branch: r.Branch, URL: r.URL, Lines: r.Lines, Hints: r.Hints}
+	return Summary{judged: report.VerdictOf(r.Answer), Stage: r.Stage, Branch: r.Branch, URL: r.URL, Lines: r.Lines, Hints: r.Hints}
 }
 
 // Text is the result for a terminal, without the hints. Its last line is the one for machines, if there is one.

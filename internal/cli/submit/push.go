@@ -42,7 +42,7 @@ func (s *submission) push(ctx context.Context) error {
 			"Do what that says, and run submit again. If the branch's name is the trouble, rename it with `git branch -m NAME`."}
 	case err != nil:
 		return stop{fmt.Sprintf("The push of %s failed: %v", s.branch, err),
-			"Check that you may write to origin, and run submit again. If you may not, fork it, and run `git remote set-url origin URL-OF-YOUR-FORK`."}
+			"Check that git has credentials for origin that may write, and run submit again. If you may not write there, fork it, and run `git remote set-url origin URL-OF-YOUR-FORK`."}
 	}
 	s.pushed.Tips[s.branch] = s.head
 	s.tell("Pushed %s to %s.", s.head.Short(), s.branch)

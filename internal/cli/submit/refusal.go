@@ -11,7 +11,10 @@ import (
 	"landbot/internal/life"
 )
 
-var requiredResult = regexp.MustCompile(`the required result (.+) did not pass`)
+var (
+	requiredResult = regexp.MustCompile(`the required result (.+) did not pass`)
+	skeletonRun    = regexp.MustCompile(`(?m)^(.+)/run-[^/\n]+\.json:$`)
+)
 
 // namedLayout is where a refusal says that landbot looked for the evidence. A folder that it does
 // not name is empty.
@@ -25,6 +28,10 @@ func (s *submission) namedLayout(answer life.Answer) (named checks.Layout) {
 		switch {
 		case finding.Check == checks.Handoff && isHandoff:
 			named = filled(named, checks.Layout{HandoffDir: folder})
+			run := skeletonRun.FindStringSubmatch(finding.Fix)
+			if run != nil {
+				named = filled(named, checks.Layout{RunsDir: run[1]})
+			}
 		case finding.Check == checks.Run && !isHandoff && strings.HasPrefix(path.Base(finding.Path), "run-"):
 			named = filled(named, checks.Layout{RunsDir: folder})
 		}

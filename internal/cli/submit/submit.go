@@ -13,7 +13,6 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/cli/reponame"
 	"landbot/internal/git"
-	"landbot/internal/git/object"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/protocol/quote"
@@ -55,12 +54,11 @@ type submission struct {
 
 // Run submits the work. An error means that it could not: its text says why, and what to do.
 func Run(ctx context.Context, options Options) (Result, error) {
-	options, err := options.tidied()
-	if err != nil {
-		return Result{}, err
+	if len(options.Command) == 0 || strings.TrimSpace(options.Command[0]) == "" {
+		return Result{}, fmt.Errorf("name the command that tests the work, as in `landbot submit %s -- go test ./...`", shellWord(options.Epic))
 	}
-	s := &submission{Options: options, epic: protocol.EpicID(options.Epic)}
-	if s.checkout, err = openCheckout(ctx, options); err != nil {
+	s, err := begin(ctx, options)
+	if err != nil {
 		return Result{}, err
 	}
 	defer s.close()
@@ -72,6 +70,16 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		return result, errors.New("submit was interrupted. Run the same command again; it takes up where it stopped")
 	}
 	return result, err
+}
+
+func begin(ctx context.Context, options Options) (*submission, error) {
+	options, err := options.tidied()
+	if err != nil {
+		return nil, err
+	}
+	s := &submission{Options: options, epic: protocol.EpicID(options.Epic)}
+	s.checkout, err = openCheckout(ctx, options)
+	return s, err
 }
 
 func (s *submission) run(ctx context.Context) (Result, error) {
@@ -119,18 +127,15 @@ func (s *submission) unanswered() life.Answer {
 
 // lines are the protocol lines that ask for the head to land.
 func (s *submission) lines(url string) []string {
-	return append(s.afterLine(), readyLine(s.epic, s.head, url))
-}
-
-func (s *submission) afterLine() []string {
+	ready := fmt.Sprintf("EPIC %s READY %s %s", s.epic, s.head, url)
 	if len(s.After) == 0 {
-		return nil
+		return []string{ready}
 	}
-	return []string{fmt.Sprintf("EPIC %s AFTER %s", s.epic, strings.Join(s.After, ", "))}
+	return []string{afterLine(s.epic, s.After), ready}
 }
 
-func readyLine(epic protocol.EpicID, sha object.ID, url string) string {
-	return fmt.Sprintf("EPIC %s READY %s %s", epic, sha, url)
+func afterLine(epic protocol.EpicID, ids []string) string {
+	return fmt.Sprintf("EPIC %s AFTER %s", epic, strings.Join(ids, ", "))
 }
 
 func (s *submission) tell(format string, args ...any) {

@@ -33,7 +33,10 @@ func OfRemotes(addresses ...string) []Site {
 	for _, address := range addresses {
 		parts := sshRemote.FindStringSubmatch(address)
 		if parts != nil {
-			host := strings.TrimPrefix(cmp.Or(parts[1], parts[2]), "ssh.")
+			host := strings.ToLower(cmp.Or(parts[1], parts[2]))
+			if host == "ssh.github.com" { // GitHub's ssh on the port of HTTPS
+				host = "github.com"
+			}
 			ssh = append(ssh, inRepo(url.URL{Scheme: "https", Host: host, Path: "/" + parts[3]})...)
 		} else if location, ok := webURL(address); ok {
 			web = append(web, inRepo(location)...)
