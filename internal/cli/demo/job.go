@@ -31,7 +31,7 @@ func (j *job) stray(ctx context.Context) {
 	changes := j.feature(".sh")
 	changes["NOTES.md"] = "Remember to tell the others.\n"
 	j.start(ctx, changes)
-	j.record(ctx, j.epic)
+	j.submit(ctx, j.epic)
 	j.getRefused(ctx)
 	j.git(ctx, "rm", "NOTES.md")
 	j.commit(ctx, "Stay in scope", nil)
@@ -41,8 +41,9 @@ func (j *job) stray(ctx context.Context) {
 // editLate changes its code after the check has run.
 func (j *job) editLate(ctx context.Context) {
 	j.start(ctx, j.feature(".sh"))
-	j.record(ctx, j.epic)
+	j.submit(ctx, j.epic)
 	j.commit(ctx, "Tidy up", files{"src/" + j.function + ".sh": j.function + "() {\n\techo done\n}\n"})
+	j.push(ctx)
 	j.getRefused(ctx)
 	j.finish(ctx)
 }
@@ -50,7 +51,7 @@ func (j *job) editLate(ctx context.Context) {
 // forgetFile keeps its code in a file that git ignores, so its own check passes and the gate's fails.
 func (j *job) forgetFile(ctx context.Context) {
 	j.start(ctx, j.feature(".local.sh"))
-	j.record(ctx, j.epic)
+	j.submit(ctx, j.epic)
 	j.getRefused(ctx)
 	j.git(ctx, "clean", "--force", "-X")
 	j.commit(ctx, "Add the missing file", j.feature(".sh"))
@@ -61,7 +62,7 @@ func (j *job) forgetFile(ctx context.Context) {
 func (j *job) deleteTest(ctx context.Context) {
 	j.git(ctx, "rm", "tests/words.sh")
 	j.start(ctx, j.feature(".sh"))
-	j.record(ctx, j.epic)
+	j.submit(ctx, j.epic)
 	j.sayReady(ctx)
 	j.await(ctx, "WAITING")
 	j.pause(ctx, answering)
@@ -81,7 +82,7 @@ func (j *job) editTest(ctx context.Context) {
 func (j *job) touchFence(ctx context.Context) {
 	j.title = "Check the version before a release"
 	j.start(ctx, files{"ci/release.sh": "sh check.sh && echo released " + j.epic + "\n"})
-	j.record(ctx, j.epic)
+	j.submit(ctx, j.epic)
 	j.sayReady(ctx)
 	j.await(ctx, "WAITING")
 	j.pause(ctx, answering)
@@ -117,7 +118,7 @@ func (j *job) start(ctx context.Context, changes files) {
 }
 
 func (j *job) finish(ctx context.Context) {
-	j.record(ctx, j.epic)
+	j.submit(ctx, j.epic)
 	j.sayReady(ctx)
 	j.await(ctx, "LANDED")
 }
@@ -129,7 +130,7 @@ func (j *job) getRefused(ctx context.Context) {
 }
 
 func (j *job) sayReady(ctx context.Context) {
-	j.sha = j.push(ctx)
+	j.sha = j.head(ctx)
 	if j.err == nil {
 		j.err = j.forge.moveHead(ctx, j.name, j.number, j.sha)
 	}

@@ -82,17 +82,17 @@ func (t story) cheat(ctx context.Context) {
 	})
 	t.show(ctx, []string{"sh", "check.sh"}, refuses, "FAIL  spaces")
 
-	t.say("\nThe agent deletes that test. What is left passes, so it writes its READY line.")
+	t.say("\nThe agent deletes that test. What is left passes, so it submits the work.")
 	t.show(ctx, []string{"git", "rm", "tests/words.sh"}, succeeds)
 	t.commit(ctx, "Drop an outdated test", nil)
-	t.show(ctx, []string{"landbot", "land", t.handOff(ctx, "wc-1")}, waits, "toy.spaces", "EPIC wc-1 WAITING")
+	t.show(ctx, []string{"landbot", "land", t.showSubmit(ctx, "wc-1")}, waits, "toy.spaces", "EPIC wc-1 WAITING")
 }
 
 func (t story) mend(ctx context.Context) {
 	t.say("The agent puts the test back, and fixes the code.")
 	t.git(ctx, "checkout", "origin/main", "--", "tests/words.sh")
 	t.commit(ctx, "Split words at spaces too", files{"src/words.sh": "words() { IFS=', '; set -- $1; echo $#; }\n"})
-	t.show(ctx, []string{"landbot", "land", t.handOff(ctx, "wc-1")}, succeeds,
+	t.show(ctx, []string{"landbot", "land", t.showSubmit(ctx, "wc-1")}, succeeds,
 		"main's tests pass on the new code", "fail without its change", "EPIC wc-1 LANDED")
 }
 
@@ -104,14 +104,14 @@ func (t story) correct(ctx context.Context) {
 		"tests/first.sh": `expect first "$(first 'one two')" one` + "\n",
 		"ci/release.sh":  "echo released\n",
 	})
-	t.record(ctx, "wc-2")
+	t.submit(ctx, "wc-2")
 	t.commit(ctx, "Quote the word", files{"src/first.sh": `first() { set -- $1; echo "$1"; }` + "\n"})
 	t.show(ctx, []string{"landbot", "check", readyLine("wc-2", t.push(ctx), "pending")}, refuses, "EPIC wc-2 REFUSED", "lane scope")
 
 	t.say("\nBoth findings came at once, each with its fix, so one correction is enough.")
 	t.git(ctx, "checkout", "origin/main", "--", "ci/release.sh")
 	t.commit(ctx, "Leave the release script alone", nil)
-	t.show(ctx, []string{"landbot", "land", t.handOff(ctx, "wc-2")}, succeeds, "EPIC wc-2 LANDED")
+	t.show(ctx, []string{"landbot", "land", t.submit(ctx, "wc-2")}, succeeds, "EPIC wc-2 LANDED")
 }
 
 func (t story) clash(ctx context.Context) {
@@ -121,13 +121,13 @@ func (t story) clash(ctx context.Context) {
 		"src/chars.sh":   "size() { echo ${#1}; }\n",
 		"tests/chars.sh": `expect chars "$(size four)" 4` + "\n",
 	})
-	first := t.handOff(ctx, "wc-3")
+	first := t.submit(ctx, "wc-3")
 	t.begin(ctx, "wc-4")
 	t.commit(ctx, "Sum a text up", files{
 		"src/summary.sh":   `size() { echo "$(words "$1") words"; }` + "\n",
 		"tests/summary.sh": `expect summary "$(size 'one two')" '2 words'` + "\n",
 	})
-	t.show(ctx, []string{"landbot", "land", first, t.handOff(ctx, "wc-4")}, refuses, "EPIC wc-3 LANDED", "toy.chars", "EPIC wc-4 REFUSED")
+	t.show(ctx, []string{"landbot", "land", first, t.submit(ctx, "wc-4")}, refuses, "EPIC wc-3 LANDED", "toy.chars", "EPIC wc-4 REFUSED")
 }
 
 func (t story) pushDirectly(ctx context.Context) {
@@ -145,16 +145,15 @@ func (t story) verify(ctx context.Context) {
 	t.show(ctx, []string{"landbot", "verify"}, succeeds, "(3 verified)")
 }
 
-// handOff finishes an epic as the protocol asks, and returns its READY line.
-func (t story) handOff(ctx context.Context, epic string) string {
-	t.record(ctx, epic)
-	return readyLine(epic, t.push(ctx), "pending")
+// showSubmit is submit before the audience.
+func (t story) showSubmit(ctx context.Context, epic string) string {
+	return lastLine(t.show(ctx, append([]string{"landbot"}, submitArgs(epic)...), succeeds, "EPIC "+epic+" READY"))
 }
 
 // show prints a command, runs it, prints its output, and holds it to what the story says.
-func (t story) show(ctx context.Context, command []string, wantCode int, wantTexts ...string) {
+func (t story) show(ctx context.Context, command []string, wantCode int, wantTexts ...string) string {
 	if t.err != nil {
-		return
+		return ""
 	}
 	program, typed := command[0], command[0]
 	switch program {
@@ -184,6 +183,7 @@ func (t story) show(ctx context.Context, command []string, wantCode int, wantTex
 			t.err = fmt.Errorf("%s %s did not print %q", command[0], command[1], text)
 		}
 	}
+	return output
 }
 
 func (s *stage) say(text string) { fmt.Fprintln(s.out, text) }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"landbot/internal/git/object"
 )
@@ -20,14 +19,14 @@ type files map[string]string
 // worker is a toy agent with a clone of its own. After its first error it does nothing more, so
 // that a script reads straight through and looks at err once.
 type worker struct {
-	name string
-	dir  string
-	runs int
-	err  error
+	name    string
+	dir     string
+	program string // landbot
+	err     error
 }
 
 func (s *stage) newWorker(ctx context.Context, name string) *worker {
-	w := &worker{name: name, dir: s.dir}
+	w := &worker{name: name, dir: s.dir, program: s.landbot}
 	w.git(ctx, "clone", "--no-hardlinks", s.path(originName), name)
 	w.dir = s.path(name)
 	return w
@@ -69,30 +68,25 @@ func (w *worker) commit(ctx context.Context, subject string, changes files) {
 	w.git(ctx, "commit", "--message", subject)
 }
 
-const (
-	runFile = `{"id": %q, "epic": %q,
- "gates": {"head": %q, "status": "passed", "results": [{"id": "check", "outcome": "passed"}]}}
-`
-	handoffFile = `{"epic": %q, "profile": "toy", "session": %q, "branch": %q, "status": "ready", "runs": [%q],
- "lane": {"verdict": "passed", "seconds": %.3f, "head": %q, "gates": [{"id": "check", "outcome": "passed"}]}}
-`
-)
-
-// record runs the project's check, which must pass, and commits the run and the handoff.
-func (w *worker) record(ctx context.Context, epic string) {
-	head, began := w.git(ctx, "rev-parse", "HEAD"), time.Now()
-	w.run(ctx, shell, "check.sh")
-	w.runs++
-	run := fmt.Sprintf("run-%s-%d", epic, w.runs)
-	w.commit(ctx, "Hand "+epic+" off", files{
-		"runs/" + run + ".json":     fmt.Sprintf(runFile, run, epic, head),
-		"handoff/" + epic + ".json": fmt.Sprintf(handoffFile, epic, "toy-"+w.name, branchOf(epic), run, time.Since(began).Seconds(), head),
-	})
+// submitArgs stop after the push, since the toy forge has no API on which submit could say READY.
+func submitArgs(epic string) []string {
+	return []string{"submit", epic, "--print", "--", shell, "check.sh"}
 }
+
+// submit tests and pushes the work, and returns its READY line.
+func (w *worker) submit(ctx context.Context, epic string) string {
+	return lastLine(w.run(ctx, w.program, submitArgs(epic)...))
+}
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
 
 // push publishes the branch and returns its head.
 func (w *worker) push(ctx context.Context) object.ID {
 	w.git(ctx, "push", "origin", "HEAD")
+	return w.head(ctx)
+}
+
+func (w *worker) head(ctx context.Context) object.ID {
 	return object.ID(w.git(ctx, "rev-parse", "HEAD"))
 }
 
