@@ -4,7 +4,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN | awk '{print ($$1 > 4 ? 4 : $$1)}')
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The packages that decide. Each folder includes those under it.
-MUTATED ?= ./internal/checks ./internal/life ./internal/queue ./internal/land/terms ./internal/land/gate/gatestate
+MUTATED ?= ./internal/checks ./internal/life ./internal/queue ./internal/land/terms ./internal/land/gate/gatestate ./internal/land/merging/resolve
 # The packages whose own tests run goroutines against each other.
 RACED = $(addprefix landbot/internal/,bot/loop store store/replica server/notify forge/github land/secrets land/gate land/sandbox)
 # Stories that run the whole service in the test's process, here only on the GitHub fake.

@@ -13,7 +13,7 @@ var commands = []func(*configFile) *cobra.Command{
 	demoCommand,
 	newInitCommand, newConfigCommand, newSetupCommand,
 	backupCommand, restoreCommand,
-	serveCommand, checkCommand, landCommand, submitCommand,
+	serveCommand, checkCommand, landCommand, submitCommand, mcpCommand, skillCommand,
 	statusCommand, eventsCommand, flakesCommand, pauseCommand, resumeCommand, cancelCommand, doctorCommand, waitCommand,
 	hookCommand, verifyCommand, logCommand, keyCommand, overrideCommand, approveCommand,
 }

@@ -34,12 +34,17 @@ cannot be read, 3 already landed, 4 still waiting at --timeout.`,
 	return cmd
 }
 
-// registerWaitFlags adds the flags that wait and submit share.
-func registerWaitFlags(cmd *cobra.Command, options *await.Options, asJSON *bool) {
+// registerForgeFlags adds the flags of every command that follows a pull request with a worker's token.
+func registerForgeFlags(cmd *cobra.Command, options *await.Options) {
 	cmd.Flags().StringVar(&options.TokenFile, "token-file", "", "`FILE` that holds the token")
 	cmd.Flags().StringVar(&options.Bot, "bot", "", "believe only the comments of this `LOGIN`")
-	cmd.Flags().DurationVar(&options.Timeout, "timeout", 0, "give up waiting after this long (default: never)")
 	cmd.Flags().DurationVar(&options.Interval, "interval", await.DefaultInterval, "between polls; up to five times as long while nothing changes")
+}
+
+// registerWaitFlags adds the flags that wait and submit share.
+func registerWaitFlags(cmd *cobra.Command, options *await.Options, asJSON *bool) {
+	registerForgeFlags(cmd, options)
+	cmd.Flags().DurationVar(&options.Timeout, "timeout", 0, "give up waiting after this long (default: never)")
 	cmd.Flags().BoolVar(asJSON, "json", false, "print one JSON object")
 }
 

@@ -25,6 +25,7 @@ import (
 
 // Flags are what check and land share.
 type Flags struct {
+	Dir                      string // the checkout; empty: this process's folder
 	Remote, Repo, Base, User string
 	Heads, Scope, Fence      []string
 	Briefs, Approvals        []string // files
@@ -50,9 +51,9 @@ func (f Flags) ToCheck(ctx context.Context, notes io.Writer, file *configfile.Fi
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		job.Clone = os.Stderr
 	}
-	top, outside := git.Open(".").PathToTop(ctx)
+	top, outside := f.checkout().PathToTop(ctx)
 	if outside == nil {
-		job.Checkout = git.Open(".")
+		job.Checkout = f.checkout()
 	}
 	if job.Remote, err = f.locate(ctx, top); err != nil {
 		return job, err
@@ -100,16 +101,18 @@ func (f Flags) ToLand(ctx context.Context, notes io.Writer, file *configfile.Fil
 	return job, nil
 }
 
+func (f Flags) checkout() *git.Repo { return git.Open(cmp.Or(f.Dir, ".")) }
+
 // locate resolves the remote in this folder, since git will run in a mirror. It is empty if
 // there is neither a flag nor an origin. top leads to the top of the checkout.
 func (f Flags) locate(ctx context.Context, top string) (git.Remote, error) {
-	remote, err := git.Open(".").RemoteLocation(ctx, git.ParseRemote(cmp.Or(f.Remote, "origin")))
+	remote, err := f.checkout().RemoteLocation(ctx, git.ParseRemote(cmp.Or(f.Remote, "origin")))
 	if f.Remote == "" && remote.URL == "origin" {
 		return git.Remote{}, err
 	}
 	path := remote.URL
 	if path != f.Remote && !filepath.IsAbs(path) {
-		path = filepath.Join(top, path) // where git looks for a named remote
+		path = filepath.Join(f.Dir, top, path) // where git looks for a named remote
 	}
 	if _, missing := os.Stat(path); err == nil && missing == nil {
 		remote.URL, err = filepath.Abs(path)
