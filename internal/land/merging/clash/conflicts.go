@@ -119,15 +119,15 @@ func narrow(reader *git.Reader, sides git.Sides, versions []version) (at []check
 		if v.OldMode == object.ModeSubmodule {
 			break
 		}
-		before, touched := read(v.OldID), false
+		before := read(v.OldID)
 		if err != nil || !allText {
 			break
 		}
-		places, touched = lines.Trace(places, before, text)
+		earlier, touched := lines.Trace(places, before, text)
 		if touched {
 			involved = append(involved, v)
 		}
-		text = before
+		places, text = earlier, before
 	}
 	if len(involved) == 0 {
 		return at, versions, err
