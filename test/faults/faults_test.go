@@ -4,6 +4,7 @@ package faults
 
 import "testing"
 
+// Faults that never reach the forge are played on the fake, which costs far less than Gitea.
 var scenarios = map[string]scenario{
 	"kills": {
 		blows:  []blow{aim(landing, killedBefore), aim(replying, killedAfter), killTwice},
@@ -25,12 +26,12 @@ var scenarios = map[string]scenario{
 		others:    []fate{outOfScope},
 	},
 	"PostgreSQL restarts and a replica dies": {
-		replicas: true, gate: checksGate,
+		onGitHub: true, replicas: true, gate: checksGate,
 		blows:  []blow{restartPostgres, loseReplica},
 		others: []fate{breaksGate},
 	},
 	"the disk fills up": {
-		smallDisk: true, gate: commandGate,
+		onGitHub: true, smallDisk: true, gate: commandGate,
 		blows:  []blow{(*stage).say, fillDisk},
 		others: []fate{breaksGate},
 	},
@@ -39,7 +40,8 @@ var scenarios = map[string]scenario{
 		others: []fate{outOfScope, cancelled},
 	},
 	"mirror damaged": {
-		blows: []blow{loseObject, corruptObject, leaveLock, junkFolder},
+		onGitHub: true,
+		blows:    []blow{loseObject, corruptObject, leaveLock, junkFolder},
 	},
 	"the watch and the desk": {
 		watch: true, desk: true,

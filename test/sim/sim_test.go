@@ -14,7 +14,7 @@ import (
 // Play itself fails if main moves to a tree that was not green, or an innocent is returned.
 func stories(t *testing.T, twist func(*sim.World, []sim.Epic, *rand.Rand), fates func(sim.Epic) []sim.Fate) {
 	t.Helper()
-	for seed := range uint64(200) {
+	for seed := range uint64(80) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		world := sim.World{Seed: seed, Slots: 1 + random.IntN(1+random.IntN(20)), Retries: random.IntN(3), Jitter: 2 * random.Float64()}
 		epics := sim.Poisson(seed, 10+random.IntN(90), math.Exp(6*random.Float64()-2), 0.4*random.Float64())

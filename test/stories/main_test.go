@@ -14,8 +14,8 @@ import (
 var github *githubtest.Server
 
 func TestMain(m *testing.M) {
-	// Stories mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	// Stories often wait, so more of them run at once than there are cores. Many more would spend those on idle polls.
+	if err := flag.Set("test.parallel", "4"); err != nil {
 		log.Fatal(err)
 	}
 	dir, err := os.MkdirTemp("", "landbot-github-")

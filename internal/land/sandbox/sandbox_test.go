@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -260,17 +261,20 @@ func TestMissingOrBrokenBubblewrapNamesTheWayOut(t *testing.T) {
 
 func TestGoTestRunsWithAMountedToolchainAndACache(t *testing.T) {
 	t.Parallel()
-	out, err := exec.Command(testkit.Program(t, "go", "install Go"), "env", "GOROOT").Output()
+	out, err := exec.Command(testkit.Program(t, "go", "install Go"), "env", "GOROOT", "GOCACHE").Output()
 	testkit.Must(t, err)
-	goroot, cache := strings.TrimSpace(string(out)), t.TempDir()
+	// With an empty cache, compiling the standard library would take longer than all the other tests here.
+	goroot, cache, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 	box := open(t, config.Sandbox{Mounts: []string{goroot}, Cache: cache, Env: map[string]string{
-		"PATH": goroot + "/bin:/usr/bin:/bin", "GOCACHE": cache + "/build", "GOMODCACHE": cache + "/mod",
+		"PATH": goroot + "/bin:/usr/bin:/bin", "GOCACHE": cache,
 	}})
 	dir := write(t, t.TempDir(), testkit.Files{
 		"go.mod":      "module toy\n\ngo 1.22\n",
-		"toy_test.go": "package toy\n\nimport \"testing\"\n\nfunc TestToy(t *testing.T) {}\n",
+		"toy_test.go": "package toy\n\nimport \"testing\"\n\nfunc Test" + rand.Text() + "(t *testing.T) {}\n",
 	})
-	wantPass(t, box, dir, "go test ./...")
+	if got := wantPass(t, box, dir, "go test ./..."); strings.Contains(got, "(cached)") {
+		t.Errorf("the first run did not run: %s", got)
+	}
 	if got := wantPass(t, box, dir, "go test ./..."); !strings.Contains(got, "(cached)") {
 		t.Errorf("the second run had no cache: %s", got)
 	}
