@@ -79,7 +79,8 @@ func (s *recordsStory) land(repo string) object.ID {
 func TestRecordCommands(t *testing.T) {
 	// With no pre-receive beside it, landbot has to be its own hook.
 	program := filepath.Join(t.TempDir(), "landbot")
-	testkit.Must(t, os.Link(world.Landbot(t), program))
+	// A copy written by this process could still be open in another test's child, and then would not start.
+	testkit.Must(t, exec.Command("cp", world.Landbot(t), program).Run())
 	for name, story := range map[string]func(*recordsStory){
 		"landbot installs itself as the hook": (*recordsStory).installsItself,
 		"verify and log":                      (*recordsStory).verifiesAndLists,
