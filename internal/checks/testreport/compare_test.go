@@ -28,6 +28,7 @@ func TestLostTestsAreThoseThatPassedAndNoLongerDo(t *testing.T) {
 		"unless it is skipped there":   {"a.Add", "b.Add:skipped", "b.Add:skipped"},
 		"a rename is one":              {"a.Add", "a.Plus", "a.Add:missing"},
 		"an old namesake is no move":   {"a.Add b.Add", "b.Add", "a.Add:missing"},
+		"a loss hides no later one":    {"a.Add a.Sub", "", "a.Add:missing a.Sub:missing"},
 		"one arrival excuses one test": {"a.Add b.Add", "c.Add", "b.Add:missing"},
 	} {
 		if got := Lost(listing(c.before), listing(c.after)); !slices.Equal(got, listing(c.lost).Tests) {
@@ -65,5 +66,14 @@ func TestANameMayLeaveOutLeadingFolders(t *testing.T) {
 		if got := Listed([]string{"other", name}, "example.com/acme/toy.TestAdd"); got != want {
 			t.Errorf("%s: %t", name, got)
 		}
+	}
+}
+
+func TestWithListsTheTestsOfOneStatus(t *testing.T) {
+	if got := listing("a.Add a.Mul:failed a.Sub:skipped").With(Failed); !slices.Equal(got, listing("a.Mul:failed").Tests) {
+		t.Errorf("got %v", got)
+	}
+	if got := (*Report)(nil).With(Passed); got != nil {
+		t.Errorf("without a report: %v", got)
 	}
 }

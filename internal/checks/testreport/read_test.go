@@ -54,8 +54,16 @@ func TestHowResultsFold(t *testing.T) {
 		"a skip does not hide a failure": {
 			[]string{suite(`<testcase name="a"><error/><skipped/></testcase>`)}, endings{"s.a": Failed}},
 		"a suite's own error is a breakage": {[]string{suite(`<error>no database</error>`)}, endings{"s": broken}},
-		"a case with no name is no test":    {[]string{suite(`<testcase time="0.000"/>`)}, endings{}},
-		"totals alone name no test":         {[]string{`<testsuite tests="412" failures="0"/>`}, endings{}},
+		"pytest's internal error is a breakage": {
+			[]string{suite(`<testcase classname="pytest" name="internal"><error message="internal error"/></testcase>`)},
+			endings{"pytest.internal": broken}},
+		"a test may fail with those words, or in that class": {
+			[]string{suite(`<testcase name="a"><error message="internal error"/></testcase><testcase classname="pytest" name="b"><error/></testcase>`)},
+			endings{"s.a": Failed, "pytest.b": Failed}},
+		"a benchmark that passes hides no unfinished test": {
+			[]string{events("run BenchmarkA", "run TestA", "fail")}, endings{"p.TestA": Failed}},
+		"a case with no name is no test": {[]string{suite(`<testcase time="0.000"/>`)}, endings{}},
+		"totals alone name no test":      {[]string{`<testsuite tests="412" failures="0"/>`}, endings{}},
 	} {
 		t.Run(name, func(t *testing.T) { wantEndings(t, mustRead(t, c.files...), c.want) })
 	}
@@ -136,5 +144,59 @@ func TestLongNamesStayApart(t *testing.T) {
 	wantWellFormed(t, report)
 	if len(report.Tests) != 2 {
 		t.Errorf("got %v", report.Tests)
+	}
+}
+
+func TestInputAtALimitIsRead(t *testing.T) {
+	deepest := strings.Repeat("<a>", MaxNesting-2) + strings.Repeat("</a>", MaxNesting-2)
+	longest := strings.Repeat("x", MaxNameBytes)
+	wantEndings(t, mustRead(t, suite(`<testcase name="`+longest+`">`+deepest+`</testcase>`)), endings{"s." + longest: Passed})
+	if err := new(Reader).Fits(MaxBytes); err != nil {
+		t.Errorf("a file of the largest size: %v", err)
+	}
+}
+
+func TestALimitOnSizeIsNamedWithItsFigure(t *testing.T) {
+	if err := new(Reader).Fits(MaxBytes + 1); err == nil || err.Error() != "is over the limit of 64 MiB" {
+		t.Errorf("one file: %v", err)
+	}
+	if err := (&Reader{bytes: 1}).Fits(MaxBytes); err == nil || !strings.HasSuffix(err.Error(), "of 64 MiB in all") {
+		t.Errorf("two files: %v", err)
+	}
+	crowded := Reader{tally: tally{idBytes: MaxIDBytes}}
+	if err := crowded.Add(strings.NewReader(suite(`<testcase name="a"/>`))); err == nil || !strings.HasSuffix(err.Error(), "of 32 MiB in all") {
+		t.Errorf("names: %v", err)
+	}
+}
+
+// What has begun and not ended is held in memory, so it counts against the limit on tests.
+func TestWhatHasEndedIsNoLongerHeld(t *testing.T) {
+	for want, file := range []string{
+		0: events("start", "run TestA", "run TestB", "run BenchmarkA", "pass TestA", "fail"),
+		1: "# q\n# q\n",
+		2: events("start", "run TestA", "run TestA", "run"),
+	} {
+		s := goStream{tally: &tally{}, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}}
+		for line := range strings.Lines(file) {
+			if err := s.line(1, []byte(line)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if s.open != want {
+			t.Errorf("%d are held, want %d, after %s", s.open, want, file)
+		}
+	}
+}
+
+func TestOutputIsCutOnlyPastItsLimit(t *testing.T) {
+	var e excerpt
+	whole := strings.Repeat("x", 2*endBytes)
+	e.add(whole)
+	if e.String() != whole || e.size() != len(whole) {
+		t.Errorf("at the limit, %d of %d bytes are kept, and %d counted", len(e.String()), len(whole), e.size())
+	}
+	e.add("y")
+	if want := whole[:endBytes] + gap + whole[:endBytes-1] + "y"; e.String() != want {
+		t.Errorf("past it, got %q", e.String())
 	}
 }
