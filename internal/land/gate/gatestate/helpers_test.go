@@ -17,17 +17,23 @@ func at(seconds int) time.Time { return time.Unix(1_000_000+int64(seconds), 0) }
 var outcomes = map[string]Outcome{
 	"running": {Result: Running}, "green": {Result: Green}, "waived": {Result: Green}, "red": {Result: Red},
 	"hung": {Result: Red, TimedOut: true}, "silent": {Result: Inconclusive}, "stalled": {Result: Inconclusive, Unstarted: true},
+	"unreported": {Result: Red, Unreported: true},
 }
 
-// runOf reads "tree:outcome@start". The run ends when it starts.
+// runOf reads "tree:outcome@start=Add,!Sub", where the tests are those of reportOf. The run ends when it starts.
 func runOf(text string) Run {
+	text, tests, reported := strings.Cut(text, "=")
 	tree, rest, _ := strings.Cut(text, ":")
 	name, start, _ := strings.Cut(rest, "@")
 	seconds, _ := strconv.Atoi(start)
-	return Run{
+	run := Run{
 		Tree: object.ID(tree), Tested: object.ID(tree), Candidate: object.ID(text), Waived: name == "waived",
 		Started: at(seconds), Ended: at(seconds), Outcome: outcomes[name],
 	}
+	if reported {
+		run.Report, run.Reported = reportOf(strings.ReplaceAll(tests, ",", " ")), true
+	}
+	return run
 }
 
 func stateOf(runs string) *State {

@@ -162,9 +162,14 @@ func (p *project) reported(tests string) Outcome {
 	return outcome
 }
 
+// reportOf also reads "#toy", for a group that does not build.
 func reportOf(tests string) *testreport.Report {
 	report := &testreport.Report{}
 	for word := range strings.FieldsSeq(tests) {
+		if group, broken := strings.CutPrefix(word, "#"); broken {
+			report.Broken = append(report.Broken, testreport.Breakage{Group: group})
+			continue
+		}
 		status := cmp.Or(map[byte]testreport.Status{'!': testreport.Failed, '~': testreport.Skipped}[word[0]], testreport.Passed)
 		report.Tests = append(report.Tests, testreport.Test{Name: strings.TrimLeft(word, "!~"), Status: status})
 	}

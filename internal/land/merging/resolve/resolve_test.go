@@ -84,6 +84,25 @@ var rows = map[string]row{
 	"objects in an array": {
 		"p.json", `[|]|`, `[| {|  "b": 1,|  "o": 1| }|]|`, `[| {|  "b": 1| }|]|`, `[| {|  "b": 1,|  "o": 1| },| {|  "b": 1| }|]|`,
 	},
+	"the same member of an inner object": {
+		"p.json", `{| "d": {|  "a": 1| }|}|`, `{| "d": {|  "a": 1,|  "b": 1,|  "o": 1| }|}|`, `{| "d": {|  "a": 1,|  "b": 1| }|}|`,
+		`{| "d": {|  "a": 1,|  "b": 1,|  "o": 1| }|}|`,
+	},
+	"the same member after an array": {
+		"p.json", `{| "l": [|  1| ]|}|`, `{| "l": [|  1| ],| "b": 1,| "o": 1|}|`, `{| "l": [|  1| ],| "b": 1|}|`,
+		`{| "l": [|  1| ],| "b": 1,| "o": 1|}|`,
+	},
+	"members after a blank line": {
+		"p.json", `{| "a": 1,|| "b": 1|}|`, `{| "a": 1,|| "b": 1,| "o": 1|}|`, `{| "a": 1,|| "b": 1,| "t": 1|}|`,
+		`{| "a": 1,|| "b": 1,| "o": 1,| "t": 1|}|`,
+	},
+	"a member that one side drops and the other changes": {
+		"p.json", `{| "a": 1,| "z": 1|}|`, `{| "z": 1|}|`, `{| "a": 2,| "z": 1|}|`, conflict,
+	},
+	"a block that is followed by another change": {
+		"f.go", "import f||z|", "import (|\tf|\to|)||z|", "import (|\tf|\tt|)||Z|", "import (|\tf|\to|\tt|)||Z|",
+	},
+	"JSON with comments is any text": {"p.json", "// c|a|", "// c|a|o|", "// c|a|t|", "// c|a|o|t|"},
 	"a member would end up in another object": {
 		"p.json", `{| "d": {|  "a": 1| }|}|`, `{| "d": {|  "a": 1,|  "o": 1| },| "e": {|  "p": 1| }|}|`, `{| "d": {|  "a": 1,|  "t": 1| }|}|`, conflict,
 	},
