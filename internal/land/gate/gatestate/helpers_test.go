@@ -1,11 +1,14 @@
 package gatestate
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"landbot/internal/checks/testreport"
 	"landbot/internal/git/object"
 )
 
@@ -18,6 +21,29 @@ var outcomes = map[string]Outcome{
 	"running": {Result: Running}, "green": {Result: Green}, "waived": {Result: Green}, "red": {Result: Red},
 	"hung": {Result: Red, TimedOut: true}, "silent": {Result: Inconclusive}, "stalled": {Result: Inconclusive, Unstarted: true},
 	"unreported": {Result: Red, Unreported: true},
+}
+
+// A proof's trees are "own", the merge; "old", the merge with main's tests; and "new", main with the merge's tests.
+var (
+	asksNeither = Trees{Main: "m", Base: "m", Own: "own"}
+	asksOld     = Trees{Main: "m", Base: "m", Own: "own", Old: "old"}
+	asksRed     = Trees{Main: "m", Base: "m", Own: "own", Red: "new"}
+	asksBoth    = Trees{Main: "m", Base: "m", Own: "own", Old: "old", Red: "new"}
+)
+
+// reportOf reads "Add !Sub ~Mul #toy": a test that passed, failed and was skipped, and a group that does not build.
+func reportOf(tests string) *testreport.Report {
+	report := &testreport.Report{}
+	for word := range strings.FieldsSeq(tests) {
+		if group, broken := strings.CutPrefix(word, "#"); broken {
+			report.Broken = append(report.Broken, testreport.Breakage{Group: group})
+			continue
+		}
+		status := cmp.Or(map[byte]testreport.Status{'!': testreport.Failed, '~': testreport.Skipped}[word[0]], testreport.Passed)
+		report.Tests = append(report.Tests, testreport.Test{Name: strings.TrimLeft(word, "!~"), Status: status})
+	}
+	slices.SortFunc(report.Tests, func(a, b testreport.Test) int { return cmp.Compare(a.Name, b.Name) })
+	return report
 }
 
 // runOf reads "tree:outcome@start=Add,!Sub", where the tests are those of reportOf. The run ends when it starts.

@@ -10,13 +10,6 @@ import (
 	"landbot/internal/record"
 )
 
-// Here a proof's trees are "own", the merge; "old", the merge with main's tests; and "new", main with the merge's tests.
-var (
-	asksNeither = Trees{Main: "m", Base: "m", Own: "own"}
-	asksOld     = Trees{Main: "m", Base: "m", Own: "own", Old: "old"}
-	asksRed     = Trees{Main: "m", Base: "m", Own: "own", Red: "new"}
-)
-
 // toldInquiry puts into words what an inquiry found, what it keeps, and which runs it wants.
 func toldInquiry(q *inquiry) string {
 	words := strings.Fields(toldProof(record.Proof{Old: q.old, Red: q.red}))

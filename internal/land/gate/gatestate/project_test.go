@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"landbot/internal/checks"
-	"landbot/internal/checks/testreport"
 	"landbot/internal/git/object"
 	"landbot/internal/record"
 )
@@ -150,7 +149,7 @@ func (p *project) outcome(tree string) Outcome {
 	return p.reported(strings.Join(words, " "))
 }
 
-// reported is the outcome of a run with such tests: "Add !Sub ~Mul" has one passed, failed and skipped.
+// reported is the outcome of a run with such tests as reportOf reads.
 func (p *project) reported(tests string) Outcome {
 	outcome := Outcome{Result: Green}
 	if strings.Contains(tests, "!") {
@@ -160,21 +159,6 @@ func (p *project) reported(tests string) Outcome {
 		outcome.Report, outcome.Reported = reportOf(tests), true
 	}
 	return outcome
-}
-
-// reportOf also reads "#toy", for a group that does not build.
-func reportOf(tests string) *testreport.Report {
-	report := &testreport.Report{}
-	for word := range strings.FieldsSeq(tests) {
-		if group, broken := strings.CutPrefix(word, "#"); broken {
-			report.Broken = append(report.Broken, testreport.Breakage{Group: group})
-			continue
-		}
-		status := cmp.Or(map[byte]testreport.Status{'!': testreport.Failed, '~': testreport.Skipped}[word[0]], testreport.Passed)
-		report.Tests = append(report.Tests, testreport.Test{Name: strings.TrimLeft(word, "!~"), Status: status})
-	}
-	slices.SortFunc(report.Tests, func(a, b testreport.Test) int { return cmp.Compare(a.Name, b.Name) })
-	return report
 }
 
 // chain places each request as the lander does.

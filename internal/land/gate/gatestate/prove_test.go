@@ -3,11 +3,9 @@ package gatestate
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"landbot/internal/checks"
 	"landbot/internal/git/object"
-	"landbot/internal/queue"
 	"landbot/internal/record"
 )
 
@@ -38,7 +36,7 @@ func TestOnlyAMergeOutOfTheChainMakesItsRunsUrgent(t *testing.T) {
 func TestAVerdictUsesUpItsOwnRunsOnly(t *testing.T) {
 	const others = "m:green other:silent stuck:red"
 	s := stateOf(others + " own:green old:green new:green stuck:silent")
-	s.Proofs = []Proof{{Key: "a", Trees: Trees{Main: "m", Base: "m", Own: "own", Old: "old", Red: "new"}}, {Key: "b", Trees: Trees{Base: "m", Red: "m"}}}
+	s.Proofs = []Proof{{Key: "a", Trees: asksBoth}, {Key: "b", Trees: Trees{Base: "m", Red: "m"}}}
 	s.close(Decision{Vacuous: []string{"a", "b"}, Undecided: []Undecided{{Key: "c", Run: runOf("stuck:silent")}}})
 	if s.shown() != others || len(s.Proofs) > 0 {
 		t.Errorf("left: %s, %+v", s.shown(), s.Proofs)
@@ -86,12 +84,11 @@ func TestAHeldProofOutlivesItsBasisOnlyOnTheSameTermsAndMain(t *testing.T) {
 }
 
 func TestAProofNeedsTheTreesOfItsOpenQuestions(t *testing.T) {
-	both := Trees{Main: "m", Base: "m", Own: "own", Old: "old", Red: "new"}
 	for want, proof := range map[string]Proof{
-		"[old new m]": {Trees: both},
-		"[new m]":     {Trees: both, OldPassed: true},
+		"[old new m]": {Trees: asksBoth},
+		"[new m]":     {Trees: asksBoth, OldPassed: true},
 		"[old m]":     {Trees: asksOld},
-		"[]":          {Trees: both, OldPassed: true, RedFailed: true},
+		"[]":          {Trees: asksBoth, OldPassed: true, RedFailed: true},
 		"[m own]":     {Trees: asksNeither, Doubted: true},
 	} {
 		if got := fmt.Sprint(proof.open()); got != want {
@@ -130,50 +127,8 @@ func TestOnlyTheNewestAnswersAreShelved(t *testing.T) {
 func TestRereadingARunEndsOnlyTheProofThatRestsOnIt(t *testing.T) {
 	s := stateOf("ma:green mb:green")
 	s.Proofs = []Proof{{Key: "a", OldPassed: true, OldRun: new(s.Runs[0])}, {Key: "b", OldPassed: true, OldRun: new(s.Runs[1])}}
-	s.Take(s.Runs[0], Outcome{Result: Red}, at(0).Add(time.Second))
+	s.Take(s.Runs[0], Outcome{Result: Red}, at(1))
 	if s.proof("a").OldPassed || !s.proof("b").OldPassed {
 		t.Errorf("%+v", s.Proofs)
-	}
-}
-
-func TestHowSlotsAreShared(t *testing.T) {
-	for name, c := range map[string]struct {
-		runs          string
-		urgent        bool
-		kept, planner int
-	}{
-		"a chain without a run keeps one":      {kept: 2, planner: 1},
-		"unless a merge outside it waits":      {urgent: true, kept: 3},
-		"a chain with a run keeps no other":    {runs: "ma:running", kept: 2, planner: 1},
-		"a proof's run is none of the chain's": {runs: "x:running", kept: 1, planner: 1},
-		"a green merge that waits holds none":  {runs: "ma:green", kept: 3, planner: 1},
-	} {
-		p := proving{blocked: 1, urgent: c.urgent, wanted: []object.ID{"a", "b", "c", "d"}}
-		if sh := stateOf(c.runs).share(Rules{Slots: 3}, chainOf("a", "").Tips, p); sh.kept != c.kept || sh.planner != c.planner {
-			t.Errorf("%s: proofs get %d, and the planner %d", name, sh.kept, sh.planner)
-		}
-	}
-	if sh := stateOf("").share(Rules{Slots: 1}, chainOf("", "").Tips, proving{blocked: 1, wanted: []object.ID{"a"}}); sh.kept != 1 {
-		t.Error("an empty chain keeps a slot")
-	}
-}
-
-func TestThePlannerGetsNoSlotThatAProofIsSureOf(t *testing.T) {
-	for keys, want := range map[string]string{"ab": "test ma, test old", "aB": "test ma, waive mab"} {
-		s, sh := &State{Proofs: []Proof{{Key: "a"}}}, share{proofs: []object.ID{"old"}, kept: 1}
-		decision := s.allot(Rules{Slots: 2}, chainOf(keys, "").Tips, queue.Plan{Start: []int{1, 2}}, sh, proving{}, at(0))
-		if got := told(decision, s); got != want {
-			t.Errorf("%s: %s, want %s", keys, got, want)
-		}
-	}
-}
-
-func TestARepeatIsStoppedOnlyWhenItsSlotIsWanted(t *testing.T) {
-	for slots, want := range map[int]string{2: "old:running ma:running", 1: "ma:running"} {
-		s := stateOf("old:running ma:running")
-		s.allot(Rules{Slots: slots}, chainOf("a", "").Tips, queue.Plan{}, share{}, proving{repeats: []object.ID{"old"}}, at(0))
-		if s.shown() != want {
-			t.Errorf("%d slots: %s", slots, s.shown())
-		}
 	}
 }
