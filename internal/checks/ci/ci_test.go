@@ -1,7 +1,7 @@
 package ci
 
 import (
-	"slices"
+	"reflect"
 	"testing"
 )
 
@@ -12,6 +12,8 @@ func TestWhichReportsFitARequiredCheck(t *testing.T) {
 		fits     bool
 	}{
 		"its name, from anyone":           {Required{Name: "unit"}, Check{Name: "unit", From: "bob", AppID: 7}, true},
+		"its name without the event":      {Required{Name: "ci / unit"}, Check{Name: "ci / unit (push)", Job: "ci / unit"}, true},
+		"its name for another event":      {Required{Name: "ci / unit (push)"}, Check{Name: "ci / unit (pull_request)", Job: "ci / unit"}, false},
 		"another name":                    {Required{Name: "unit"}, Check{Name: "unit-2"}, false},
 		"its producer, in any case":       {Required{Name: "unit", From: "Travis"}, Check{Name: "unit", From: "travis"}, true},
 		"another producer":                {Required{Name: "unit", From: "travis"}, Check{Name: "unit", From: "bob"}, false},
@@ -47,15 +49,15 @@ func TestEachRequiredCheckGetsItsWorstReport(t *testing.T) {
 		want     []Result
 	}{
 		"nothing is required":             {nil, nil},
-		"the worse twin counts":           {[]Required{{Name: "twins"}}, []Result{{"twins", Failure, "b/1"}}},
-		"unless the producer is named":    {[]Required{{Name: "twins", From: "a"}}, []Result{{"twins", Success, "a/1"}}},
-		"a pattern names its worst match": {[]Required{{Name: "ci/*", Glob: true}}, []Result{{"ci/e2e", Pending, ""}}},
+		"the worse twin counts":           {[]Required{{Name: "twins"}}, []Result{{"twins", Failure, "b/1", nil}}},
+		"unless the producer is named":    {[]Required{{Name: "twins", From: "a"}}, []Result{{"twins", Success, "a/1", nil}}},
+		"a pattern names its worst match": {[]Required{{Name: "ci/*", Glob: true}}, []Result{{"ci/e2e", Pending, "", nil}}},
 		"one required twice shows once": {
 			[]Required{{Name: "lint"}, {Name: "ci/unit"}, {Name: "lint"}},
-			[]Result{{"lint", Missing, ""}, {"ci/unit", Success, ""}},
+			[]Result{{"lint", Missing, "", reported}, {"ci/unit", Success, "", nil}},
 		},
 	} {
-		if got := Evaluate(row.required, reported); !slices.Equal(got, row.want) {
+		if got := Evaluate(row.required, reported); !reflect.DeepEqual(got, row.want) {
 			t.Errorf("%s: %+v, want %+v", name, got, row.want)
 		}
 	}
@@ -82,5 +84,33 @@ func TestOnlyACheckThatExistsAndHasNotEndedIsUnderway(t *testing.T) {
 		if got, want := state.Underway(), state == "queued" || state == "pending"; got != want {
 			t.Errorf("%s: underway is %t", state, got)
 		}
+	}
+}
+
+func TestWhenASkippedCheckPasses(t *testing.T) {
+	skipped := Check{Name: "unit", From: "ci", Suite: "1", State: Skipped}
+	for name, row := range map[string]struct {
+		skippable bool
+		beside    Check
+		want      State
+	}{
+		"the config asks for it":               {false, Check{Name: "lint", From: "ci", Suite: "1", State: Success}, Skipped},
+		"the forge's rules ask for it":         {true, Check{Name: "lint", From: "ci", Suite: "1", State: Success}, Success},
+		"its suite holds a failure":            {true, Check{Name: "build", Suite: "1", State: Failure}, Skipped},
+		"its suite holds a cancelled job":      {true, Check{Name: "build", Suite: "1", State: Errored}, Skipped},
+		"its suite holds a job that timed out": {true, Check{Name: "build", Suite: "1", State: TimedOut}, Skipped},
+		"another suite holds a failure":        {true, Check{Name: "build", Suite: "2", State: Failure}, Success},
+		"it passed for another event":          {false, Check{Name: "unit", From: "ci", Suite: "2", State: Success}, Success},
+		"it failed for another event":          {false, Check{Name: "unit", From: "ci", Suite: "2", State: Failure}, Failure},
+		"it was skipped for both":              {false, Check{Name: "unit", From: "ci", Suite: "2", State: Skipped}, Skipped},
+		"somebody else says that it passed":    {false, Check{Name: "unit", From: "bob", State: Success}, Skipped},
+	} {
+		if got := Evaluate([]Required{{Name: "unit", Skippable: row.skippable}}, []Check{skipped, row.beside})[0].State; got != row.want {
+			t.Errorf("%s: %s, want %s", name, got, row.want)
+		}
+	}
+	suiteless := []Check{{Name: "unit", State: Skipped}, {Name: "lint", State: Failure}}
+	if got := Evaluate([]Required{{Name: "unit", Skippable: true}}, suiteless)[0].State; got != Success {
+		t.Errorf("beside a failure, and in no suite: %s", got)
 	}
 }
