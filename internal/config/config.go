@@ -40,29 +40,6 @@ type Sink struct {
 	Command string
 }
 
-// ForgeKind is a forge's product.
-type ForgeKind string
-
-// The forges that landbot speaks to.
-const (
-	Gitea  ForgeKind = "gitea"
-	GitHub ForgeKind = "github"
-)
-
-// Forge is one server and landbot's credentials on it.
-type Forge struct {
-	Name          string
-	Kind          ForgeKind
-	URL           string // without a final slash
-	APIURL        string // GitHub; empty: derived from URL
-	Token         Secret // Gitea
-	AppID         int64  // GitHub
-	PrivateKey    Secret // GitHub, PEM
-	WebhookSecret Secret
-	// AccountIDs says which account a login means, by the login in lower case.
-	AccountIDs map[string]int64
-}
-
 // Repo is one entry under repos: the policy for the repositories and branches that it matches.
 type Repo struct {
 	Name              string // owner/name or owner/*
@@ -96,29 +73,6 @@ type Repo struct {
 	Digest            string        // sha256:<hex> of this entry's meaning, whatever its spelling
 }
 
-// ReadyOn is what stands in for a READY line.
-type ReadyOn string
-
-// The values of ready_on.
-const (
-	ReadyOnLine     ReadyOn = ""
-	ReadyOnApproval ReadyOn = "approval"
-	ReadyOnGreen    ReadyOn = "green"
-)
-
-// Rule gives a scope to the requests that match each of Epic, Profile and User that it sets.
-type Rule struct {
-	Epic              string // may hold *
-	Profile           string
-	User              string      // a login or org/team
-	Scope             scope.Scope // paths, except and new_only
-	EvidenceRequired  bool        // the repository's value unless the rule sets its own
-	ReadyOn           ReadyOn
-	RequiredApprovals int
-	NoTests           bool `json:",omitzero"` // tests: false
-	RedFirst          bool `json:",omitzero"` // the repository's value unless the rule sets its own
-}
-
 // Evidence says where handoffs and runs are, and what they must show.
 type Evidence struct {
 	Required   bool
@@ -131,28 +85,6 @@ type Evidence struct {
 type Check struct {
 	Name string
 	From string
-}
-
-// Gate tests what will land. Exactly one of Checks and Command is set.
-type Gate struct {
-	Checks     []Check
-	Command    string
-	WhenStale  bool // when: stale
-	Slots      int
-	Retries    int
-	Timeout    time.Duration
-	Reports    scope.Set `json:",omitzero"` // the files in which Command says how each test ended
-	Quarantine []string  `json:",omitzero"` // tests whose failure alone fails no run
-}
-
-// Sandbox confines a command that runs a worker's code.
-type Sandbox struct {
-	None    bool     // sandbox: none
-	Mounts  []string // read-only, at the same path inside
-	Cache   string   // writable and kept between runs, at the same path inside
-	Env     map[string]string
-	Network bool
-	Timeout time.Duration // the gate's
 }
 
 // Regenerate rebuilds generated files on each tested prefix.

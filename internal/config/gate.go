@@ -3,9 +3,34 @@ package config
 import (
 	"regexp"
 	"strings"
+	"time"
+
+	"landbot/internal/protocol/scope"
 
 	"go.yaml.in/yaml/v4"
 )
+
+// Gate tests what will land. Exactly one of Checks and Command is set.
+type Gate struct {
+	Checks     []Check
+	Command    string
+	WhenStale  bool // when: stale
+	Slots      int
+	Retries    int
+	Timeout    time.Duration
+	Reports    scope.Set `json:",omitzero"` // the files in which Command says how each test ended
+	Quarantine []string  `json:",omitzero"` // tests whose failure alone fails no run
+}
+
+// Sandbox confines a command that runs a worker's code.
+type Sandbox struct {
+	None    bool     // sandbox: none
+	Mounts  []string // read-only, at the same path inside
+	Cache   string   // writable and kept between runs, at the same path inside
+	Env     map[string]string
+	Network bool
+	Timeout time.Duration // the gate's
+}
 
 // ownCheck is the status that landbot itself sets.
 const ownCheck = "landbot"

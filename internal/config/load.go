@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"math"
 	"net"
 	"net/url"
 	"os"
@@ -212,38 +211,4 @@ func readSink(v value) Sink {
 		at.fail("must start with http:// or https://")
 	}
 	return sink
-}
-
-func readForges(s *section) map[string]Forge {
-	forges := map[string]Forge{}
-	for _, name := range s.keys {
-		v := s.entries[name]
-		if forgeName.MatchString(name) {
-			v.name = "forges." + name
-		} else {
-			v.fail("a forge's name is part of its webhook's URL: use letters, digits, - and _")
-		}
-		forges[name] = readForge(name, v.section())
-	}
-	return forges
-}
-
-func readForge(name string, s *section) Forge {
-	f := Forge{Name: name, Kind: ForgeKind(s.get("kind").required().oneOf(string(Gitea), string(GitHub)))}
-	f.WebhookSecret = s.requiredSecret("webhook_secret")
-	f.AccountIDs = readAccountIDs(s.get("account_ids").section())
-	giteaKeys, githubKeys := []string{"token", "token_file"}, []string{"app_id", "private_key", "private_key_file", "api_url"}
-	switch f.Kind {
-	case Gitea:
-		f.URL, f.Token = s.get("url").required().url(""), s.requiredSecret("token")
-		s.forbid("is for kind: github only", githubKeys...)
-	case GitHub:
-		f.URL, f.APIURL = s.get("url").url("https://github.com"), s.get("api_url").url("")
-		f.AppID, f.PrivateKey = s.get("app_id").required().number(0, 1, math.MaxInt64), s.requiredSecret("private_key")
-		s.forbid("is for kind: gitea only; on GitHub landbot is an App, with app_id and private_key", giteaKeys...)
-	default:
-		s.asked = slices.Concat(s.asked, giteaKeys, githubKeys, []string{"url"})
-	}
-	s.finish()
-	return f
 }

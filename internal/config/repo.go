@@ -143,38 +143,6 @@ func (v value) paths() scope.Set {
 	return scope.MustSet(slices.DeleteFunc(patterns, func(pattern string) bool { return pattern == "" })...)
 }
 
-func readRule(s *section, r *Repo) Rule {
-	rule := Rule{
-		Epic:    s.get("epic").matching(epicPattern, "an epic's id, which may hold *"),
-		Profile: strings.ToLower(s.get("profile").matching(profileName, "one profile's name, of letters, digits and hyphens")),
-		User:    s.get("user").account(),
-		Scope:   scope.Scope{Paths: s.get("paths").paths(), NewOnly: s.get("new_only").paths(), Except: s.get("except").paths()},
-
-		EvidenceRequired:  s.get("evidence_required").flag(r.Evidence.Required),
-		ReadyOn:           ReadyOn(s.get("ready_on").oneOf(string(ReadyOnApproval), string(ReadyOnGreen))),
-		RequiredApprovals: int(s.get("required_approvals").number(0, 0, 100)),
-	}
-	readRuleTests(s, r.Tests, &rule)
-	for _, key := range []string{"epic", "profile", "user"} {
-		if v := s.get(key); v.written() && !v.present() {
-			v.fail("is empty, so the rule would match everyone; leave the key out if that is meant")
-		}
-	}
-	if !s.get("paths").present() && !s.get("new_only").present() {
-		s.get("paths").fail(`is required; write ["**"] for every path`)
-	}
-	if r.Forge == "" {
-		s.forbid(needsForge, "ready_on")
-		if rule.RequiredApprovals > 0 {
-			s.forbid(needsForge, "required_approvals")
-		}
-	} else if rule.ReadyOn == ReadyOnGreen && len(r.RequiredChecks) == 0 && r.Gate == nil {
-		s.get("ready_on").fail("green needs required_checks or a gate in this entry, or pull requests would land untested")
-	}
-	s.finish()
-	return rule
-}
-
 func readEvidence(s *section) Evidence {
 	defer s.finish()
 	return Evidence{

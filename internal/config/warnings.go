@@ -22,7 +22,7 @@ func (c *Config) Warnings() []string {
 				warnings = append(warnings, fmt.Sprintf("forges.%s: account_ids names %s, who has no role and no rule there", name, login))
 			}
 		}
-		if forge := c.Forges[name]; forge.Kind == GitHub {
+		if forge := c.Forges[name]; forge.Kind.Product().IsApp() {
 			if block, _ := pem.Decode([]byte(forge.PrivateKey)); block == nil {
 				warnings = append(warnings, fmt.Sprintf("forges.%s: private_key is not in PEM form; give the App's .pem file as private_key_file", name))
 			}

@@ -64,14 +64,14 @@
 {{ range $key, $_ := omit $config "listen" "admin_listen" "data_dir" "public_url" "admin_hosts" "admin_token" "database" "signing_key" "trusted_keys" "retired_keys" "poll" "notify" "forges" "repos" }}
   config.{{ $key }} is not a key of landbot's config
 {{ end }}
-{{ $keysOf := dict "gitea" (list "url" "token" "webhook_secret") "github" (list "app_id" "private_key" "webhook_secret") }}
+{{ $keysOf := dict "gitea" (list "url" "token" "webhook_secret") "forgejo" (list "url" "token" "webhook_secret") "github" (list "app_id" "private_key" "webhook_secret") }}
 {{ range $name, $forge := $config.forges }}
   {{ range get $keysOf (toString $forge.kind | lower) | default list }}
     {{ if not (get $forge .) }}
       config.forges.{{ $name }}.{{ . }} is required
     {{ end }}
   {{ else }}
-    config.forges.{{ $name }}.kind must be gitea or github
+    config.forges.{{ $name }}.kind must be gitea, forgejo or github
   {{ end }}
   {{ range $key, $_ := omit $forge "kind" "url" "api_url" "account_ids" "app_id" "token" "private_key" "webhook_secret" }}
     config.forges.{{ $name }}.{{ $key }} is not a key of a forge

@@ -21,7 +21,6 @@ import (
 )
 
 const (
-	appSuffix = "[bot]" // of a GitHub App's login
 	// patience is how many polls in a row may find no forge at the start, or be denied later on.
 	patience = 4
 	// closedPatience, in polls, lets the reply to an implied READY come after the merge shows.
@@ -180,10 +179,10 @@ func findBot(ctx context.Context, r *reader, replies []reply) (string, error) {
 // believes reports whether a reply is landbot's, as far as a worker can tell. bot is empty while
 // no status shows who that is: a near miss gets none, and not every GitHub token may read one.
 func believes(kind config.ForgeKind, bot string, candidate reply) bool {
-	switch author := candidate.comment.Author; {
+	switch author, appSuffix := candidate.comment.Author, kind.Product().AppSuffix; {
 	case bot != "":
-		return strings.EqualFold(author, bot) || kind == config.GitHub && strings.EqualFold(author, bot+appSuffix)
-	case kind == config.GitHub:
+		return strings.EqualFold(author, bot) || strings.EqualFold(author, bot+appSuffix)
+	case appSuffix != "":
 		return strings.HasSuffix(author, appSuffix)
 	}
 	return candidate.State == life.Refused || candidate.State == life.Withdrawn

@@ -20,12 +20,6 @@ const DefaultInterval = 2 * time.Second
 
 const shortestInterval = 50 * time.Millisecond
 
-// tokenVariables hold a worker's token, the first that is set. One forge's never goes to the other kind.
-var tokenVariables = map[config.ForgeKind][]string{
-	config.Gitea:  {"LANDBOT_TOKEN", "GITEA_TOKEN"},
-	config.GitHub: {"LANDBOT_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"},
-}
-
 // Options are the flags of `landbot wait`.
 type Options struct {
 	TokenFile string // empty: the token is in the environment
@@ -80,7 +74,7 @@ func (w Waiter) WaitFor(ctx context.Context, timeout time.Duration) (life.Answer
 
 // TokenVariables says where a worker's token for a kind of forge is looked for.
 func TokenVariables(kind config.ForgeKind) string {
-	return "$" + strings.Join(tokenVariables[kind], " or $")
+	return "$" + strings.Join(kind.Product().TokenVariables, " or $")
 }
 
 // Unanswered reports whether there is no READY, or no reply to it. Only Standing can describe that.
@@ -91,7 +85,7 @@ func (o Options) Token(kind config.ForgeKind) (config.Secret, error) {
 	if o.TokenFile != "" {
 		return admin.ReadToken(o.TokenFile)
 	}
-	for _, name := range tokenVariables[kind] {
+	for _, name := range kind.Product().TokenVariables {
 		token := strings.TrimSpace(os.Getenv(name))
 		if token != "" {
 			return config.Secret(token), nil

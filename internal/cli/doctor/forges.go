@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"landbot/internal/cli/reponame"
+	"landbot/internal/cli/setup"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/connect"
@@ -51,10 +53,8 @@ func examineForge(ctx context.Context, settings config.Forge, entries []config.R
 	defer cancel()
 	self, err := client.Self(limited)
 	if err != nil {
-		fix := "Check that Gitea answers at " + settings.URL + ", and that the token is valid and has the scope read:user."
-		if settings.Kind == config.GitHub {
-			fix = "Check that GitHub answers at " + settings.URL + ", that app_id and the private key are one App's, and this machine's clock."
-		}
+		product := settings.Kind.Product()
+		fix := fmt.Sprintf("Check that %s answers at %s, %s.", product.Title, settings.URL, product.SignInAdvice)
 		return []Result{about(settings.Name, failed("forge token", err.Error(), fix))}
 	}
 	repos, results := []string{options.Repo}, []Result(nil)
@@ -97,20 +97,16 @@ func reposOf(ctx context.Context, client forge.Forge, entries []config.Repo) (na
 func diagnose(ctx context.Context, diagnoser forge.Diagnoser, repo string, entries []config.Repo, webhookURL string) []Result {
 	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
-	var branches []string
-	for _, entry := range entries {
-		if entry.Governs(repo) {
-			branches = append(branches, entry.Branches...)
-		}
-	}
-	slices.Sort(branches)
 	var results []Result
-	for _, found := range diagnoser.Diagnose(ctx, repo, slices.Compact(branches), webhookURL) {
+	for _, found := range diagnoser.Diagnose(ctx, repo, setup.Plan(entries, repo, webhookURL)) {
 		result := Result{Check: found.Check, Subject: repo, Status: Fail, Detail: found.Detail, Fix: found.Fix}
-		if found.OK {
+		switch {
+		case found.OK:
 			result.Status = OK
-		} else if found.Unknown {
+		case found.Unknown:
 			result.Status = Unknown
+		case found.Warning:
+			result.Status = Warning
 		}
 		results = append(results, result)
 	}

@@ -21,7 +21,7 @@ import (
 func setupGitea(ctx context.Context, out io.Writer, cfg *config.Config, options Options) error {
 	var failures []error
 	for _, name := range slices.Sorted(maps.Keys(cfg.Forges)) {
-		if server := cfg.Forges[name]; server.Kind == config.Gitea {
+		if server := cfg.Forges[name]; server.Kind.Product().API == config.GiteaAPI {
 			failures = append(failures, setupGiteaServer(ctx, out, cfg, server, options))
 		}
 	}

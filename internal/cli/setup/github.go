@@ -19,7 +19,7 @@ import (
 func setupGitHub(ctx context.Context, out io.Writer, cfg *config.Config, options Options) error {
 	var outcomes []error
 	for _, name := range slices.Sorted(maps.Keys(cfg.Forges)) {
-		if server := cfg.Forges[name]; server.Kind == config.GitHub {
+		if server := cfg.Forges[name]; server.Kind.Product().API == config.GitHubAPI {
 			outcomes = append(outcomes, setupRulesets(ctx, out, cfg, server, options))
 		}
 	}

@@ -54,20 +54,17 @@ func completeStarter(s *config.Starter, here checkout) error {
 	}
 	server, repo := here.server, here.repo
 	s.Kind = config.ForgeKind(strings.ToLower(string(s.Kind)))
-	if s.Kind == "" {
-		s.Kind = config.Gitea
-		if s.AppID != 0 || strings.Contains(strings.ToLower(cmp.Or(s.URL, server)), "github") {
-			s.Kind = config.GitHub
-		}
+	if s.AppID != 0 {
+		s.Kind = cmp.Or(s.Kind, config.GitHub)
 	}
-	s.URL, s.Repo = cmp.Or(s.URL, server), cmp.Or(s.Repo, repo)
-	s.Hosted = len(s.Workers) > 0 && (s.Kind == config.Gitea || s.AppID != 0)
+	s.Kind = cmp.Or(s.Kind, config.GuessKind(cmp.Or(s.URL, server)))
+	product := s.Kind.Product()
+	s.URL, s.Repo = cmp.Or(s.URL, server, product.URL), cmp.Or(s.Repo, repo)
+	s.Hosted = len(s.Workers) > 0 && (!product.IsApp() || s.AppID != 0)
 	switch {
-	case s.Kind == config.GitHub:
-		s.URL = cmp.Or(s.URL, "https://github.com")
-	case s.Kind != config.Gitea:
-		return errors.New("--forge must be gitea or github")
-	case s.AppID != 0:
+	case product.Kind == "":
+		return fmt.Errorf("--forge must be one of %s", strings.Join(config.KindNames(), ", "))
+	case s.AppID != 0 && !product.IsApp():
 		return errors.New("--app-id is for --forge github only")
 	}
 	if s.Hosted && (s.URL == "" || s.Repo == "") {

@@ -65,19 +65,19 @@ func writeFirstConfig(path string, text []byte) error {
 func printFirstSteps(out io.Writer, path string, s config.Starter, projects []project) {
 	steps := []string{"Narrow its rule, and list your check scripts under fence.", gateStep(path, s.Gated, projects)}
 	switch {
-	case s.Hosted && s.Kind == config.Gitea:
+	case s.Hosted && !s.Kind.Product().IsApp():
 		steps = append(steps, "Set LANDBOT_TOKEN to a token of landbot's own Gitea account, and LANDBOT_WEBHOOK_SECRET to a long random text.")
 	case s.Hosted:
 		steps = append(steps, "Set LANDBOT_PRIVATE_KEY and LANDBOT_WEBHOOK_SECRET to the App's key and webhook secret.")
 	}
 	steps = append(steps, "Run `landbot config check`.")
 	switch {
-	case s.Hosted && s.Kind == config.Gitea:
+	case s.Hosted && !s.Kind.Product().IsApp():
 		steps = append(steps, "Unless Gitea is on this machine, set listen and public_url so that it can reach landbot.",
 			"Run `landbot setup` with a repository admin's token in LANDBOT_SETUP_TOKEN, then `landbot serve`.")
 	case s.Hosted:
 		steps = append(steps, "Run `landbot setup` to prepare the forge, then `landbot serve`.")
-	case s.Kind == config.GitHub:
+	case s.Kind.Product().IsApp():
 		steps = append(steps, "To run the bot, make its App with `landbot setup`, then fill in forges, forge and workers, which are comments for now.")
 	default:
 		steps = append(steps, "Judge a line with `landbot check 'EPIC <id> READY <sha> pending'`.",

@@ -83,11 +83,9 @@ func (h *hosted) findToken() (err error) {
 }
 
 func (h *hosted) tokenFix() string {
-	page, rights := "/user/settings/applications", "write:repository and write:issue"
-	if h.site.Kind == config.GitHub {
-		page, rights = "/settings/tokens", "write access to contents and pull requests"
-	}
-	return fmt.Sprintf("Make one at %s%s, with %s. Then run `export LANDBOT_TOKEN=TOKEN`, or give `--token-file FILE`.", h.site.Server.String(), page, rights)
+	product := h.site.Kind.Product()
+	return fmt.Sprintf("Make one at %s%s, with %s. Then run `export LANDBOT_TOKEN=TOKEN`, or give `--token-file FILE`.",
+		h.site.Server.String(), product.TokenPage, product.TokenRights)
 }
 
 func (h *hosted) client(repo string) (forge.Contributor, error) {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"landbot/internal/cli/await"
-	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/life"
 )
@@ -107,10 +106,7 @@ func (h *hosted) requireNoDraft(pull forge.Pull) error {
 	if !pull.Open || !pull.Draft {
 		return nil
 	}
-	how := "Take WIP out of the start of its title"
-	if h.site.Kind == config.GitHub {
-		how = fmt.Sprintf("Mark it ready for review, as with `gh pr ready %s`", pull.URL)
-	}
+	how := strings.ReplaceAll(h.site.Kind.Product().EndDraft, "{url}", pull.URL)
 	return stop{fmt.Sprintf("The pull request %s is a draft, and landbot lands none.", pull.URL), how + ", and run submit again."}
 }
 

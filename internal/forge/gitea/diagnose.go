@@ -33,7 +33,7 @@ func unanswered(check string, err error) forge.Diagnosis {
 }
 
 // Diagnose implements forge.Diagnoser. It stops at a fault that would make the rest meaningless.
-func (f *Forge) Diagnose(ctx context.Context, name string, branches []string, webhookURL string) []forge.Diagnosis {
+func (f *Forge) Diagnose(ctx context.Context, name string, plan forge.Plan) []forge.Diagnosis {
 	r := f.repo(name)
 	user, _, err := f.api(ctx).GetMyUserInfo()
 	switch {
@@ -58,9 +58,9 @@ func (f *Forge) Diagnose(ctx context.Context, name string, branches []string, we
 		return append(found, failed("write access", user.UserName+" may only read "+name, grant))
 	}
 	found = append(found, r.diagnoseScopes(ctx), passed("write access", user.UserName+" may push to "+name),
-		r.diagnoseHook(ctx, webhookURL), r.diagnoseManualMerge(ctx))
-	for _, pattern := range branches {
-		found = append(found, r.diagnoseBranches(ctx, pattern, user.UserName)...)
+		r.diagnoseHook(ctx, plan.WebhookURL), r.diagnoseManualMerge(ctx))
+	for _, branch := range plan.Branches {
+		found = append(found, r.diagnoseBranches(ctx, branch.Name, user.UserName)...)
 	}
 	return found
 }

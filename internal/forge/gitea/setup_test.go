@@ -20,7 +20,11 @@ import (
 // faults lists the checks that failed, and with a question mark those that could not be made.
 func (p *project) faults(client *gitea.Forge, webhookURL string, branches ...string) string {
 	var faults []string
-	for _, d := range client.Diagnose(p.t.Context(), p.Name(), branches, webhookURL) {
+	plan := forge.Plan{WebhookURL: webhookURL}
+	for _, name := range branches {
+		plan.Branches = append(plan.Branches, forge.PlannedBranch{Name: name})
+	}
+	for _, d := range client.Diagnose(p.t.Context(), p.Name(), plan) {
 		if d.OK {
 			continue
 		}

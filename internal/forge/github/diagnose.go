@@ -40,7 +40,7 @@ type grant struct {
 }
 
 // Diagnose stops at a fault that would make all later checks fail.
-func (f *Forge) Diagnose(ctx context.Context, repo string, branches []string, webhookURL string) []forge.Diagnosis {
+func (f *Forge) Diagnose(ctx context.Context, repo string, plan forge.Plan) []forge.Diagnosis {
 	app := f.app
 	app.scope = "diagnosis" // these paths are read elsewhere for other values
 	registered, err := get(ctx, app, "app", func(a *gh.App) App { return App{Slug: a.GetSlug(), InstallURL: a.GetHTMLURL() + "/installations/new"} })
@@ -48,7 +48,7 @@ func (f *Forge) Diagnose(ctx context.Context, repo string, branches []string, we
 		return []forge.Diagnosis{bad("app key", err.Error(),
 			"Check the forge's url, that app_id and the private key belong to the same App, and that this machine's clock is right.")}
 	}
-	found := []forge.Diagnosis{good("app key", "signs in as "+registered.Slug+botSuffix), diagnoseWebhook(ctx, app, webhookURL)}
+	found := []forge.Diagnosis{good("app key", "signs in as "+registered.Slug+botSuffix), diagnoseWebhook(ctx, app, plan.WebhookURL)}
 	granted, err := get(ctx, app, repoPath(repo)+"/installation", func(g grant) grant { return g })
 	switch {
 	case errors.Is(err, forge.ErrNotFound):
@@ -59,8 +59,8 @@ func (f *Forge) Diagnose(ctx context.Context, repo string, branches []string, we
 		return append(found, bad("installation", "suspended since "+granted.SuspendedAt, "Unsuspend it at "+granted.Settings+"."))
 	}
 	found = append(found, good("installation", "covers "+repo), diagnosePermissions(granted), diagnoseEvents(granted))
-	for _, branch := range branches {
-		found = append(found, f.repo(repo).diagnoseBranch(ctx, branch)...)
+	for _, branch := range plan.Branches {
+		found = append(found, f.repo(repo).diagnoseBranch(ctx, branch.Name)...)
 	}
 	return found
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"landbot/internal/forge"
 	"landbot/internal/forge/github"
 	"landbot/test/forgetest"
 	"landbot/test/githubtest"
@@ -14,7 +15,7 @@ import (
 // faults lists the checks that are not OK; "?" marks one that could not be told.
 func (s *scene) faults(t *testing.T, webhookURL string) string {
 	var found []string
-	for _, d := range s.forge.Diagnose(t.Context(), s.hosted.Name(), []string{"main", "release/*"}, webhookURL) {
+	for _, d := range s.forge.Diagnose(t.Context(), s.hosted.Name(), forge.Plan{WebhookURL: webhookURL, Branches: []forge.PlannedBranch{{Name: "main"}, {Name: "release/*"}}}) {
 		if d.Detail == "" || d.OK == (d.Fix != "") {
 			t.Errorf("a diagnosis needs a detail, and a fix unless it is OK: %+v", d)
 		}

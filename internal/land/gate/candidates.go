@@ -54,6 +54,11 @@ func namedAfter(name string, commit object.ID) bool {
 	return candidateName.MatchString(name) && strings.HasPrefix(string(commit), name)
 }
 
+// SampleCandidate is a name like those of the candidates for a branch.
+func SampleCandidate(branch string) string {
+	return strings.TrimPrefix(candidateRefs, mirror.Heads) + folderOf(branch) + "/" + strings.Repeat("0", candidateDigits)
+}
+
 func (c *Candidates) ref(run Run) string {
 	return candidateRefs + c.Folder + "/" + string(run.Candidate[:candidateDigits])
 }

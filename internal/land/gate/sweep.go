@@ -30,11 +30,11 @@ func Sweep(ctx context.Context, repo *mirror.Mirror, policyFor func(branch strin
 	}
 	return sweep(ctx, repo, func(folder string, made time.Time) bool {
 		if policy := own[folder]; policy != nil {
-			return !testsByChecks(policy)
+			return !TestsByChecks(policy)
 		}
 		base, probes := strings.CutSuffix(folder, WatchSuffix)
 		if policy := own[base]; policy != nil {
-			return !testsByChecks(policy) || policy.Watch == nil
+			return !TestsByChecks(policy) || policy.Watch == nil
 		}
 		leasedBase, token, leased := splitLease(folder)
 		if leased && !probes {
@@ -59,7 +59,8 @@ func SweepLands(ctx context.Context, repo *mirror.Mirror, branch string, policy 
 
 func folderOf(name string) string { return strings.ReplaceAll(name, "/", "--") }
 
-func testsByChecks(policy *config.Repo) bool {
+// TestsByChecks reports whether a policy has landbot push candidates.
+func TestsByChecks(policy *config.Repo) bool {
 	return !policy.Observe && policy.Gate != nil && len(policy.Gate.Checks) > 0
 }
 
