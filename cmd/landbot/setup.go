@@ -13,7 +13,9 @@ func newSetupCommand(file *configFile) *cobra.Command {
 		Short: "Prepare the forge for landbot",
 		Long: `Prepare the forge for landbot. It changes only what is wrong, so it is safe to run again.
 
-On Gitea it gives each configured repository a webhook and allows manual merges.
+On Gitea and Forgejo it gives each configured repository a webhook, allows manual
+merges, and protects each branch that landbot does not merely observe: only those
+on its allow-lists, landbot among them, may then push and merge.
 That takes an admin's token, from $LANDBOT_SETUP_TOKEN or --token-file, unless
 landbot's own account is an admin of the repositories.
 

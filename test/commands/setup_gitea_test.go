@@ -45,7 +45,9 @@ repos:
 	if refusal := setup(""); !strings.Contains(refusal, "LANDBOT_SETUP_TOKEN") {
 		t.Errorf("without an admin's token: %s", refusal)
 	}
-	setup(both("added a webhook to http://127.0.0.1:9/webhooks/gitea; allowed manual merges"), "--token-file", token)
+	setup(both("added a webhook to http://127.0.0.1:9/webhooks/gitea; allowed manual merges; protected main, so that only bot may push and merge"),
+		"--token-file", token)
 	t.Setenv("LANDBOT_SETUP_TOKEN", server.Token(giteatest.Admin))
-	setup(both("already set up"))
+	two.Call(t, giteatest.Admin, "PATCH", "/branch_protections/main", giteatest.JSON{"push_whitelist_usernames": []string{giteatest.Bot, forgetest.Dave}}, nil)
+	setup(both("already set up") + two.Name() + ": note: who else can push to main: dave\n")
 }

@@ -2,6 +2,7 @@ package giteatest
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -113,4 +114,14 @@ func (r *Repo) DropWebhooks(tb testing.TB, dropped bool) {
 func (r *Repo) DeleteIssue(tb testing.TB, number int) {
 	tb.Helper()
 	r.Call(tb, Admin, "DELETE", fmt.Sprint("/issues/", number), nil, nil)
+}
+
+// ClearRules deletes every branch protection rule.
+func (r *Repo) ClearRules(tb testing.TB) {
+	tb.Helper()
+	var rules []sdk.BranchProtection
+	r.Call(tb, Admin, "GET", "/branch_protections", nil, &rules)
+	for _, rule := range rules {
+		r.Call(tb, Admin, "DELETE", "/branch_protections/"+url.PathEscape(rule.RuleName), nil, nil)
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/gitea"
+	"landbot/internal/protocol/quote"
 )
 
 // setupGitea prepares every configured repository on a Gitea. One that fails does not stop the rest.
@@ -42,11 +43,12 @@ func setupGiteaServer(ctx context.Context, out io.Writer, cfg *config.Config, se
 	// The lent token goes to a server only where landbot's own is not enough.
 	admin := sync.OnceValues(func() (*gitea.Forge, error) { return giteaAdmin(cfg, server, options) })
 	for _, repo := range repos {
-		changes, err := bot.Prepare(ctx, repo, address)
+		plan := Plan(entriesOn(cfg, server.Name), repo, address)
+		done, err := prepareGitea(ctx, bot, bot, repo, plan)
 		if errors.Is(err, gitea.ErrNotAdmin) {
 			var lent *gitea.Forge
 			if lent, err = admin(); err == nil {
-				changes, err = lent.Prepare(ctx, repo, address)
+				done, err = prepareGitea(ctx, lent, bot, repo, plan)
 			}
 		}
 		if errors.Is(err, forge.ErrNotFound) {
@@ -55,12 +57,29 @@ func setupGiteaServer(ctx context.Context, out io.Writer, cfg *config.Config, se
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", repo, err))
 		}
-		if err == nil || len(changes) > 0 {
-			_, err = fmt.Fprintf(out, "%s: %s\n", repo, cmp.Or(strings.Join(changes, "; "), "already set up"))
+		if err == nil || len(done.Changes) > 0 {
+			_, err = fmt.Fprintf(out, "%s: %s\n", repo, cmp.Or(strings.Join(done.Changes, "; "), "already set up"))
 			failures = append(failures, err)
+		}
+		for _, remark := range done.Remarks {
+			fmt.Fprintf(out, "%s: note: %s\n", repo, quote.OneLine(remark))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func prepareGitea(ctx context.Context, admin, bot *gitea.Forge, repo string, plan forge.Plan) (gitea.Protected, error) {
+	changes, err := admin.Prepare(ctx, repo, plan.WebhookURL)
+	if err != nil {
+		return gitea.Protected{Changes: changes}, err
+	}
+	done, err := admin.Protect(ctx, repo, plan, bot)
+	done.Changes = append(changes, done.Changes...)
+	return done, err
+}
+
+func entriesOn(cfg *config.Config, server string) []config.Repo {
+	return slices.DeleteFunc(slices.Clone(cfg.Repos), func(entry config.Repo) bool { return entry.Forge != server })
 }
 
 func giteaAdmin(cfg *config.Config, server config.Forge, options Options) (*gitea.Forge, error) {
@@ -82,8 +101,7 @@ func giteaAdmin(cfg *config.Config, server config.Forge, options Options) (*gite
 // giteaRepos names the configured repositories on a server, with owner/* spelled out. Beside an
 // error it returns those that it could name.
 func giteaRepos(ctx context.Context, cfg *config.Config, server string, bot *gitea.Forge) ([]string, error) {
-	entries := slices.DeleteFunc(slices.Clone(cfg.Repos), func(entry config.Repo) bool { return entry.Forge != server })
-	names, unmatched := reponame.Expand(ctx, entries, bot.Repositories)
+	names, unmatched := reponame.Expand(ctx, entriesOn(cfg, server), bot.Repositories)
 	var failures []error
 	for _, entry := range unmatched {
 		why := cmp.Or(entry.Err, errors.New("matches no repository that landbot's account has been added to"))

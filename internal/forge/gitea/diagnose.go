@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 
@@ -58,11 +57,11 @@ func (f *Forge) Diagnose(ctx context.Context, name string, plan forge.Plan) []fo
 		return append(found, failed("write access", user.UserName+" may only read "+name, grant))
 	}
 	found = append(found, r.diagnoseScopes(ctx), passed("write access", user.UserName+" may push to "+name),
-		r.diagnoseHook(ctx, plan.WebhookURL), r.diagnoseManualMerge(ctx))
-	for _, branch := range plan.Branches {
-		found = append(found, r.diagnoseBranches(ctx, branch.Name, user.UserName)...)
+		r.diagnoseHook(ctx, plan.WebhookURL))
+	if slices.ContainsFunc(plan.Branches, func(branch forge.PlannedBranch) bool { return !branch.Observe }) {
+		found = append(found, r.diagnoseManualMerge(ctx))
 	}
-	return found
+	return append(found, r.diagnoseBranches(ctx, plan, settings, user.UserName)...)
 }
 
 // diagnoseScopes tries writes to number 0, which never exists: a token cannot read its own scopes.
@@ -121,49 +120,4 @@ func (r *repo) diagnoseManualMerge(ctx context.Context) forge.Diagnosis {
 		return failed(check, "manual merges are not allowed, so landed pull requests would stay open", runSetup)
 	}
 	return passed(check, "landbot can mark pull requests as merged")
-}
-
-func (r *repo) diagnoseBranches(ctx context.Context, pattern, self string) []forge.Diagnosis {
-	const check = "branch protection"
-	branches, err := r.matchingBranches(ctx, pattern)
-	if err != nil && !errors.Is(err, forge.ErrNotFound) {
-		return []forge.Diagnosis{unanswered(check, err)}
-	}
-	if len(branches) == 0 {
-		return []forge.Diagnosis{{Check: check, Unknown: true, Detail: "no branch matches " + pattern, Fix: "Push the branch, or correct branches in the config."}}
-	}
-	var found []forge.Diagnosis
-	for _, branch := range branches {
-		rule := "In the rule for " + branch.Name + " under Settings > Branches, "
-		switch {
-		case !branch.UserCanPush:
-			found = append(found, failed(check, self+" may not push to "+branch.Name, rule+"put "+self+" on the push allow-list."))
-		case !branch.UserCanMerge:
-			found = append(found, failed(check, self+" may not mark pull requests into "+branch.Name+" as merged", rule+"put "+self+" on the merge allow-list."))
-		default:
-			found = append(found, passed(check, self+" may push and merge to "+branch.Name))
-		}
-	}
-	return found
-}
-
-func (r *repo) matchingBranches(ctx context.Context, pattern string) ([]*sdk.Branch, error) {
-	if !strings.Contains(pattern, "*") {
-		branch, _, err := r.api(ctx).GetRepoBranch(r.owner, r.name, pattern)
-		if err != nil {
-			return nil, err
-		}
-		return []*sdk.Branch{branch}, nil
-	}
-	var serial int64 // branches have no id
-	all, err := collect(func(at sdk.ListOptions) (page[sdk.Branch], error) {
-		return counted(r.api(ctx).ListRepoBranches(r.owner, r.name, sdk.ListRepoBranchesOptions{ListOptions: at}))
-	}, func(branch *sdk.Branch) (int64, *sdk.Branch) {
-		serial++
-		return serial, branch
-	})
-	return slices.DeleteFunc(all, func(branch *sdk.Branch) bool {
-		matches, _ := path.Match(pattern, branch.Name)
-		return !matches
-	}), err
 }

@@ -2,10 +2,8 @@ package gitea
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strconv"
 
@@ -99,18 +97,4 @@ func getPage[T any](ctx context.Context, r *repo, path string, query url.Values,
 	var items []*T
 	response, err := get(ctx, r, path+"?"+query.Encode(), &items)
 	return counted(items, response, err)
-}
-
-// get reads what lies at a path below the repository's.
-func get[T any](ctx context.Context, r *repo, path string, into *T) (*sdk.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.forge.config.URL+"/api/v1/repos/"+r.path()+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := r.forge.http.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	return &sdk.Response{Response: response}, json.NewDecoder(response.Body).Decode(into)
 }

@@ -17,13 +17,25 @@ import (
 	"landbot/test/testkit"
 )
 
-// faults lists the checks that failed, and with a question mark those that could not be made.
+// planFor takes names, which may end in " observed" or " gated".
+func planFor(branches ...string) forge.Plan {
+	var plan forge.Plan
+	for _, branch := range branches {
+		name, mode, _ := strings.Cut(branch, " ")
+		planned := forge.PlannedBranch{Name: name, Observe: mode == "observed"}
+		if mode == "gated" {
+			planned.Candidate = "landbot/" + name + "/000000000000"
+		}
+		plan.Branches = append(plan.Branches, planned)
+	}
+	return plan
+}
+
+// faults lists the checks that failed, with ! those that warn, and with ? those that could not be made.
 func (p *project) faults(client *gitea.Forge, webhookURL string, branches ...string) string {
 	var faults []string
-	plan := forge.Plan{WebhookURL: webhookURL}
-	for _, name := range branches {
-		plan.Branches = append(plan.Branches, forge.PlannedBranch{Name: name})
-	}
+	plan := planFor(branches...)
+	plan.WebhookURL = webhookURL
 	for _, d := range client.Diagnose(p.t.Context(), p.Name(), plan) {
 		if d.OK {
 			continue
@@ -33,6 +45,9 @@ func (p *project) faults(client *gitea.Forge, webhookURL string, branches ...str
 		}
 		if d.Unknown {
 			d.Check += "?"
+		}
+		if d.Warning {
+			d.Check += "!"
 		}
 		faults = append(faults, d.Check)
 	}
@@ -61,8 +76,8 @@ func TestPrepareMakesARepositoryReady(t *testing.T) {
 	}
 	token := must(p.server.NewToken(admin, "write:repository"))(t)
 	lent, doctor := p.withToken(token), p.withToken(p.server.Token(admin))
-	equal(t, "what the bot sees", p.faults(p.forge, address, "main"), "webhook?, manual merge")
-	equal(t, "what an admin sees", p.faults(doctor, address, "main"), "webhook, manual merge")
+	equal(t, "what the bot sees", p.faults(p.forge, address, "main"), "webhook?, manual merge, branch protection!")
+	equal(t, "what an admin sees", p.faults(doctor, address, "main"), "webhook, manual merge, branch protection!")
 
 	p.SendWebhooks(t, receiver.URL+"/someone-else")
 	old := p.server.Config()
@@ -72,7 +87,9 @@ func TestPrepareMakesARepositoryReady(t *testing.T) {
 	must(lent.Prepare(t.Context(), p.Name(), receiver.URL+"/earlier"))(t)
 	must(lent.Prepare(t.Context(), p.Name(), address))(t)
 	equal(t, "changes the second time", must(lent.Prepare(t.Context(), p.Name(), address))(t), nil)
-	equal(t, "faults at the end", p.faults(doctor, address, "main", "claude/*"), "")
+	must(lent.Protect(t.Context(), p.Name(), planFor("main", "claude/*"), p.forge))(t)
+	p.Call(t, admin, "PUT", "/collaborators/"+bot, body{"permission": "admin"}, nil)
+	equal(t, "faults at the end", p.faults(p.forge, address, "main gated", "claude/*"), "")
 	var hooks []struct{ ID int64 }
 	p.Call(t, admin, "GET", "/hooks", nil, &hooks)
 	equal(t, "webhooks: landbot's and the other", len(hooks), 2)
@@ -103,7 +120,18 @@ func TestDiagnoseNamesEachFault(t *testing.T) {
 	p.Call(t, admin, "POST", "/branch_protections", body{"rule_name": "release/2", "enable_push": true,
 		"enable_merge_whitelist": true, "merge_whitelist_usernames": []string{alice}}, nil)
 	equal(t, "main", p.faults(p.forge, "", "main"), "webhook?")
-	equal(t, "other branches", p.faults(p.forge, "", "release/*", "gone"), "webhook?, branch protection, branch protection, branch protection?")
+	equal(t, "other branches", p.faults(p.forge, "", "release/*", "gone"), "webhook?, branch protection, branch protection, branch")
+	equal(t, "observed, and no match", p.faults(p.forge, "", "release/1 observed", "release/2 observed", "release/*", "gone/*"), "webhook?, branch?")
+
+	doctor := p.withToken(p.server.Token(admin))
+	p.Call(t, admin, "POST", "/branch_protections", body{"rule_name": "**", "enable_push": true}, nil)
+	equal(t, "a rule that the bot cannot see", p.faults(p.forge, "", "main gated"), "webhook?, candidate branches?")
+	p.git.Run("push", "-q", p.CloneURL(bot), "main:refs/heads/landbot/main/0123456789ab", "main:refs/heads/trunk")
+	equal(t, "a candidate that stays", p.faults(p.forge, "", "main gated"), "webhook?, candidate branches")
+	equal(t, "an open rule over all", p.faults(doctor, "", "trunk gated"), "webhook, branch protection!, candidate branches")
+	p.Call(t, admin, "PATCH", "/branches/main", body{"name": "stable"}, nil)
+	renamed := p.forge.Diagnose(t.Context(), p.Name(), planFor("main"))
+	equal(t, "a renamed branch", renamed[len(renamed)-1].Detail, "main does not exist; the default branch is stable")
 	for want, token := range map[string]string{
 		"token":                  strings.Repeat("0", 40),
 		"token scopes, webhook?": must(p.server.NewToken(bot, "read:user", "read:repository", "write:issue"))(t),
