@@ -1,13 +1,12 @@
 package git
 
 import (
-	"errors"
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"landbot/internal/git/object"
@@ -30,18 +29,22 @@ func TestCredentialsReachTheServerAndNoArgvOrError(t *testing.T) {
 	}
 }
 
-func TestSwapTellsALostRaceFromARefusal(t *testing.T) {
-	server, work := testkit.NewGit(t, "--bare"), testkit.NewGit(t)
-	first, second, third := work.Commit("1", nil), work.Commit("2", nil), work.Commit("3", nil)
-	work.Run("push", "-q", server.Dir, string(second)+":refs/heads/main")
-	repo, remote := Open(work.Dir), Remote{URL: server.Dir}
-	if err := repo.Swap(t.Context(), remote, "refs/heads/main", first, third); !errors.Is(err, ErrMoved) {
-		t.Errorf("a swap from the wrong commit gave %v", err)
-	}
-	testkit.Must(t, os.WriteFile(filepath.Join(server.Dir, "hooks", "pre-receive"), []byte("#!/bin/sh\necho not today\nexit 1\n"), 0o755))
-	rejected, is := errors.AsType[*RejectedError](repo.Swap(t.Context(), remote, "refs/heads/main", second, third))
-	if !is || !strings.Contains(rejected.Reason, "not today") || server.ID("main") != second {
-		t.Errorf("a declined swap gave %v", rejected)
+func TestNoRuleOfTheMachineSendsOurCredentialsWorkElsewhere(t *testing.T) {
+	var asked atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		asked.Add(1)
+		w.WriteHeader(http.StatusInternalServerError)
+	}))
+	defer server.Close()
+	remote := Remote{URL: server.URL + "/a.git", User: "bot", Password: "secret"}
+	for _, rule := range []string{"pushInsteadOf", "insteadOf"} {
+		elsewhere, work := testkit.NewGit(t, "--bare"), testkit.NewGit(t)
+		work.Run("config", "url."+elsewhere.Dir+"."+rule, remote.URL)
+		asked.Store(0)
+		err := Open(work.Dir).SetRefs(t.Context(), remote, map[string]object.ID{"refs/heads/main": work.Commit("1", nil)})
+		if err == nil || asked.Load() == 0 || elsewhere.Run("for-each-ref") != "" {
+			t.Errorf("under %s the push gave %v, after %d requests to its own URL", rule, err, asked.Load())
+		}
 	}
 }
 

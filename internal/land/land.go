@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,13 @@ import (
 	"landbot/internal/life"
 )
 
-// pushGrace is how long a push that has begun may go on after its pass is cancelled.
-const pushGrace = 20 * time.Second
+const (
+	// pushGrace is how long a push that has begun may go on after its pass is cancelled.
+	pushGrace = 20 * time.Second
+	// longestStumble is how long the remote's own trouble may fail a push. After that it counts as a
+	// refusal, since one epic may be its cause.
+	longestStumble = 10 * time.Minute
+)
 
 // land signs the first count merges of the chain, and moves the branch to them in one push.
 // These are the only commits that landbot ever signs for an epic.
@@ -43,7 +49,7 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 		return err
 	}
 	err = l.push(ctx, chain.main.Commit, tip)
-	_, declined := errors.AsType[*git.RejectedError](err)
+	declined := l.declined(err)
 	switch {
 	case errors.Is(err, git.ErrMoved):
 		result.Again = true
@@ -71,6 +77,17 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 		return nil
 	}
 	return l.Gate.Landed(context.WithoutCancel(ctx), run, keysOf(merges))
+}
+
+// declined reports whether a push was refused, and so is not worth repeating as it is.
+func (l *Lander) declined(err error) bool {
+	rejected, is := errors.AsType[*git.RejectedError](err)
+	if !is || !rejected.Passing {
+		l.stumbling = time.Time{}
+		return is
+	}
+	l.stumbling = cmp.Or(l.stumbling, l.Now())
+	return l.Now().Sub(l.stumbling) >= longestStumble
 }
 
 // stillGreen reads again the runs that a landing rests on.

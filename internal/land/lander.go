@@ -49,6 +49,8 @@ type Lander struct {
 	alone int
 	// lostAt is the tip from which a swap last lost. Losing there twice is no race, but a stuck lock.
 	lostAt object.ID
+	// stumbling is since when every push has failed in a way that usually passes.
+	stumbling time.Time
 }
 
 // Pass judges the requests against the freshly fetched mirror, and takes one step towards landing
