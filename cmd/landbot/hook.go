@@ -26,19 +26,23 @@ func hookCommand(file *configFile) *cobra.Command {
 func hookInstallCommand(file *configFile) *cobra.Command {
 	var install installhook.Options
 	cmd := &cobra.Command{
-		Use:   "install GIT_DIR",
+		Use:   "install PATH...",
 		Short: "Let only recorded landings onto a repository's protected branches",
-		Args:  cobra.ExactArgs(1),
+		Long: "Install the hook, or renew it. A PATH is a git directory, or a forge's folder of OWNER/NAME.git, from which\n" +
+			"it takes the repositories that the config governs or, without a config, those that have the hook. What\n" +
+			"neither the config nor a flag gives is kept as it was installed, and every change is printed.",
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return installhook.Run(cmd.Context(), cmd.OutOrStdout(), file, args[0], install)
+			return installhook.Run(cmd.Context(), cmd.OutOrStdout(), file, args, install)
 		},
 	}
 	addTrustFlags(cmd, &install.Flags)
 	flags := cmd.Flags()
 	flags.StringVar(&install.Repo, "repo", "", "the repository's `NAME` (default: the config's only one, else from the path)")
-	flags.StringArrayVar(&install.Branches, "branch", nil, "protect the branches that match `PATTERN` (repeatable; default: the config's, else main)")
-	flags.StringArrayVar(&install.Tags, "tag", nil, "protect the tags that match `PATTERN` (repeatable; default: the config's)")
+	flags.StringArrayVar(&install.Branches, "branch", nil, "protect the branches that match `PATTERN` (repeatable; default: the config's, else as installed, else main or the default branch)")
+	flags.StringArrayVar(&install.Tags, "tag", nil, "protect the tags that match `PATTERN` (repeatable; default: the config's, else as installed)")
 	flags.BoolVar(&install.Warn, "warn", false, "only warn about a push that would be refused")
+	flags.BoolVar(&install.Reset, "reset", false, "keep none of the installed settings")
 	return cmd
 }
 

@@ -35,7 +35,7 @@ func Install(ctx context.Context, gitDir, binary string, settings Settings) erro
 	if err := at.checkFree(); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(at.hooks, 0o755); err != nil {
+	if err := os.MkdirAll(at.folder(), 0o755); err != nil {
 		return err
 	}
 	// The draft stays out of pre-receive.d, where a dispatcher would run it.
@@ -47,13 +47,13 @@ func Install(ctx context.Context, gitDir, binary string, settings Settings) erro
 	if err := git.Open(at.gitDir).ReplaceSettings(ctx, section, stored); err != nil {
 		return fmt.Errorf("write the hook's settings: %w", err)
 	}
-	if err := os.Rename(draft, at.target()); err != nil {
+	if err := os.Rename(draft, at.inFolder()); err != nil {
 		return err
 	}
-	if at.target() == at.entry() || isForeign(at.entry()) {
+	if isForeign(at.entry()) {
 		return nil
 	}
-	// No dispatcher runs pre-receive.d here, so git needs a link to reach the hook.
+	// Plain git needs a link to reach the hook. Forgejo passes it over, and runs the folder itself.
 	if err := os.Symlink(filepath.Join(hookFolder, nameInFolder), draft); err != nil {
 		return err
 	}
@@ -65,11 +65,11 @@ func (p place) checkFree() error {
 	switch {
 	case p.redirected != "":
 		return p.redirection()
-	case isForeign(p.target()) && p.target() == p.entry():
+	case isForeign(p.entry()) && (!isFolder(p.folder()) || !dispatches(p.entry())):
 		return fmt.Errorf("%s is another hook, and stays as it is; to run both, move it into %s beside it, "+
 			"put a script in its place that runs each file there, and install again", p.entry(), hookFolder)
-	case isForeign(p.target()):
-		return fmt.Errorf("%s is another hook, and stays as it is; rename it and install again", p.target())
+	case isForeign(p.inFolder()):
+		return fmt.Errorf("%s is another hook, and stays as it is; rename it and install again", p.inFolder())
 	case isForeign(p.entry()) && !isExecutable(p.entry()):
 		return fmt.Errorf("%s is not executable, so git would never reach the hook; run chmod +x on it and install again", p.entry())
 	}
@@ -104,41 +104,8 @@ func Uninstall(ctx context.Context, gitDir string) error {
 			return err
 		}
 	}
+	if _, err := os.Lstat(at.entry()); err != nil {
+		_ = os.Remove(at.folder()) // only if it is empty
+	}
 	return git.Open(at.gitDir).ReplaceSettings(ctx, section, nil)
-}
-
-// State is what Inspect finds.
-type State struct {
-	Path       string // where the hook is, or would go
-	Installed  bool
-	Executable bool   // and so is the dispatcher that runs it, if any
-	Problem    string // anything else that keeps an installed hook from working
-	Settings
-}
-
-// Inspect reports on a repository's hook without changing anything.
-func Inspect(ctx context.Context, gitDir string) (State, error) {
-	at, err := locate(ctx, gitDir)
-	if err != nil {
-		return State{}, err
-	}
-	state := State{Path: at.target()}
-	if !isOurs(state.Path) && isOurs(at.entry()) {
-		state.Path = at.entry()
-	}
-	state.Installed = isOurs(state.Path)
-	state.Executable = state.Installed && isExecutable(state.Path) && isExecutable(at.entry())
-	stored, err := git.Open(at.gitDir).Settings(ctx, section)
-	if err != nil {
-		return State{}, err
-	}
-	var problem error
-	state.Settings, problem = decode(stored)
-	if at.redirected != "" {
-		problem = at.redirection()
-	}
-	if problem != nil && state.Installed {
-		state.Problem = problem.Error()
-	}
-	return state, nil
 }

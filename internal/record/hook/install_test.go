@@ -70,15 +70,37 @@ func TestAnotherHookIsNeverTouched(t *testing.T) {
 	}
 }
 
-func TestAFolderWithoutADispatcherStillProtects(t *testing.T) {
+func TestHookRunsUnderACentralDispatcher(t *testing.T) {
+	central := t.TempDir()
+	script := "#!/bin/sh\ninput=$(cat)\nfor h in ./hooks/pre-receive.d/*; do [ ! -x \"$h\" ] || echo \"$input\" | \"$h\" || exit 1; done\n"
+	testkit.Must(t, os.WriteFile(filepath.Join(central, "pre-receive"), []byte(script), 0o755))
+	// Forgejo sets core.hooksPath in a home of its own, which whoever installs the hook may not share.
+	for _, seen := range []bool{false, true} {
+		s := newEmptyServer(t)
+		s.takes(to(s.root, "main"))
+		if !seen {
+			s.install()
+		}
+		s.bare.Run("config", "core.hooksPath", central)
+		if seen {
+			s.install()
+		}
+		s.refuses("no landing record", to(s.commit(s.root), "main"))
+		if state := s.inspect(); state.Problem != "" || !state.InFolder() {
+			t.Errorf("got %+v", state)
+		}
+	}
+}
+
+func TestHookThatTookThePlaceOfTheLinkIsAProblem(t *testing.T) {
 	s := newServer(t)
-	testkit.Must(t, os.Mkdir(s.hookPath("pre-receive.d"), 0o755))
-	s.install()
-	s.install()
-	s.refuses("no landing record", to(s.commit(s.root), "main"))
-	testkit.Must(t, hook.Uninstall(t.Context(), s.bare.Dir))
-	if _, err := os.Lstat(s.hookPath("pre-receive")); err == nil {
-		t.Error("the link stayed")
+	testkit.Must(t, os.Remove(s.hookPath("pre-receive")))
+	testkit.Must(t, os.WriteFile(s.hookPath("pre-receive"), []byte("#!/bin/sh\nexit 0\n"), 0o755))
+	if problem := s.inspect().Problem; !strings.Contains(problem, "does not run") {
+		t.Errorf("Inspect says %q", problem)
+	}
+	if err := hook.Install(t.Context(), s.bare.Dir, binary, s.settings); err == nil {
+		t.Error("it was installed where nothing would run it")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"landbot/internal/git"
 )
@@ -19,7 +20,8 @@ const (
 // place is where a repository keeps its hooks.
 type place struct {
 	gitDir, hooks string
-	redirected    string // where core.hooksPath sends git instead
+	redirected    string // where core.hooksPath sends git instead, if nothing there comes back
+	central       bool   // it sends git to a dispatcher that runs this repository's folder, as Forgejo's does
 }
 
 func locate(ctx context.Context, dir string) (place, error) {
@@ -35,28 +37,43 @@ func locate(ctx context.Context, dir string) (place, error) {
 		return place{}, fmt.Errorf("%s is not a git directory", dir)
 	}
 	p := place{gitDir: gitDir, hooks: filepath.Join(gitDir, "hooks")}
-	if used != p.hooks && !sameFile(used, p.hooks) {
+	script, _ := os.ReadFile(filepath.Join(used, hookName))
+	switch {
+	case used == p.hooks || sameFile(used, p.hooks):
+	case runsRepositorysFolder.Match(script):
+		p.central = true
+	default:
 		p.redirected = used
 	}
 	return p, nil
 }
 
+// runsRepositorysFolder finds a path into the hooks of the repository that a script is run in.
+var runsRepositorysFolder = regexp.MustCompile(`(\./|GIT_DIR\}?"?/)hooks/[^/\s]+\.d\b`)
+
+// redirection never advises a change of core.hooksPath: a forge that sets it keeps its own checks there.
 func (p place) redirection() error {
-	return fmt.Errorf("core.hooksPath sends git to %s, so it would not run a hook in %s; unset it, or run: git -C %s config core.hooksPath hooks",
-		p.redirected, p.hooks, p.gitDir)
+	return fmt.Errorf("core.hooksPath sends git to %s, where nothing runs this repository's hooks; make the %s there run each file in ./hooks/%s",
+		p.redirected, hookName, hookFolder)
 }
 
 // entry is the file that git runs.
 func (p place) entry() string { return filepath.Join(p.hooks, hookName) }
 
-func (p place) inFolder() string { return filepath.Join(p.hooks, hookFolder, nameInFolder) }
+func (p place) folder() string { return filepath.Join(p.hooks, hookFolder) }
 
-// target is where the hook belongs.
-func (p place) target() string {
-	if info, err := os.Stat(filepath.Dir(p.inFolder())); err == nil && info.IsDir() {
-		return p.inFolder()
-	}
-	return p.entry()
+// inFolder is where the hook belongs. The first release put it at entry where there was no folder.
+func (p place) inFolder() string { return filepath.Join(p.folder(), nameInFolder) }
+
+// dispatches reports whether another hook may run the folder: it at least speaks of one.
+func dispatches(path string) bool {
+	script, _ := os.ReadFile(path)
+	return regexp.MustCompile(`\.d\b`).Match(script)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // isOurs recognises any release of either program by what the Go linker wrote into it.
