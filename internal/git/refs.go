@@ -6,7 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"landbot/internal/git/object"
 )
@@ -121,4 +124,17 @@ func (r *Repo) Folders(ctx context.Context) (gitDir, hooks string, err error) {
 	out, err := r.output(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-path", "hooks")
 	gitDir, hooks, _ = strings.Cut(out, "\n")
 	return filepath.Clean(gitDir), filepath.Clean(hooks), err
+}
+
+// TagDates returns when each tag was made, by its full name. A tag without an object of its own has
+// its commit's date. filters are for-each-ref's, such as --merged=COMMIT.
+func (r *Repo) TagDates(ctx context.Context, filters ...string) (map[string]time.Time, error) {
+	out, err := r.output(ctx, slices.Concat([]string{"for-each-ref", "--format=%(refname) %(creatordate:unix)"}, filters, []string{"refs/tags/"})...)
+	dates := map[string]time.Time{}
+	for line := range strings.Lines(out) {
+		name, date, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		seconds, _ := strconv.ParseInt(date, 10, 64)
+		dates[name] = time.Unix(seconds, 0)
+	}
+	return dates, err
 }

@@ -107,6 +107,7 @@ func (s *recordsStory) installsItself() {
 }
 
 func (s *recordsStory) verifiesAndLists() {
+	s.work.Run("tag", "v0.9", string(s.branch(testkit.Files{"hotfix": "1\n"})))
 	s.want(exitError, "no key to trust", "verify", "--config", s.config)
 	renamed := s.land("acme/old")
 	tip := s.land("acme/toy")

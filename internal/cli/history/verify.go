@@ -56,7 +56,11 @@ func Verify(ctx context.Context, out io.Writer, file *configfile.File, o Options
 }
 
 func (c *clone) verify(ctx context.Context, withTags bool) ([]verification, error) {
-	var found []verification
+	var (
+		found    []verification
+		first    *audit.Entry // the oldest commit that claims a record
+		firstTip object.ID
+	)
 	for _, branch := range c.branches {
 		v := verification{Repo: c.settings.Repo, Branch: branch.name, Tip: branch.tip, Problems: []verifyProblem{}}
 		entries, err := c.history(ctx, branch)
@@ -64,6 +68,9 @@ func (c *clone) verify(ctx context.Context, withTags bool) ([]verification, erro
 			v.Problems = append(v.Problems, verifyProblem{Commit: c.since, Problem: err.Error()})
 		} else if err != nil {
 			return nil, err
+		}
+		if len(entries) > 0 && (first == nil || entries[0].Time.Before(first.Time)) {
+			first, firstTip = &entries[0], branch.tip
 		}
 		for _, entry := range entries {
 			if entry.Problem == "" {
@@ -74,10 +81,13 @@ func (c *clone) verify(ctx context.Context, withTags bool) ([]verification, erro
 		}
 		found = append(found, v)
 	}
-	if !withTags {
+	if !withTags || first == nil {
 		return found, nil
 	}
 	stray, err := audit.StrayTags(ctx, c.repo, c.settings.Tags, c.tips)
+	if err == nil {
+		stray, err = audit.SinceFirst(ctx, c.repo, stray, *first, firstTip)
+	}
 	tags := verification{Repo: c.settings.Repo}
 	for _, tag := range stray {
 		problem := "the tag " + tag.Name + " is not on a protected branch's first-parent chain"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 
@@ -104,5 +105,35 @@ func TestStrayTagsAreThoseOffTheFirstParentChains(t *testing.T) {
 	got, err := audit.StrayTags(t.Context(), git.Open(p.Dir), []string{"v*"}, []object.ID{p.ID("HEAD")})
 	if want := []audit.Tag{{Name: "v2", Target: p.ID("HEAD^2")}, {Name: "v3", Target: p.ID("HEAD^{tree}")}}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestTagsFromBeforeTheFirstRecordAreNotJudged(t *testing.T) {
+	p := newProject(t)
+	dated := func(date string, args ...string) {
+		cmd := p.Command(args...)
+		cmd.Env = append(cmd.Env, "GIT_COMMITTER_DATE="+date+"T00:00:00Z")
+		testkit.Must(t, cmd.Run())
+	}
+	tagCommit := func(name, date string, parent object.ID) {
+		p.Run("checkout", "-q", "--detach", string(parent))
+		dated(date, "commit", "-q", "--allow-empty", "-m", name)
+		p.Run("tag", name)
+	}
+	root := p.ID("HEAD")
+	first := p.land("main")
+	tagCommit("old-hotfix", "2001-01-01", root)
+	dated("2001-01-01", "tag", "-am", "release", "old-annotated")
+	dated("2099-01-01", "tag", "-am", "release", "new-on-an-old-commit")
+	tagCommit("new-hotfix", "2099-01-01", root)
+	tagCommit("new-and-backdated", "2001-01-01", first)
+	p.Run("tag", "new-on-landed-work", string(first)+"^2")
+
+	repo := git.Open(p.Dir)
+	stray, err := audit.StrayTags(t.Context(), repo, []string{"*"}, []object.ID{first})
+	testkit.Must(t, err)
+	got, err := audit.SinceFirst(t.Context(), repo, stray, audit.Entry{Commit: first, Time: time.Now()}, first)
+	if err != nil || len(stray) != 6 || !slices.Equal(got, stray[:4]) {
+		t.Errorf("of %v, got %v (%v)", stray, got, err)
 	}
 }
