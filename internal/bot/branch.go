@@ -26,6 +26,8 @@ type branch struct {
 	auditor   *watch.Auditor
 	watcher   *watch.Watcher // nil without a watch
 	queue     store.Queue    // as the last step left it
+
+	obstruction obstruction
 }
 
 func (b *branch) close() {
@@ -55,6 +57,7 @@ func (b *branch) step(ctx context.Context, waiting work, heads map[object.ID]int
 	}
 	batch, again, err := b.holdOrLimit(ctx, pause != nil)
 	if err != nil {
+		b.obstruct(ctx, err, waiting.requests, nil)
 		return err
 	}
 	if again {
@@ -63,6 +66,7 @@ func (b *branch) step(ctx context.Context, waiting work, heads map[object.ID]int
 	}
 	admitted, err := b.admit(ctx, waiting)
 	if err != nil {
+		b.obstruct(ctx, err, waiting.requests, nil)
 		return logging.Tag(logging.CodeCheck, err)
 	}
 	batch.Requests, batch.Heads = admitted.forLander, heads
@@ -82,6 +86,7 @@ func (b *branch) step(ctx context.Context, waiting work, heads map[object.ID]int
 	// Stored even at shutdown: a push may have just gone through.
 	storing, cancel := lasting(ctx)
 	defer cancel()
+	b.obstruct(storing, err, waiting.requests, result.Outcomes)
 	stored := b.settle(storing, waiting.requests, result)
 	for _, recall := range admitted.recalls {
 		stored = cmp.Or(stored, logging.Tag(logging.CodeStore, b.settleRecall(storing, recall, result.Outcomes[recall.Key], pause)))

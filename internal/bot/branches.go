@@ -3,12 +3,12 @@ package bot
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 	"sync"
 
 	"landbot/internal/bot/intake"
+	"landbot/internal/checks"
 	"landbot/internal/git/object"
 	"landbot/internal/land/hosted"
 	"landbot/internal/land/watch"
@@ -33,15 +33,17 @@ type branches struct {
 	shown map[string]store.Queue
 }
 
-// step audits each branch, then takes the requests that were open before the fetch one step further.
-func (bs *branches) step(ctx context.Context, fetchedFor []life.Request, heads map[object.ID]int) error {
+// follow brings the open branches and their audits up to the last fetch, and lists them.
+func (bs *branches) follow(ctx context.Context) ([]string, error) {
 	names, err := bs.refresh(ctx)
-	if err == nil {
-		err = bs.audit(ctx, names)
-	}
 	if err != nil {
-		return err
+		return nil, err
 	}
+	return names, bs.audit(ctx, names)
+}
+
+// step takes the requests that were open before the fetch one step further.
+func (bs *branches) step(ctx context.Context, names []string, fetchedFor []life.Request, heads map[object.ID]int) error {
 	// Read after the audit, which settles the requests whose records are on the branch.
 	requests, err := bs.bot.Store.OpenRequests(ctx, bs.name)
 	if err != nil {
@@ -111,7 +113,7 @@ func (bs *branches) refresh(ctx context.Context) ([]string, error) {
 		}
 	}
 	if len(names) == 0 {
-		return nil, logging.Tag(logging.CodeConfig, fmt.Errorf("%s has none of the branches %v", bs.name, bs.policies[0].Branches))
+		return nil, logging.Tag(logging.CodeConfig, checks.NoBranch(bs.policies[0].Branches))
 	}
 	for _, name := range names {
 		if bs.open[name] != nil {

@@ -39,6 +39,8 @@ type driver struct {
 	health    health
 	deskHears func([]forge.Event) bool
 
+	obstruction obstruction
+
 	stirred bool // a webhook came since READY was last looked for in reviews and checks
 	settled bool // the names that this config settles have been forgotten
 	tidied  time.Time
@@ -47,7 +49,7 @@ type driver struct {
 func newDriver(s *setting, deskHears func([]forge.Event) bool) *driver {
 	b := s.bot
 	d := &driver{
-		setting: s, health: health{setting: s}, deskHears: deskHears, tidied: b.Now(),
+		setting: s, health: health{setting: s}, obstruction: obstruction{setting: s}, deskHears: deskHears, tidied: b.Now(),
 		schedule: &schedule{now: b.Now, poll: b.config.Poll, idlePoll: s.idlePoll},
 	}
 	clone := &mirror.Mirror{
@@ -142,21 +144,33 @@ func (d *driver) look(ctx context.Context, polling bool) error {
 	if err != nil {
 		return logging.Tag(logging.CodeStore, err)
 	}
-	pulls, forks, err := d.readPulls(ctx, requests)
-	if err != nil {
-		return logging.Tag(logging.CodeForge, err)
+	pulls, names, err := d.catchUp(ctx, requests)
+	if obstacle, stands := d.obstruction.note(err); stands {
+		d.obstruction.tell(ctx, obstacle, requests)
 	}
-	if err := d.hosted.Mirror.Refresh(ctx, forks...); err != nil {
-		return logging.Tag(logging.CodeFetch, err)
+	if err == nil {
+		err = d.branches.step(ctx, names, requests, d.hosted.Heads(pulls))
 	}
-	err = d.branches.step(ctx, requests, d.hosted.Heads(pulls))
 	if err == nil && polling {
 		err = d.housekeep(ctx, pulls)
 	}
-	if _, gitFailed := errors.AsType[*git.Error](err); gitFailed {
+	if _, gitFailed := errors.AsType[*git.Error](err); gitFailed && logging.CodeOf(err) != logging.CodeFetch { // a fetch heals by itself
 		d.hosted.Mirror.Heal(ctx)
 	}
 	return cmp.Or(err, logging.Tag(logging.CodeForge, soft))
+}
+
+// catchUp reads all that every branch's step needs: the workers' pull requests, and the branches.
+func (d *driver) catchUp(ctx context.Context, requests []life.Request) (pulls []forge.Pull, branches []string, err error) {
+	pulls, forks, err := d.readPulls(ctx, requests)
+	if err != nil {
+		return nil, nil, logging.Tag(logging.CodeForge, err)
+	}
+	if err := d.hosted.Mirror.Refresh(ctx, forks...); err != nil {
+		return nil, nil, logging.Tag(logging.CodeFetch, err)
+	}
+	branches, err = d.branches.follow(ctx)
+	return pulls, branches, err
 }
 
 // readPulls lists the open pull requests by listed workers, and the forks to fetch.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/logging"
-	"landbot/internal/protocol/quote"
 	"landbot/internal/store"
 )
 
@@ -25,7 +25,10 @@ func (h *health) note(ctx context.Context, err error) {
 	}
 	now := store.Health{LastGood: h.bot.Now()}
 	if err != nil {
-		now = store.Health{LastGood: h.stored.LastGood, Code: string(logging.CodeOf(err)), Error: quote.Clip(h.bot.Redactor.Redact(err.Error()), 1000)}
+		now = store.Health{LastGood: h.stored.LastGood, Code: string(logging.CodeOf(err)), Error: h.forAdmin(err)}
+	}
+	if obstacle, known := errors.AsType[*checks.Obstacle](err); known {
+		now.Fix = obstacle.Admin
 	}
 	if now.Error == h.stored.Error && now.LastGood.Sub(h.stored.LastGood) < healthEvery {
 		return

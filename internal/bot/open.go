@@ -47,7 +47,8 @@ func openBranch(ctx context.Context, p *parts, name string) (*branch, error) {
 	lander := &land.Lander{Repo: p.naming.recorded, Branch: name, Policy: policy, Mirror: clone, Forge: p.hosted, Now: b.Now, Wake: p.hurry}
 	lander.Shell = func() (gate.Shell, error) { return b.shells[policy], nil }
 	opened := &branch{
-		parts: p, policy: policy, lander: lander, snapshots: &snapshots{parts: p, policy: policy, labelers: map[int]labeler{}},
+		parts: p, policy: policy, lander: lander, obstruction: obstruction{setting: p.setting},
+		snapshots: &snapshots{parts: p, policy: policy, labelers: map[int]labeler{}},
 		auditor: &watch.Auditor{
 			Repo: p.name, Branch: name, Policy: policy, Trust: trust, Mirror: clone, Store: b.Store, Ledger: lander.Ledger,
 			SameRepo: func(ctx context.Context) error {

@@ -34,6 +34,10 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 	)
 	for _, request := range requests {
 		outcome, judged := result.Outcomes[request.Key]
+		if judged {
+			outcome = b.explain(request, outcome)
+			result.Outcomes[request.Key] = outcome
+		}
 		pass.OthersWait = pass.OthersWait || outcome.Err == nil && request.State != life.Waiting
 		if forge.IsRateLimit(outcome.Err) {
 			limit = outcome.Err

@@ -42,6 +42,10 @@ type Finding struct {
 	Waiting bool   `json:"waiting,omitempty"` // it may pass with no new commit, so it refuses nothing
 	URL     string `json:"url,omitempty"`
 	Output  string `json:"output,omitempty"` // the end of a failed command's output
+	// Admin is what an admin must do, where no worker can mend it.
+	Admin string `json:"admin,omitempty"`
+	// Absent marks a check that has not appeared, until Aged has judged how long that may last.
+	Absent bool `json:"-"`
 }
 
 // Verdict is what became of a READY.

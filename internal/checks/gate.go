@@ -48,21 +48,26 @@ func GateClashed(f Facts, run GateRun, lacked Lacked) []Finding {
 
 // GateUndecided holds an epic on which the gate keeps giving no verdict.
 func GateUndecided(run GateRun) Finding {
-	fix := "Nothing: it can be tried again as it is."
+	finding := Finding{
+		Check: Gate, Waiting: true, Message: run.What + ", so the gate has no verdict. That does not count against this epic.",
+		Fix:   "Nothing: it can be tried again as it is. If this lasts, it needs an admin.",
+		Admin: "See why the gate gives no verdict; `landbot doctor --rehearse` runs it.",
+	}
 	if run.Unstarted {
-		fix = "Nothing: this needs an admin, who must see that CI runs on the branches under `landbot/`. It can then be tried again as it is."
+		finding = forAdmin(Gate, finding.Message, StartCI)
 	}
-	return Finding{
-		Check: Gate, Waiting: true, URL: run.URL, Output: run.Output, Fix: fix,
-		Message: run.What + ", so the gate has no verdict. That does not count against this epic.",
-	}
+	finding.URL, finding.Output = run.URL, run.Output
+	return finding
 }
+
+// StartCI is an admin's task when the gate's checks do not begin.
+const StartCI = "Make CI run on the branches under landbot/, or correct the names under gate.checks."
 
 // BaseIsRed holds an epic while the branch fails its gate by itself.
 func BaseIsRed(base string, run GateRun) Finding {
 	return Finding{
 		Check: Gate, Waiting: true, URL: run.URL, Output: run.Output,
 		Message: fmt.Sprintf("%s on %s itself. That does not count against this epic.", run.What, base),
-		Fix:     fmt.Sprintf("Nothing: this can land once %s is fixed, or together with the fix.", base),
+		Fix:     fmt.Sprintf("Nothing: this can land once %s is fixed, or together with the fix. If the gate itself is broken, it needs an admin.", base),
 	}
 }

@@ -36,15 +36,6 @@ func Dropped(base string, tip object.ID) Finding {
 	}
 }
 
-// Unchecked holds a READY that landbot keeps failing to check or to push.
-func Unchecked() Finding {
-	return Finding{
-		Check: Retry, Waiting: true,
-		Message: "landbot could not check or push this, for a reason on its own side.",
-		Fix:     "Nothing: it keeps trying, and its log tells an admin the cause.",
-	}
-}
-
 // Stopped holds a READY for an epic that was returned too often.
 func Stopped(returns int) Finding {
 	return Finding{

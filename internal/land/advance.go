@@ -53,17 +53,15 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		result.setAside(key)
 	case progress.MainRed:
 		result.MainRed = &progress.Run
-		for _, key := range slices.Concat(result.Chain, keysOf(chain.aside)) {
-			if result.Outcomes[key].Verdict == checks.Pass {
-				result.rule(key, checks.BaseIsRed(l.Branch, run))
-			}
-		}
+		result.hold(slices.Concat(result.Chain, keysOf(chain.aside)), checks.BaseIsRed(l.Branch, run))
 		// Every prefix is red. The fix may stand behind a bad merge, or conflict with one, so each
 		// merge goes to the back of the queue once.
 		spent := !waiting.Partial && !progress.Busy && !progress.Again && len(chain.merges) > 0
 		if spent && len(chain.provisional) > 1 && !chain.merges[0].request.Yielded {
 			result.setAside(result.Chain[0])
 		}
+	case progress.Stalled != nil:
+		result.hold(slices.Concat(result.Chain, keysOf(chain.aside)), checks.GateUndecided(progress.Stalled.Explained()))
 	}
 	return err
 }
@@ -119,6 +117,15 @@ func (r *Result) rule(key string, findings ...checks.Finding) {
 	outcome.Findings = findings
 	outcome.Verdict = checks.VerdictOf(outcome.Findings)
 	r.Outcomes[key] = outcome
+}
+
+// hold has those of the requests that pass wait on a finding, in their places.
+func (r *Result) hold(keys []string, finding checks.Finding) {
+	for _, key := range keys {
+		if r.Outcomes[key].Verdict == checks.Pass {
+			r.rule(key, finding)
+		}
+	}
 }
 
 // setAside takes a request out of the queue for a while, so that the rest can go on.

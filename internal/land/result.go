@@ -18,6 +18,6 @@ type Result struct {
 	Finished []gate.Run
 	Flakes   []gate.Flake // that these runs showed
 	Suspects []string     // the keys of the requests that wait outside the chain for an alibi
-	Stalled  *gate.Run    // a run that CI never began, if none has given a verdict since; it needs an admin
+	Stalled  *gate.Run    // a run that CI never began, if none has begun since; it needs an admin
 	Untidy   error        // why candidate branches could not be deleted; it holds nothing up
 }

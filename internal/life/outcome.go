@@ -35,7 +35,8 @@ type Outcome struct {
 	Resolved []string      // with Landed
 	SetAside bool          // it should sit some passes out, so that the rest can land
 	Lagging  bool          // there is no verdict yet: the push may still be on the way
-	Err      error         // there is no verdict: it could not be checked or pushed
+	Err      error         // there is no verdict: it could not be checked or pushed; Findings may say why
+	Trouble  string        // Err, as an admin may read it
 }
 
 // With is the answer that a verdict gives, on the server and on the command line alike. Where
@@ -93,14 +94,18 @@ func (b *Book) Settle(key string, outcome Outcome, pass Pass) {
 		return
 	}
 	if outcome.Err == nil {
-		request.Failures, request.Failing, request.Head = 0, time.Time{}, outcome.Head
+		request.Failures, request.Failing, request.Trouble, request.Head = 0, time.Time{}, "", outcome.Head
 	} else {
 		request.Failures, request.Failing = request.Failures+1, cmp.Or(request.Failing, b.now)
+		request.Trouble = outcome.Trouble
 		if !outcome.SetAside && !b.isOverdue(*request, pass) {
 			b.save(request)
 			return
 		}
-		outcome = Outcome{Verdict: checks.Waiting, Findings: []checks.Finding{checks.Unchecked()}, SetAside: true}
+		if len(outcome.Findings) == 0 {
+			outcome.Findings = []checks.Finding{checks.Unchecked()}
+		}
+		outcome = Outcome{Verdict: checks.Waiting, Findings: outcome.Findings, SetAside: true}
 	}
 	b.seat(request, outcome, pass.Poll)
 	request.Base, request.Handoff = pass.Branch, cmp.Or(outcome.Handoff, request.Handoff)

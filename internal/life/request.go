@@ -56,6 +56,7 @@ type Request struct {
 	Decided  time.Time `json:"decided,omitzero"`    // when it stopped being open
 	Failures int       `json:"failures,omitempty"`  // passes in a row that could not check it
 	Failing  time.Time `json:"failing,omitzero"`    // since when
+	Trouble  string    `json:"trouble,omitempty"`   // the last one's error, which no reply shows
 	SetAside int       `json:"set_aside,omitempty"` // how often
 	RetryAt  time.Time `json:"retry_at,omitzero"`   // until then it sits passes out
 	// TestsShown is when it first waited on a finding of the tests check.

@@ -49,6 +49,7 @@ type Health struct {
 	LastGood time.Time `json:"last_good,omitzero"` // stored at most every few seconds
 	Code     string    `json:"code,omitempty"`     // of the last pass's error
 	Error    string    `json:"error,omitempty"`    // redacted
+	Fix      string    `json:"fix,omitempty"`      // what an admin must do, where that is known
 }
 
 // Healths holds each repository's health.

@@ -4,14 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/checks/ci"
 	"landbot/internal/forge"
+	"landbot/internal/git"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 )
@@ -40,9 +42,6 @@ type Candidates struct {
 const (
 	candidateRefs   = mirror.Heads + "landbot/"
 	candidateDigits = 12
-	// fewRefs is how many deletions may share a push with new candidates. Gitea starts a process
-	// for each ref, so more would keep those waiting.
-	fewRefs = 4
 	// deletionPause is the time between tries to delete branches that the remote would not let go.
 	deletionPause = time.Minute
 )
@@ -63,8 +62,8 @@ func (c *Candidates) ref(run Run) string {
 	return candidateRefs + c.Folder + "/" + string(run.Candidate[:candidateDigits])
 }
 
-// Sync pushes the candidates that are missing and deletes the stale ones. A deletion that fails
-// holds nothing up, so it is no error here: Gate.Untidy reports it.
+// Sync pushes the candidates that are missing and deletes the stale ones. Deletions go in a push
+// of their own, since a remote may decline them. That is no error here: Gate.Untidy reports it.
 func (c *Candidates) Sync(ctx context.Context, running []Run) error {
 	stale, missing := map[string]object.ID{}, map[string]object.ID{}
 	for ref, commit := range c.Mirror.Refs() {
@@ -79,20 +78,37 @@ func (c *Candidates) Sync(ctx context.Context, running []Run) error {
 			missing[c.ref(run)] = run.Candidate
 		}
 	}
-	if c.untidy == nil && len(missing) > 0 && len(stale) > 0 && len(stale) <= fewRefs {
-		both := maps.Clone(missing)
-		maps.Copy(both, stale)
-		if c.Mirror.Publish(ctx, both) == nil {
-			return nil
-		}
-	}
-	if err := c.Mirror.Publish(ctx, missing); err != nil {
+	if err := c.publish(ctx, missing); err != nil {
 		return err
 	}
 	if c.untidy == nil || len(stale) == 0 || c.Now().Sub(c.untidyAt) >= deletionPause {
 		c.untidy, c.untidyAt = c.Mirror.Publish(ctx, stale), c.Now()
 	}
 	return nil
+}
+
+// publish pushes candidates, and names what only an admin can take out of their way.
+func (c *Candidates) publish(ctx context.Context, candidates map[string]object.ID) error {
+	for ref := range candidates {
+		if branch, found := InTheWay(c.Mirror.Refs(), ref); found {
+			return checks.BranchInTheWay(branch)
+		}
+	}
+	err := c.Mirror.Publish(ctx, candidates)
+	if rejected, is := errors.AsType[*git.RejectedError](err); is && !rejected.Passing {
+		return checks.CandidateDeclined(rejected.Reason)
+	}
+	return err
+}
+
+// InTheWay finds a branch that has the name of a folder above a candidate's ref. Git cannot keep both.
+func InTheWay(refs map[string]object.ID, candidate string) (branch string, found bool) {
+	for folder := path.Dir(candidate); strings.HasPrefix(folder, mirror.Heads); folder = path.Dir(folder) {
+		if refs[folder] != "" {
+			return strings.TrimPrefix(folder, mirror.Heads), true
+		}
+	}
+	return "", false
 }
 
 func (c *Candidates) pushed(run Run) bool { return c.Mirror.Refs()[c.ref(run)] == run.Candidate }
@@ -143,41 +159,4 @@ func (c *Candidates) Confirm(ctx context.Context, run Run) (Outcome, error) {
 		return Outcome{}, err
 	}
 	return runOutcome(results, 0, c.Timeout), nil
-}
-
-// runOutcome is CIOutcome for a candidate, where it matters why the time ran out: a check that
-// hangs may be the tree's fault, and one that never began cannot be.
-func runOutcome(results []ci.Result, waited, timeout time.Duration) Outcome {
-	outcome, worst := CIOutcome(results, waited, timeout), ci.Worst(results)
-	switch {
-	case outcome.Result != Inconclusive, worst.State == ci.Errored, worst.State == ci.Skipped:
-	case worst.State == ci.Pending, worst.State == ci.TimedOut:
-		outcome.Result, outcome.TimedOut = Red, true
-	default:
-		outcome.Unstarted, outcome.What = true, fmt.Sprintf("The check %s did not start within %s", worst.Name, timeout)
-	}
-	return outcome
-}
-
-// CIOutcome says what checks amount to after they have had so long to finish.
-func CIOutcome(results []ci.Result, waited, timeout time.Duration) Outcome {
-	worst := ci.Worst(results)
-	outcome := func(result Result, what string) Outcome {
-		return Outcome{Result: result, What: fmt.Sprintf("The check %s %s", worst.Name, what), URL: worst.URL}
-	}
-	switch {
-	case worst.State == ci.Success:
-		return Outcome{Result: Green}
-	case worst.State == ci.Failure:
-		return outcome(Red, "failed")
-	case worst.State == ci.Errored:
-		return outcome(Inconclusive, "ended in an error")
-	case worst.State == ci.TimedOut:
-		return outcome(Inconclusive, "timed out")
-	case worst.State == ci.Skipped:
-		return outcome(Inconclusive, "was skipped")
-	case waited >= timeout:
-		return outcome(Inconclusive, fmt.Sprintf("timed out after %s", timeout))
-	}
-	return Outcome{Result: Running}
 }

@@ -40,6 +40,7 @@ var needLabels = map[status.NeedKind]string{
 	status.NeedFailing: "passes fail", status.NeedUnrecorded: "unrecorded commit", status.NeedMainRed: "branch is red",
 	status.NeedPaused: "landings paused", status.NeedFence: "approval", status.NeedStopped: "stopped",
 	status.NeedBlocked: "blocked", status.NeedReview: "review", status.NeedNameTaken: "name taken", status.NeedGate: "gate is silent",
+	status.NeedAdmin: "needs an admin",
 	status.NeedTests: "tests",
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/life"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/report"
 )
 
@@ -22,13 +23,13 @@ const (
 )
 
 // urgency puts what stops a whole repository before what stops one epic.
-var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedGate, NeedPaused, NeedNameTaken, NeedFence, NeedTests, NeedStopped, NeedBlocked, NeedReview}
+var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedGate, NeedAdmin, NeedPaused, NeedNameTaken, NeedFence, NeedTests, NeedStopped, NeedBlocked, NeedReview}
 
 // needs lists what waits on a person: the most urgent kind first, and the oldest first within it.
 func (s snapshot) needs(repos []RepoStatus) []Need {
 	needs := []Need{}
 	for _, repo := range repos {
-		needs = append(needs, slices.Concat(s.repoNeeds(repo), s.unrecorded(repo), s.takenNames(repo))...)
+		needs = append(needs, slices.Concat(s.repoNeeds(repo), s.unrecorded(repo), s.takenNames(repo), s.adminNeeds(repo))...)
 		for _, request := range s.requests[repo.Name] {
 			needs = append(needs, requestNeeds(repo, request)...)
 		}
@@ -45,10 +46,11 @@ func (s snapshot) needs(repos []RepoStatus) []Need {
 func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 	var needs []Need
 	if health := repo.Health; health.Error != "" {
-		needs = append(needs, Need{
-			Kind: NeedFailing, Repo: repo.Name, Since: health.LastGood, Message: health.Code + ": " + health.Error,
-			Fix: "landbot keeps retrying. If this lasts, look for the cause with:", Command: "landbot doctor",
-		})
+		need := Need{Kind: NeedFailing, Repo: repo.Name, Since: health.LastGood, Message: health.Code + ": " + health.Error, Fix: health.Fix}
+		if need.Fix == "" {
+			need.Fix, need.Command = "landbot keeps retrying. If this lasts, look for the cause with:", "landbot doctor"
+		}
+		needs = append(needs, need)
 	}
 	if repo.Paused {
 		need := Need{
@@ -64,7 +66,7 @@ func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 		if stalled := s.queues[repo.Name][shown.Branch].Stalled; stalled != "" {
 			needs = append(needs, Need{
 				Kind: NeedGate, Repo: repo.Name, Branch: shown.Branch, Message: stalled,
-				Fix: "Make CI run on the branches under landbot/, or correct the names under gate.checks.",
+				Fix: checks.StartCI + " To try it:", Command: "landbot doctor --rehearse --repo " + repo.Name,
 			})
 		}
 		if shown.Red {
@@ -72,7 +74,27 @@ func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 			needs = append(needs, Need{
 				Kind: NeedMainRed, Repo: repo.Name, Branch: shown.Branch, Since: alert.At, URL: alert.URL,
 				Message: cmp.Or(alert.Message, fmt.Sprintf("%s fails its gate at %s.", shown.Branch, shown.Tip.Short())),
-				Fix:     "Have a worker send a fix as an epic.",
+				Fix:     "Have a worker send a fix as an epic or, if the code is sound, mend the gate or CI.",
+			})
+		}
+	}
+	return needs
+}
+
+// adminNeeds lists what the repository's requests wait on an admin for: one entry for each task,
+// with its oldest request. What repoNeeds has said is not said again.
+func (s snapshot) adminNeeds(repo RepoStatus) []Need {
+	var needs []Need
+	for _, request := range s.requests[repo.Name] {
+		for _, finding := range request.Findings {
+			said := finding.Admin == repo.Health.Fix || repo.Health.Error != "" && finding == checks.Unchecked() && request.Trouble == "" ||
+				finding.Admin == checks.StartCI && s.queues[repo.Name][request.Base].Stalled != ""
+			if finding.Admin == "" || said || slices.ContainsFunc(needs, func(need Need) bool { return need.Fix == finding.Admin }) {
+				continue
+			}
+			needs = append(needs, Need{
+				Kind: NeedAdmin, Repo: repo.Name, Branch: request.Base, Epic: request.Epic, Since: request.Heard, URL: request.PullURL, Fix: finding.Admin,
+				Message: strings.TrimSpace(finding.Message + " " + quote.Clip(cmp.Or(finding.Output, request.Trouble), 1000)),
 			})
 		}
 	}

@@ -78,6 +78,7 @@ const (
 	NeedUnrecorded NeedKind = "unrecorded"
 	NeedMainRed    NeedKind = "main-red"
 	NeedGate       NeedKind = "gate-stalled"
+	NeedAdmin      NeedKind = "admin"
 	NeedNameTaken  NeedKind = "name-taken"
 	NeedPaused     NeedKind = "paused"
 	NeedFence      NeedKind = "fence"

@@ -1,6 +1,7 @@
 package gatestate
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -30,7 +31,7 @@ func (s *State) Forget(rules Rules, chain Chain, now time.Time) {
 			s.Proofs[i].OldPassed, s.Proofs[i].OldRun = false, nil
 		}
 	}
-	if s.Stalled != nil && now.Sub(s.Stalled.Ended) > stalledLife {
+	if s.Stalled != nil && now.Sub(cmp.Or(s.Stalled.Ended, s.Stalled.Started)) > stalledLife {
 		s.Stalled = nil
 	}
 	s.voidWaivers(chain)

@@ -29,6 +29,10 @@ type Outcome struct {
 	// Unstarted means, with Running, that the run has yet to be handed to whatever carries it out.
 	// With Inconclusive it means that this never began, which only an admin can mend.
 	Unstarted bool `json:"unstarted,omitempty"`
+	// Underway means, with Running, that CI has been seen to begin.
+	Underway bool `json:"underway,omitempty"`
+	// Misnamed means, with Running, that CI seems to have run a check under another name, which What gives.
+	Misnamed bool `json:"misnamed,omitempty"`
 	// Unreported means, with Red, that the command passed and its report is missing, unreadable or names no test.
 	Unreported bool `json:"unreported,omitempty"`
 	// Reported is set when the run has a report. That is kept apart, and put into Report before each step.
@@ -38,7 +42,7 @@ type Outcome struct {
 
 // Explained is the outcome as a finding quotes it.
 func (o Outcome) Explained() checks.GateRun {
-	return checks.GateRun{What: o.What, URL: o.URL, Output: o.Output, Unstarted: o.Unstarted}
+	return checks.GateRun{What: o.What, URL: o.URL, Output: o.Output, Unstarted: o.Unstarted || o.Misnamed}
 }
 
 // Run is one test of one tree. Runs are keyed by tree, since signing changes every sha.

@@ -62,7 +62,7 @@ type State struct {
 	History  queue.History `json:"history"`
 	Suspects []Suspect     `json:"suspects,omitempty"`
 	Revert   object.ID     `json:"revert,omitempty"`  // the newest revert that has voided green runs
-	Stalled  *Run          `json:"stalled,omitempty"` // a run that never began, if none has given a verdict since
+	Stalled  *Run          `json:"stalled,omitempty"` // a run that never began, if none has begun since
 	Proofs   []Proof       `json:"proofs,omitempty"`
 	Failures []Failure     `json:"failures,omitempty"`
 }
@@ -106,9 +106,9 @@ func (s *State) Add(run Run) {
 		s.Drop(func(old Run) bool { return old.Tree == run.Tree && old.Result == Green })
 	}
 	switch {
-	case run.Result == Inconclusive && run.Unstarted:
+	case run.Result == Inconclusive && run.Unstarted, run.Misnamed:
 		s.Stalled = &run
-	case run.Result == Red, run.Result == Green && !run.Waived:
+	case run.Underway, run.Result == Red, run.Result == Green && !run.Waived:
 		s.Stalled = nil
 	}
 }
