@@ -38,14 +38,15 @@ func required(f Facts) []Finding {
 			finding.Message = fmt.Sprintf("The required check %s has not appeared on %s%s.", name, at, SeenInstead(result))
 		}
 		if result.Misnamed() {
-			finding = forAdmin(CI, finding.Message, correctRequired)
+			finding = forAdmin(CI, finding.Message, CorrectRequired)
 		}
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
-const correctRequired = "Correct the check's name or producer under required_checks or in the branch's rules, or make CI run it on pull requests."
+// CorrectRequired is an admin's task when a required check does not appear.
+const CorrectRequired = "Correct the check's name or producer under required_checks or in the branch's rules, or make CI run it on pull requests."
 
 // longestAbsence is how long a required check may take to appear.
 const longestAbsence = time.Hour
@@ -56,8 +57,8 @@ func Aged(findings []Finding, waited time.Duration) []Finding {
 	for i, finding := range findings {
 		findings[i].Absent = false
 		if finding.Absent && waited >= longestAbsence {
-			findings[i].Message, findings[i].Admin = finding.Message+" It has not begun within an hour.", correctRequired
-			findings[i].Fix = "If a commit's message told CI to skip it, push one without that and write a new READY line. Otherwise this needs an admin: " + correctRequired
+			findings[i].Message, findings[i].Admin = finding.Message+" It has not begun within an hour.", CorrectRequired
+			findings[i].Fix = "If a commit's message told CI to skip it, push one without that and write a new READY line. Otherwise this needs an admin: " + CorrectRequired
 		}
 	}
 	return findings

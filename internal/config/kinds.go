@@ -30,6 +30,8 @@ type Product struct {
 	Title string   // as its makers write it
 	URL   string   // of its public server, if a config may leave url out
 	Hosts []string // words that give it away in a server's name
+	// HookFolderOnly is set where, of a repository's hooks, only those in pre-receive.d are run.
+	HookFolderOnly bool
 	Family
 }
 
@@ -62,7 +64,7 @@ var githubFamily = Family{
 // products is the registry of kinds.
 var products = []Product{
 	{Kind: Gitea, Title: "Gitea", Family: giteaFamily},
-	{Kind: Forgejo, Title: "Forgejo", Hosts: []string{"forgejo", "codeberg"}, Family: giteaFamily},
+	{Kind: Forgejo, Title: "Forgejo", Hosts: []string{"forgejo", "codeberg"}, HookFolderOnly: true, Family: giteaFamily},
 	{Kind: GitHub, Title: "GitHub", URL: "https://github.com", Hosts: []string{"github"}, Family: githubFamily},
 }
 

@@ -100,6 +100,15 @@ func (l *Lander) sweepMemos() {
 	l.guards.sweep()
 }
 
+// Rehearse is Gate.Rehearse on the branch as it was last fetched.
+func (l *Lander) Rehearse(ctx context.Context) (gate.Run, error) {
+	main, err := l.main(ctx, false)
+	if err != nil {
+		return gate.Run{}, err
+	}
+	return l.Gate.Rehearse(ctx, main)
+}
+
 func (l *Lander) main(ctx context.Context, withHistory bool) (gate.Tip, error) {
 	tip := l.Mirror.Tip(l.Branch)
 	if tip == "" {

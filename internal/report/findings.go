@@ -27,7 +27,7 @@ func Findings(findings []checks.Finding) string {
 		if finding.URL != "" {
 			lines = append(lines, finding.URL)
 		}
-		for _, line := range outputTail(finding.Output) {
+		for _, line := range OutputTail(finding.Output) {
 			lines = append(lines, "| "+line) // so that none can pass for one of landbot's own
 		}
 		fix, more := finding.SplitFix()
@@ -59,7 +59,8 @@ func refusalsFirst(findings []checks.Finding) []checks.Finding {
 	return append(only(false), only(true)...)
 }
 
-func outputTail(output string) []string {
+// OutputTail is the last lines of a command's output, as plain text of bounded width.
+func OutputTail(output string) []string {
 	output = strings.TrimSpace(terminalEscape.ReplaceAllString(output, ""))
 	if output == "" {
 		return nil
@@ -78,7 +79,7 @@ func outputTail(output string) []string {
 func fitting(findings []checks.Finding) (kept []checks.Finding, dropped int) {
 	room := findingBytes
 	for i, finding := range findings {
-		finding.Output = strings.Join(outputTail(finding.Output), "\n")
+		finding.Output = strings.Join(OutputTail(finding.Output), "\n")
 		finding.Path, finding.URL = quote.Clip(finding.Path, 500), quote.Clip(finding.URL, 500)
 		encoded, _ := json.Marshal(finding) // plain data cannot fail to encode
 		first := i == 0 || findings[i-1].Check != finding.Check

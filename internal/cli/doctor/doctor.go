@@ -1,11 +1,13 @@
 // Package doctor examines a whole set-up and says how to fix each fault. It needs no running
-// server, and changes nothing, so it disturbs none either.
+// server, and asks one if there is. Only a rehearsal changes anything.
 package doctor
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"landbot/internal/config"
 	"landbot/internal/logging"
@@ -29,6 +31,7 @@ type Result struct {
 	Status  Status `json:"status"`
 	Detail  string `json:"detail"`
 	Fix     string `json:"fix,omitempty"`
+	Output  string `json:"output,omitempty"` // the end of what a command or a remote said
 }
 
 func passed(check, detail string) Result { return Result{Check: check, Status: OK, Detail: detail} }
@@ -52,9 +55,11 @@ func Healthy(results []Result) bool {
 
 // Options says what to examine beside the config.
 type Options struct {
-	Repo       string // only this repository; empty: all
-	GitDir     string // whose hook to inspect; may be empty
-	HookRepo   string // the repository at GitDir; empty: the one that its hook names
+	Repo       string   // only this repository; empty: all
+	GitDirs    []string // whose hooks to inspect, as hook install takes them
+	Rehearse   bool
+	Patience   time.Duration // in a rehearsal, for a check to begin
+	Progress   io.Writer     // of a rehearsal
 	WebhookURL func(forge string) (string, error)
 }
 
@@ -75,11 +80,16 @@ func Examine(ctx context.Context, cfg *config.Config, options Options) []Result 
 	}
 	key, keyResults := signingKey(cfg)
 	results = slices.Concat(results, []Result{gitVersion(ctx), dataDir(cfg.DataDir)}, keyResults, secretFiles(cfg),
-		[]Result{database(ctx, cfg)}, sandboxes(cfg), forges(ctx, cfg, options), inspectHook(ctx, cfg, key, options))
+		[]Result{database(ctx, cfg)}, sandboxes(cfg))
+	hosted, lanes := forges(ctx, cfg, options)
+	hooks, targets := inspectHooks(ctx, cfg, key, options)
+	rehearsed, proven := rehearse(ctx, cfg, append(lanes, plainLanes(ctx, cfg, targets, options)...), options)
+	results = slices.Concat(results, hosted, hooks, rehearsed, serverNeeds(ctx, cfg, options.Repo, proven))
 	redactor := &logging.Redactor{}
 	redactor.Hide(cfg.Secrets())
 	for i := range results {
 		results[i].Detail, results[i].Fix = redactor.Redact(results[i].Detail), redactor.Redact(results[i].Fix)
+		results[i].Output = redactor.Redact(results[i].Output)
 	}
 	return results
 }

@@ -22,17 +22,17 @@ const (
 	atOnce       = 4
 )
 
-func forges(ctx context.Context, cfg *config.Config, options Options) []Result {
-	var results []Result
+func forges(ctx context.Context, cfg *config.Config, options Options) (results []Result, lanes []lane) {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Forges)) {
 		entries := slices.DeleteFunc(slices.Clone(cfg.Repos), func(entry config.Repo) bool {
 			return entry.Forge != name || options.Repo != "" && !entry.Governs(options.Repo)
 		})
 		if len(entries) > 0 {
-			results = append(results, examineForge(ctx, cfg.Forges[name], entries, options)...)
+			found, reached := examineForge(ctx, cfg.Forges[name], entries, options)
+			results, lanes = append(results, found...), append(lanes, reached...)
 		}
 	}
-	return results
+	return results, lanes
 }
 
 func about(subject string, result Result) Result {
@@ -40,14 +40,14 @@ func about(subject string, result Result) Result {
 	return result
 }
 
-func examineForge(ctx context.Context, settings config.Forge, entries []config.Repo, options Options) []Result {
+func examineForge(ctx context.Context, settings config.Forge, entries []config.Repo, options Options) ([]Result, []lane) {
 	client, err := connect.New(settings, nil)
 	if err != nil {
-		return []Result{about(settings.Name, failed("forge", err.Error(), "Correct forges."+settings.Name+" in the config."))}
+		return []Result{about(settings.Name, failed("forge", err.Error(), "Correct forges."+settings.Name+" in the config."))}, nil
 	}
 	webhookURL, err := options.WebhookURL(settings.Name)
 	if err != nil {
-		return []Result{about(settings.Name, failed("webhook", err.Error(), "Correct public_url in the config."))}
+		return []Result{about(settings.Name, failed("webhook", err.Error(), "Correct public_url in the config."))}, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
@@ -55,29 +55,32 @@ func examineForge(ctx context.Context, settings config.Forge, entries []config.R
 	if err != nil {
 		product := settings.Kind.Product()
 		fix := fmt.Sprintf("Check that %s answers at %s, %s.", product.Title, settings.URL, product.SignInAdvice)
-		return []Result{about(settings.Name, failed("forge token", err.Error(), fix))}
+		return []Result{about(settings.Name, failed("forge token", err.Error(), fix))}, nil
 	}
 	repos, results := []string{options.Repo}, []Result(nil)
 	if options.Repo == "" {
 		repos, results = reposOf(limited, client, entries)
 	}
-	if diagnoser, can := client.(forge.Diagnoser); can {
-		found := make([][]Result, len(repos))
-		var running errgroup.Group
-		running.SetLimit(atOnce)
-		for i, repo := range repos {
-			running.Go(func() error {
+	found, lanes := make([][]Result, len(repos)), make([][]lane, len(repos))
+	var running errgroup.Group
+	running.SetLimit(atOnce)
+	for i, repo := range repos {
+		running.Go(func() error {
+			if diagnoser, can := client.(forge.Diagnoser); can {
 				found[i] = diagnose(ctx, diagnoser, repo, entries, webhookURL)
-				return nil
-			})
-		}
-		_ = running.Wait() // none fails
-		results = append(results, slices.Concat(found...)...)
+			}
+			var tried []Result
+			tried, lanes[i] = tryPath(ctx, client.Repo(repo), repo, &config.Config{Repos: entries})
+			found[i] = append(found[i], tried...)
+			return nil
+		})
 	}
+	_ = running.Wait() // none fails
+	results = append(results, slices.Concat(found...)...)
 	for _, team := range teamsOf(entries) {
 		results = append(results, about(team, examineTeam(ctx, client, team, self)))
 	}
-	return results
+	return results, slices.Concat(lanes...)
 }
 
 // reposOf spells owner/* out, and reports an entry that matches nothing.

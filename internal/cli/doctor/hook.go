@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"landbot/internal/cli/installhook"
 	"landbot/internal/cli/reponame"
 	"landbot/internal/config"
 	"landbot/internal/git/refname"
@@ -18,18 +18,26 @@ import (
 
 const hookCheck = "hook"
 
-// inspectHook compares a repository's hook with the config. key is nil if there is none yet.
-func inspectHook(ctx context.Context, cfg *config.Config, key ssh.PublicKey, options Options) []Result {
-	if options.GitDir == "" {
-		return []Result{unknown(hookCheck, "not examined", "Where the repository is kept, run `landbot doctor GIT_DIR`. github.com has no hooks.")}
+// inspectHooks compares the repositories' hooks with the config. key is nil if there is none yet.
+func inspectHooks(ctx context.Context, cfg *config.Config, key ssh.PublicKey, options Options) ([]Result, []installhook.Target) {
+	if len(options.GitDirs) == 0 {
+		return []Result{unknown(hookCheck, "not examined", "Where the repository is kept, run `landbot doctor GIT_DIR`. github.com has no hooks.")}, nil
 	}
-	state, err := hook.Inspect(ctx, options.GitDir)
+	var results []Result
+	targets, err := installhook.Find(ctx, cfg, options.GitDirs, options.Repo)
 	if err != nil {
-		return []Result{failed(hookCheck, err.Error(), "Name the server's bare repository, and run doctor as the user that owns it.")}
+		results = append(results, failed(hookCheck, err.Error(), "Name the server's bare repository, and run doctor as the user that owns it."))
 	}
-	repo := cmp.Or(options.HookRepo, state.Repo)
+	for _, target := range targets {
+		results = append(results, inspectHook(cfg, key, target)...)
+	}
+	return results, targets
+}
+
+func inspectHook(cfg *config.Config, key ssh.PublicKey, target installhook.Target) []Result {
+	state, repo := target.Hook, target.Repo
 	entries := reponame.Entries(cfg, repo)
-	install := "landbot hook install " + options.GitDir + " --repo "
+	install := "landbot hook install " + target.GitDir + " --repo "
 	switch {
 	case len(entries) == 0:
 		install += "OWNER/NAME"
@@ -50,9 +58,15 @@ func inspectHook(ctx context.Context, cfg *config.Config, key ssh.PublicKey, opt
 		for _, fault := range hookFaults(state, repo, entries, key) {
 			results = append(results, failed(hookCheck, fault, install))
 		}
+		if len(entries) > 0 && cfg.Forges[entries[0].Forge].Kind.Product().HookFolderOnly && !state.InFolder() {
+			results = append(results, failed(hookCheck, "the forge never runs "+state.Path+", but only the files in pre-receive.d", install))
+		}
 	}
 	if len(results) == 0 {
 		results = append(results, passed(hookCheck, fmt.Sprintf("%s is executable, trusts this key, and covers %s", state.Path, strings.Join(state.Branches, ", "))))
+	}
+	if state.Installed && !state.Current() {
+		results = append(results, warned(hookCheck, "its program is stale: it comes from another build of landbot than this one", install))
 	}
 	for _, trusted := range state.Keys {
 		if key != nil && record.HasKey(state.Keys, key) && !record.HasKey(append([]ssh.PublicKey{key}, cfg.TrustedKeys...), trusted) {

@@ -26,6 +26,9 @@ func Print(out io.Writer, results []Result, asJSON bool) error {
 			label = "FAIL"
 		}
 		fmt.Fprintf(out, "%-8s %s\n", label, quote.OneLine(strings.TrimSpace(result.Subject+" "+result.Check)+": "+result.Detail))
+		for _, line := range report.OutputTail(result.Output) {
+			fmt.Fprintf(out, "%-8s | %s\n", "", quote.OneLine(line))
+		}
 		if result.Fix != "" {
 			fmt.Fprintf(out, "%-8s fix: %s\n", "", quote.OneLine(result.Fix))
 		}

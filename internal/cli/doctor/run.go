@@ -1,10 +1,8 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"landbot/internal/cli/configfile"
 	"landbot/internal/cli/reponame"
@@ -19,10 +17,6 @@ func Run(ctx context.Context, file *configfile.File, options Options, publicURL 
 	}
 	if options.Repo != "" && len(reponame.Entries(cfg, options.Repo)) == 0 {
 		return nil, fmt.Errorf("%s has no entry for %q; give --repo OWNER/NAME", cfg.Path, options.Repo)
-	}
-	options.HookRepo = cmp.Or(options.Repo, reponame.Sole(cfg))
-	if absolute, _ := filepath.Abs(options.GitDir); options.HookRepo == "" && len(reponame.Entries(cfg, reponame.At(absolute))) > 0 {
-		options.HookRepo = reponame.At(absolute)
 	}
 	options.WebhookURL = func(forge string) (string, error) { return setup.WebhookAddress(cfg, publicURL, forge) }
 	return Examine(ctx, cfg, options), nil

@@ -101,6 +101,12 @@ func (f Flags) ToLand(ctx context.Context, notes io.Writer, file *configfile.Fil
 	return job, nil
 }
 
+// Origin is the remote that check and land would use in this folder. It is empty if there is none.
+func (f Flags) Origin(ctx context.Context) (git.Remote, error) {
+	top, _ := f.checkout().PathToTop(ctx)
+	return f.locate(ctx, top)
+}
+
 func (f Flags) checkout() *git.Repo { return git.Open(cmp.Or(f.Dir, ".")) }
 
 // locate resolves the remote in this folder, since git will run in a mirror. It is empty if

@@ -112,7 +112,7 @@ func (r *run) drive(ctx context.Context, lines map[int]protocol.Line) (err error
 	if r.forge, err = connectForge(r.Config, r.Policy, r.Repo); err != nil {
 		return err
 	}
-	release, err := r.prepare(ctx)
+	release, err := r.prepare(ctx, r.Signer != nil)
 	if err != nil {
 		return err
 	}

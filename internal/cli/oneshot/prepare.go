@@ -16,8 +16,9 @@ import (
 // tidyTime bounds the deleting of candidate branches.
 const tidyTime = 30 * time.Second
 
-// prepare builds the lander, and returns what ends its commands and deletes its candidates.
-func (r *run) prepare(ctx context.Context) (release func(), err error) {
+// prepare builds the lander, with a gate if it is to test. It returns what ends its commands and
+// deletes its candidates.
+func (r *run) prepare(ctx context.Context, tests bool) (release func(), err error) {
 	remote := func(context.Context) (git.Remote, error) { return r.Remote, nil }
 	if r.Remote.URL == "" {
 		remote = r.forge.API.Remote
@@ -37,7 +38,7 @@ func (r *run) prepare(ctx context.Context) (release func(), err error) {
 	if r.forge != nil {
 		r.lander.Forge, r.forge.Mirror = r.forge, r.lander.Mirror
 	}
-	if r.Signer == nil {
+	if !tests {
 		r.annexDir = slot.annexDir()
 		return func() {
 			_ = os.RemoveAll(r.annexDir) // or the next claim does

@@ -33,7 +33,7 @@ type Undecided struct {
 // Decide concludes what it can from the runs, drops those that are to stop, and says which to start.
 func (s *State) Decide(rules Rules, chain Chain, now time.Time) Decision {
 	s.followMain(chain.main())
-	s.forgive(rules, chain.main())
+	s.Forgive(rules, chain.main())
 	var decision Decision
 	switch {
 	case chain.Partial:

@@ -33,9 +33,9 @@ func (r Rules) worse(run, main Run) bool {
 	return slices.ContainsFunc(lost, failed) || cutShort && len(lost) > 0
 }
 
-// forgive turns green the runs in which only quarantined tests failed, and every other test that
+// Forgive turns green the runs in which only quarantined tests failed, and every other test that
 // passes on main passed. A failing test can take others down with it, unreported.
-func (s *State) forgive(rules Rules, main Tip) {
+func (s *State) Forgive(rules Rules, main Tip) {
 	if len(rules.Quarantine) == 0 {
 		return
 	}
