@@ -35,6 +35,9 @@ func Run(ctx context.Context, out io.Writer, file *configfile.File, paths []stri
 	if err != nil {
 		return err
 	}
+	if err := o.ReadKeys(); err != nil {
+		return err
+	}
 	binary, err := hook.Binary()
 	if err != nil {
 		return err

@@ -17,7 +17,22 @@ import (
 )
 
 // Flags stand in for the config in hook install, verify and log.
-type Flags struct{ KeyFiles, OverrideKeyFiles, Branches, Tags []string }
+type Flags struct {
+	KeyFiles, OverrideKeyFiles, Branches, Tags []string
+
+	keys, overrideKeys []ssh.PublicKey // in those files
+}
+
+// ReadKeys reads the files that it has not read yet. One may be a pipe, which gives its keys only once.
+func (f *Flags) ReadKeys() (err error) {
+	if f.keys == nil {
+		f.keys, err = publicKeysIn(f.KeyFiles)
+	}
+	if err == nil && f.overrideKeys == nil {
+		f.overrideKeys, err = publicKeysIn(f.OverrideKeyFiles)
+	}
+	return err
+}
 
 // Config is nil when there is none to read. With --key, only a config that was asked for counts.
 func (f Flags) Config(file *configfile.File) (*config.Config, error) {
@@ -44,15 +59,15 @@ func (f Flags) Settings(cfg *config.Config, repo string, signingKey func(*config
 	if len(f.Tags) > 0 {
 		s.Tags = f.Tags
 	}
-	var err error
-	if len(f.OverrideKeyFiles) > 0 {
-		if s.OverrideKeys, err = publicKeysIn(f.OverrideKeyFiles); err != nil {
-			return s, err
-		}
-	}
-	if len(f.KeyFiles) > 0 || cfg == nil {
-		s.Keys, err = publicKeysIn(f.KeyFiles)
+	if err := f.ReadKeys(); err != nil {
 		return s, err
+	}
+	if len(f.overrideKeys) > 0 {
+		s.OverrideKeys = f.overrideKeys
+	}
+	if len(f.keys) > 0 || cfg == nil {
+		s.Keys = f.keys
+		return s, nil
 	}
 	own, err := signingKey(cfg)
 	s.Keys = WithKeys(own, cfg.TrustedKeys)
