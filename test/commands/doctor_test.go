@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -57,6 +58,21 @@ func TestDoctorComparesTheHookWithTheConfig(t *testing.T) {
 	fails("only warns")
 	w.InstallHook()
 	w.WantWords(operate(t, w, exitOK, "doctor", "--git-dir", w.Server.Dir), "trusts this key")
+
+	// As an earlier release leaves it: another program, and no folder.
+	hooks := filepath.Join(w.Server.Dir, "hooks")
+	testkit.Must(t, os.Rename(filepath.Join(hooks, "pre-receive.d", "landbot"), filepath.Join(hooks, "pre-receive")))
+	testkit.Must(t, exec.Command("sh", "-c", `echo >>"$0"`, filepath.Join(hooks, "pre-receive")).Run())
+	w.WantWords(operate(t, w, exitOK, "doctor", w.Server.Dir), "warning  acme/toy hook: its program is stale")
+	w.Set(world.YAML{"forges": "{hub: {kind: forgejo, url: 'http://" + world.FreeAddress(t) + "', token: a-token, webhook_secret: a-secret}}"})
+	w.Configure(world.YAML{"forge": "hub", "workers": "[alice]"})
+	fails("only the files in pre-receive.d")
+	w.Set(world.YAML{"forges": ""})
+	w.Configure(world.YAML{"forge": "", "workers": ""})
+	w.InstallHook()
+	if out := operate(t, w, exitOK, "doctor", w.Server.Dir); strings.Contains(out, "stale") {
+		t.Error(out)
+	}
 
 	w.Configure(world.YAML{"branches": `[main, "release/*"]`, "protected_tags": `["v*"]`})
 	w.Server.Run("config", "landbot.repo", "acme/other")

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"landbot/internal/checks"
 	"landbot/internal/checks/ci"
 	"landbot/internal/forge"
 	"landbot/internal/land/gate"
@@ -84,6 +85,24 @@ func TestCandidateThatIsNeverTakenStalls(t *testing.T) {
 	r.board.errs[r.candidate(1)], r.now = forge.ErrNotFound, r.now.Add(time.Hour)
 	if got, _ := g.Step(t.Context(), gate.Chain{Tips: r.tips[:2]}); got.Stalled == nil || !strings.Contains(got.Stalled.What, "could not be pushed") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWhatKeepsACandidateOutIsNamed(t *testing.T) {
+	for words, spoil := range map[string]func(*rig){
+		"A branch named landbot keeps":      func(r *rig) { r.remote.Run("branch", "landbot", "main") },
+		"A branch named landbot/main keeps": func(r *rig) { r.remote.Run("branch", "landbot/main", "main") },
+		"declined the gate's candidate":     func(r *rig) { r.declineAll() },
+	} {
+		t.Run(words, func(t *testing.T) {
+			r := newRig(t)
+			spoil(r)
+			testkit.Must(t, r.mirror.Refresh(t.Context()))
+			_, err := r.gate(byChecks(1), "main").Step(t.Context(), gate.Chain{Tips: r.tips[:2]})
+			if obstacle, is := errors.AsType[*checks.Obstacle](err); !is || !strings.Contains(obstacle.Message, words) {
+				t.Errorf("got %v", err)
+			}
+		})
 	}
 }
 

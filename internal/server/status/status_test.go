@@ -60,6 +60,23 @@ func TestEpicsInsideARunningPrefixAreTesting(t *testing.T) {
 	}
 }
 
+func TestAnAdminsTaskIsListedOnce(t *testing.T) {
+	h := statustest.New(t, "")
+	noBranch, silent := checks.NoBranch([]string{"main"}).Finding, checks.GateUndecided(checks.GateRun{Unstarted: true})
+	for i, finding := range []checks.Finding{checks.PushDeclined("main", "GH013"), checks.PushDeclined("main", "GH013"), noBranch, silent} {
+		h.Move(h.Ready(fmt.Sprint("wc-", i)), life.Waiting, finding)
+	}
+	needs := load(t, h, status.Query{}).Needs
+	want(t, needs, func(n status.Need) string { return fmt.Sprint(n.Kind, " ", n.Epic) }, "admin wc-0, admin wc-2, admin wc-3")
+	if !strings.HasSuffix(needs[0].Message, "GH013") || !strings.Contains(needs[0].Fix, "Let landbot push") {
+		t.Errorf("got %+v", needs[0])
+	}
+
+	h.Show(store.Queue{Stalled: "The check ci did not start."})
+	testkit.Must(t, store.Healths.Save(t.Context(), h.Store, h.Repo, store.Health{Error: noBranch.Message, Fix: noBranch.Admin}))
+	want(t, load(t, h, status.Query{}).Needs, needKind, "failing, gate-stalled, admin")
+}
+
 func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 	h, ctx := statustest.New(t, ""), t.Context()
 	h.Edit("wc-1", func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, "which format?" })

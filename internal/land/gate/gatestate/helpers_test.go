@@ -18,7 +18,9 @@ import (
 func at(seconds int) time.Time { return time.Unix(1_000_000+int64(seconds), 0) }
 
 var outcomes = map[string]Outcome{
-	"running": {Result: Running}, "green": {Result: Green}, "waived": {Result: Green}, "red": {Result: Red},
+	"underway": {Result: Running, Underway: true},
+	"misnamed": {Result: Running, Misnamed: true},
+	"running":  {Result: Running}, "green": {Result: Green}, "waived": {Result: Green}, "red": {Result: Red},
 	"hung": {Result: Red, TimedOut: true}, "silent": {Result: Inconclusive}, "stalled": {Result: Inconclusive, Unstarted: true},
 	"unreported": {Result: Red, Unreported: true},
 }

@@ -26,7 +26,7 @@ func TestQuarantineForgivesOnlyTheNewestRunBesideMains(t *testing.T) {
 		"m:green=Add,Sub ma:red=Add,Sub":                       false, // it failed outside its tests
 	} {
 		s := stateOf(runs)
-		s.forgive(Rules{Reports: true, Quarantine: []string{"Sub"}}, Tip{Tree: "m"})
+		s.Forgive(Rules{Reports: true, Quarantine: []string{"Sub"}}, Tip{Tree: "m"})
 		if s.trial("ma").Green != want {
 			t.Errorf("%s: forgiven should be %t", runs, want)
 		}

@@ -41,10 +41,11 @@ func TestTrialsCountEachTreesRuns(t *testing.T) {
 	}
 }
 
-func TestStalledRunIsReportedUntilCIGivesAVerdict(t *testing.T) {
+func TestStalledRunIsReportedUntilCIBeginsAnother(t *testing.T) {
 	for runs, want := range map[string]bool{
 		"m:silent@1": false, "m:stalled@1": true, "m:stalled@1 ma:running@2 mb:silent@2 mc:waived@2": true,
 		"m:stalled@1 ma:green@2": false, "m:stalled@1 ma:red@2": false,
+		"m:misnamed@1": true, "m:misnamed@1 ma:underway@2": false,
 	} {
 		var s State
 		for text := range strings.FieldsSeq(runs) {
