@@ -10,6 +10,7 @@ import (
 
 	"landbot/internal/bot/intake"
 	"landbot/internal/bot/track"
+	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/forge/view"
@@ -170,6 +171,11 @@ func (d *driver) catchUp(ctx context.Context, requests []life.Request) (pulls []
 		return nil, nil, logging.Tag(logging.CodeFetch, err)
 	}
 	branches, err = d.branches.follow(ctx)
+	if _, missing := errors.AsType[*checks.Obstacle](err); missing {
+		// Git goes by the name alone, and may have fetched another repository that has taken it.
+		_, unsure := d.api.Repository(ctx)
+		err = cmp.Or(logging.Tag(logging.CodeForge, unsure), err)
+	}
 	return pulls, branches, err
 }
 

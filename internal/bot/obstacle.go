@@ -22,9 +22,10 @@ type obstruction struct {
 	since time.Time
 }
 
-// note takes how a pass ended, and says what stands in the way, if anything. A rate limit ends by itself.
+// note takes how a pass ended, and says what stands in the way, if anything. A rate limit ends by
+// itself, and a repository that was replaced is not ours to speak in.
 func (o *obstruction) note(err error) (life.Obstacle, bool) {
-	if err == nil || forge.IsRateLimit(err) || errors.Is(err, context.Canceled) {
+	if err == nil || forge.IsRateLimit(err) || errors.Is(err, context.Canceled) || errors.Is(err, forge.ErrReplaced) {
 		o.since = time.Time{}
 		return life.Obstacle{}, false
 	}

@@ -170,7 +170,7 @@ func TestCandidateWhosePushFailedIsPushedAgain(t *testing.T) {
 	w.Serve()
 	epic := w.Open(w.Epic("wc-3", nil))
 	w.Ready(epic)
-	w.Until("the failed push", func() bool { return strings.Contains(w.Log(), "declined the push") })
+	w.Until("the failed push", func() bool { return strings.Contains(w.Log(), "declined the gate's candidate") })
 	lift()
 	w.WantLanded(epic)
 }

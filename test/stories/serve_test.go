@@ -192,7 +192,7 @@ func TestRequiredChecksAreKeyedByProducer(t *testing.T) {
 		w.Ready(twins)
 		w.Ready(pinned)
 		w.WantRefused(twins, "ci")
-		w.WantWords(w.Hears(pinned, "WAITING", "ci"), "ci/test was skipped", "ci/lint has not finished")
+		w.WantWords(w.Hears(pinned, "WAITING", "ci"), "ci/test was skipped", "ci/lint from alice")
 		w.SetCheck(t, world.Bob, pinned.SHA, "ci/test", forge.Success)
 		w.SetCheck(t, world.Carol, pinned.SHA, "ci/lint", forge.Success)
 		w.WantLanded(pinned)
