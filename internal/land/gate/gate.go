@@ -100,6 +100,7 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Pr
 		if err != nil {
 			return Progress{}, err
 		}
+		run.Main = chain.Tips[0].Commit
 		state.Add(run)
 		progress.Again = progress.Again || run.Result != Running
 	}
