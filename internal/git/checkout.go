@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,7 +20,10 @@ import (
 type Checkout struct {
 	Dir  string
 	repo *Repo
-	root string
+	root string // holds the index
+
+	nested map[*Checkout]object.ID // its submodules, and the commit of each
+	large  []LargeFile
 }
 
 // CheckOut writes a commit's files to a new folder under parent.
@@ -41,18 +45,49 @@ func (r *Repo) CheckOut(ctx context.Context, commit object.ID, parent string) (*
 	return c, nil
 }
 
+// Nest writes a commit of another repository into the empty folder of the submodule at path. The
+// result goes when this checkout is removed.
+func (c *Checkout) Nest(ctx context.Context, path string, from *Repo, commit object.ID) (*Checkout, error) {
+	top, err := filepath.EvalSymlinks(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(top, path)
+	resolved, _ := filepath.EvalSymlinks(dir)
+	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 || resolved != dir || !filepath.IsLocal(path) {
+		return nil, fmt.Errorf("%.200q is no empty folder of the checkout", path)
+	}
+	root, err := os.MkdirTemp(c.root, "nested-")
+	if err != nil {
+		return nil, err
+	}
+	inner := &Checkout{Dir: dir, repo: from, root: root}
+	if c.nested == nil {
+		c.nested = map[*Checkout]object.ID{}
+	}
+	c.nested[inner] = commit
+	_, err = inner.git(ctx, "read-tree", "--reset", "-u", string(commit))
+	return inner, err
+}
+
 // AddHistory gives the checkout a repository of its own, with the commit as HEAD and its parents,
-// for commands that ask git. Call it before any has run; Tree cannot follow it.
+// for commands that ask git. So it does for each submodule. Call it before any command has run;
+// Tree cannot follow it.
 func (c *Checkout) AddHistory(ctx context.Context, commit object.ID) error {
 	own := Open(c.Dir)
 	source, err := filepath.Abs(c.repo.dir)
 	for _, args := range [][]string{
 		{"init", "--quiet", "--template=", "--object-format=" + objectFormat(commit)},
-		{"fetch", "--quiet", "--depth=2", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--", source, string(commit)},
+		{"fetch", "--quiet", "--depth=2", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules", "--", source, string(commit)},
 		{"update-ref", "--no-deref", "HEAD", string(commit)},
 	} {
 		if err == nil {
 			_, err = own.run(ctx, call{args: args, env: c.withoutConfig()})
+		}
+	}
+	for inner, pinned := range c.nested {
+		if err == nil {
+			err = inner.AddHistory(ctx, pinned)
 		}
 	}
 	if err != nil {
@@ -107,9 +142,13 @@ func (c *Checkout) disarm(path string, entry fs.DirEntry, err error) error {
 }
 
 // Tree stores the files as they are now, leaving out new ones that .gitignore names. Anything but
-// a regular file, a folder or a link, ignored or not, is a SpecialFileError.
+// a regular file, a folder or a link, ignored or not, is a SpecialFileError. Submodules keep their
+// commits, and large files their pointers; a change to a large file is a LargeFileError.
 func (c *Checkout) Tree(ctx context.Context) (object.ID, error) {
 	if err := filepath.WalkDir(c.Dir, c.disarm); err != nil {
+		return "", err
+	}
+	if err := c.checkLarge(); err != nil {
 		return "", err
 	}
 	if _, err := c.git(ctx, "add", "--all"); err != nil {
@@ -131,8 +170,12 @@ func (c *Checkout) Remove() error {
 }
 
 func (c *Checkout) git(ctx context.Context, args ...string) ([]byte, error) {
+	return c.gitReading(ctx, nil, args...)
+}
+
+func (c *Checkout) gitReading(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
 	env := append(c.withoutConfig(), "GIT_WORK_TREE="+c.Dir, "GIT_INDEX_FILE="+filepath.Join(c.root, "index"))
-	return c.repo.run(ctx, call{args: args, config: []string{"core.bare=false"}, env: env})
+	return c.repo.run(ctx, call{args: args, config: []string{"core.bare=false"}, env: env, stdin: stdin})
 }
 
 // withoutConfig hides the machine's config, whose filters a worker's .gitattributes could set off.
