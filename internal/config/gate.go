@@ -1,7 +1,10 @@
 package config
 
 import (
+	"net"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +23,8 @@ type Gate struct {
 	Timeout    time.Duration
 	Reports    scope.Set `json:",omitzero"` // the files in which Command says how each test ended
 	Quarantine []string  `json:",omitzero"` // tests whose failure alone fails no run
+	Setup      string    `json:",omitzero"` // runs before Command, and may download
+	SetupHosts []string  `json:",omitzero"` // host:port that Setup may reach, beside the public web
 }
 
 // Sandbox confines a command that runs a worker's code.
@@ -30,10 +35,21 @@ type Sandbox struct {
 	Env     map[string]string
 	Network bool
 	Timeout time.Duration // the gate's
+
+	Memory    int64 `json:",omitzero"` // bytes for one command; zero is no limit
+	Processes int64 `json:",omitzero"` // with threads; zero is no limit
 }
 
 // ownCheck is the status that landbot itself sets.
 const ownCheck = "landbot"
+
+// Under these limits not even a shell and a small program can be relied on to start.
+const (
+	leastMemory    = 128 << 20
+	leastProcesses = 32
+)
+
+const mostSetupHosts = 100
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
@@ -50,8 +66,16 @@ func readGate(v value, r *Repo) (*Gate, Sandbox) {
 		Timeout:    s.get("timeout").duration(defaultTimeout),
 		Reports:    s.get("reports").paths(),
 		Quarantine: each(s.get("quarantine"), func(v value) string { return v.text("") }),
+		Setup:      s.get("setup").text(""),
+		SetupHosts: slices.Concat(each(s.get("setup_hosts"), readSetupHost)...),
+	}
+	if gate.Setup == "" {
+		s.forbid("needs setup beside it", "setup_hosts")
+	} else if len(gate.SetupHosts) > mostSetupHosts {
+		s.get("setup_hosts").fail("may name at most %d ports", mostSetupHosts)
 	}
 	if gate.Command == "" {
+		s.forbid("needs command beside it, which it prepares for", "setup")
 		s.forbid("needs command beside it: landbot reads only the files that its own command writes", "reports")
 	}
 	if gate.Reports.Empty() {
@@ -69,7 +93,7 @@ func readGate(v value, r *Repo) (*Gate, Sandbox) {
 			s.forbid(needsForge, "checks")
 		}
 		if len(r.Regenerate) == 0 {
-			s.forbid("applies only to a command gate, or to regenerate", "sandbox", "mounts", "cache", "env", "network")
+			s.forbid("applies only to a command gate, or to regenerate", "sandbox", "mounts", "cache", "env", "network", "memory", "processes")
 		}
 	case !hasCommand && len(r.Regenerate) > 0 && !s.get("command").written() && !s.get("checks").written():
 		s.forbid("needs checks or command beside it", "when", "slots", "retries")
@@ -86,6 +110,12 @@ func readSandbox(s *section) Sandbox {
 		Mounts:  each(s.get("mounts"), func(v value) string { return v.file("") }),
 		Cache:   s.get("cache").file(""),
 		Network: s.get("network").flag(false),
+
+		Memory:    s.get("memory").size(0),
+		Processes: s.get("processes").number(0, leastProcesses, 1<<22),
+	}
+	if sandbox.Memory > 0 && sandbox.Memory < leastMemory {
+		s.get("memory").fail("must be at least %dMiB", leastMemory>>20)
 	}
 	env := s.get("env").section()
 	for _, name := range env.keys {
@@ -103,11 +133,31 @@ func readSandbox(s *section) Sandbox {
 	}
 	if sandbox.None {
 		s.forbid("has no effect with sandbox: none, where the command sees every file", "mounts")
+		s.forbid("has no effect with sandbox: none, where nothing limits the command", "memory", "processes", "setup_hosts")
 		if s.get("network").present() && !sandbox.Network {
 			s.get("network").fail("cannot be turned off with sandbox: none")
 		}
 	}
 	return sandbox
+}
+
+var setupHostName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+
+// readSetupHost gives a host without a port those of HTTP and HTTPS.
+func readSetupHost(v value) []string {
+	text := strings.ToLower(v.text(""))
+	host, port, err := net.SplitHostPort(text)
+	if err != nil {
+		host, port = text, "443"
+	}
+	number, portErr := strconv.ParseUint(port, 10, 16)
+	if text != "" && (portErr != nil || number == 0 || !setupHostName.MatchString(host) && net.ParseIP(host) == nil) {
+		v.fail("must be a host or host:port, such as packages.example.com:8443")
+	}
+	if err != nil {
+		return []string{net.JoinHostPort(host, "80"), net.JoinHostPort(host, port)}
+	}
+	return []string{net.JoinHostPort(host, strconv.FormatUint(number, 10))}
 }
 
 func readCheck(v value) Check {

@@ -7,24 +7,24 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"landbot/internal/logging"
 )
 
 // confined runs the command under bubblewrap.
-func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed bool, output *Log, err error) {
-	arguments, err := s.arguments(dir)
+func (s *Sandbox) confined(ctx context.Context, j job) (result Result, err error) {
+	arguments, err := s.arguments(j)
 	if err != nil {
-		return false, nil, err
+		return Result{}, err
 	}
 	argumentsIn, argumentsOut, err := os.Pipe()
 	if err != nil {
-		return false, nil, err
+		return Result{}, err
 	}
 	defer closeAll(argumentsIn)
 	go func() {
@@ -35,17 +35,28 @@ func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed boo
 	}()
 	reportIn, reportOut, err := os.Pipe()
 	if err != nil {
-		return false, nil, err
+		return Result{}, err
 	}
-	defer closeAll(reportIn)
+	defer closeAll(reportIn, reportOut)
 	report := followReport(reportIn)
+	// The sandbox starts the command only once this pipe is closed, and so under its limits.
+	holdIn, holdOut, err := os.Pipe()
+	if err != nil {
+		return Result{}, err
+	}
+	defer closeAll(holdIn, holdOut)
 
+	command, inherited := []string{shell, "-c", j.command}, []*os.File{argumentsIn, reportOut, holdIn}
+	if j.gateway != nil {
+		command, inherited = j.gateway.Command(command...), append(inherited, j.gateway.Inner) // as gateway.Descriptor
+	}
 	// The options travel by pipe: the admin's variables must show in no process list.
-	cmd := groupCommand(ctx, s.bwrap, "--args", "3", "--json-status-fd", "4", shell, "-c", command)
-	cmd.ExtraFiles = []*os.File{argumentsIn, reportOut}
+	cmd := groupCommand(ctx, s.bwrap, append([]string{"--args", "3", "--json-status-fd", "4", "--block-fd", "5"}, command...)...)
+	cmd.ExtraFiles = inherited
+	initPID := sync.OnceValue(func() int { return <-report.initPID })
 	cmd.Cancel = func() error {
 		// The sandbox's init leaves the group a moment before it arranges to die with its parent.
-		if pid := <-report.initPID; pid > 0 {
+		if pid := initPID(); pid > 0 {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 		return killGroup(cmd)
@@ -54,29 +65,34 @@ func (s *Sandbox) confined(ctx context.Context, dir, command string) (passed boo
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	running, err := start(cmd)
-	closeAll(reportOut)
+	closeAll(inherited...)
 	if err != nil {
-		return false, nil, err
+		return Result{}, err
 	}
-	output = running.wait()
+	limits := restraint{limiter: j.limiter}
+	if pid := initPID(); pid > 0 {
+		if err = limits.apply(pid); err != nil {
+			_ = cmd.Cancel()
+			err = fmt.Errorf("its limits could not be set: %w", err)
+		}
+	}
+	closeAll(holdOut)
+	result = Result{Log: running.wait(), Reached: limits.release()}
 	code, ran := <-report.exitCode
-	if !ran {
-		return false, output, fmt.Errorf("bwrap ended with %s: %s", cmd.ProcessState, strings.TrimSpace(output.Tail(complaintBytes)))
+	if !ran || err != nil {
+		return result, errors.Join(err, fmt.Errorf("bwrap ended with %s: %s", cmd.ProcessState, strings.TrimSpace(result.Log.Tail(complaintBytes))))
 	}
-	return code == 0, output, nil
+	result.Passed = code == 0
+	return result, nil
 }
 
-func (s *Sandbox) arguments(dir string) ([]string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	view, err := s.view(dir)
+func (s *Sandbox) arguments(j job) ([]string, error) {
+	view, err := s.view(j)
 	if err != nil {
 		return nil, err
 	}
 	arguments := []string{"--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--chdir", checkoutInside}
-	if s.options.Network {
+	if s.options.Network && j.gateway == nil {
 		arguments = append(arguments, "--share-net")
 	}
 	for _, m := range view {

@@ -13,16 +13,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"landbot/internal/config"
+	"landbot/internal/land/sandbox/gateway"
 )
 
 const (
-	shell        = "/bin/sh"
-	systemPath   = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-	probeTimeout = time.Minute
-	orDoWithout  = "or set `sandbox: none` to run workers' code unconfined"
+	shell       = "/bin/sh"
+	systemPath  = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	orDoWithout = "or set `sandbox: none` to run workers' code unconfined"
 	// complaintBytes is how much output an error quotes.
 	complaintBytes = 4 << 10
 )
@@ -32,13 +31,30 @@ type Sandbox struct {
 	options config.Sandbox
 	hide    []string
 	bwrap   string
+	limiter limiter
 }
 
 // Result is how a command ended.
 type Result struct {
 	Passed   bool
 	TimedOut bool
+	Reached  string // such as "its limit of 512 processes", where the system tells
 	Log      *Log
+}
+
+// Place is the folders that a command may write to.
+type Place struct {
+	Dir   string
+	Home  string // empty: a fresh one
+	Cache string // shown in place of the options' cache; unconfined, that is not possible
+}
+
+// job is one command, and all that is particular to it.
+type job struct {
+	Place
+	command string
+	limiter limiter
+	gateway *gateway.Gateway
 }
 
 // New makes sure that commands can be run with these options. The files and folders in hide are
@@ -64,30 +80,42 @@ func New(options config.Sandbox, hide []string) (*Sandbox, error) {
 	return s, nil
 }
 
-func (s *Sandbox) probe() error {
-	dir, err := os.MkdirTemp("", "landbot-probe-")
-	if err != nil {
-		return fmt.Errorf("sandbox: %w", err)
-	}
-	defer removeScratch(dir)
-	if _, err := s.view(dir); err != nil {
-		return fmt.Errorf("sandbox: %w", err)
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
-	defer cancel()
-	passed, output, err := s.confined(ctx, dir, "true")
-	if err == nil && !passed {
-		err = fmt.Errorf("an empty command failed: %s", output.Tail(complaintBytes))
-	}
-	if err != nil {
-		return fmt.Errorf("bubblewrap does not work here (%w): let this user create user namespaces, %s", err, orDoWithout)
-	}
-	return nil
-}
-
 // Run runs command with sh in dir, which it may write to, and ends whatever it leaves running.
 // An error means that the command could not be run or that ctx ended, never that it failed.
 func (s *Sandbox) Run(ctx context.Context, dir, command string) (Result, error) {
+	return s.RunIn(ctx, Place{Dir: dir}, command)
+}
+
+// RunIn is Run with a home or a cache of the caller's.
+func (s *Sandbox) RunIn(ctx context.Context, place Place, command string) (Result, error) {
+	return s.run(ctx, job{Place: place, command: command, limiter: s.limiter})
+}
+
+// RunOnline is RunIn for a command that reaches what the rules allow, and no more even if the
+// options share the network. Its log ends with the connections that it did not get.
+func (s *Sandbox) RunOnline(ctx context.Context, place Place, command string, rules gateway.Rules) (Result, error) {
+	if s.options.None {
+		return s.RunIn(ctx, place, command)
+	}
+	way, err := gateway.Open(ctx, rules)
+	if err != nil {
+		return Result{}, fmt.Errorf("sandbox: %w", err)
+	}
+	result, err := s.run(ctx, job{Place: place, command: command, limiter: s.limiter, gateway: way})
+	failures, unopened := way.Close()
+	switch {
+	case err != nil:
+		return Result{}, err
+	case unopened != nil && !result.TimedOut:
+		return Result{}, fmt.Errorf("sandbox: %w: %s", unopened, strings.TrimSpace(result.Log.Tail(complaintBytes)))
+	}
+	for _, failure := range failures {
+		fmt.Fprintf(result.Log, "[landbot: %s]\n", failure)
+	}
+	return result, nil
+}
+
+func (s *Sandbox) run(ctx context.Context, j job) (Result, error) {
 	limited, run := ctx, s.confined
 	if s.options.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -97,37 +125,37 @@ func (s *Sandbox) Run(ctx context.Context, dir, command string) (Result, error) 
 	if s.options.None {
 		run = s.unconfined
 	}
-	passed, output, err := run(limited, dir, command)
+	result, err := run(limited, j)
 	switch {
 	case ctx.Err() != nil:
 		return Result{}, fmt.Errorf("sandbox: %w", ctx.Err())
-	case !passed && limited.Err() != nil:
-		return Result{TimedOut: true, Log: cmp.Or(output, &Log{})}, nil // the time may run out before it starts
+	case !result.Passed && limited.Err() != nil:
+		return Result{TimedOut: true, Log: cmp.Or(result.Log, &Log{})}, nil // the time may run out before it starts
 	case err != nil:
 		return Result{}, fmt.Errorf("sandbox: %w", err)
 	}
-	return Result{Passed: passed, Log: output}, nil
+	return result, nil
 }
 
 // unconfined gives the command only a clean environment and a process group of its own.
-func (s *Sandbox) unconfined(ctx context.Context, dir, command string) (passed bool, output *Log, err error) {
+func (s *Sandbox) unconfined(ctx context.Context, j job) (Result, error) {
 	scratch, err := os.MkdirTemp("", "landbot-run-")
 	if err != nil {
-		return false, nil, err
+		return Result{}, err
 	}
-	defer removeScratch(scratch)
-	cmd := groupCommand(ctx, shell, "-c", command)
-	cmd.Dir = dir
-	env := s.environment(scratch, scratch)
+	defer Remove(scratch)
+	cmd := groupCommand(ctx, shell, "-c", j.command)
+	cmd.Dir = j.Dir
+	env := s.environment(cmp.Or(j.Home, scratch), scratch)
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		cmd.Env = append(cmd.Env, name+"="+env[name])
 	}
 	running, err := start(cmd)
 	if err != nil {
-		return false, nil, err
+		return Result{}, err
 	}
-	output = running.wait()
-	return cmd.ProcessState != nil && cmd.ProcessState.Success(), output, nil
+	output := running.wait()
+	return Result{Passed: cmd.ProcessState != nil && cmd.ProcessState.Success(), Log: output}, nil
 }
 
 // environment takes nothing from landbot's own but PATH, so that a mounted tool is found.
@@ -140,9 +168,9 @@ func (s *Sandbox) environment(home, temp string) map[string]string {
 	return env
 }
 
-// removeScratch also removes read-only folders, such as Go leaves in its module cache. What it
-// cannot remove has no bearing on a result.
-func removeScratch(dir string) {
+// Remove deletes what commands wrote, also read-only folders, such as Go leaves in its module cache.
+// What it cannot remove has no bearing on a result.
+func Remove(dir string) {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.IsDir() {
 			_ = os.Chmod(path, 0o700)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"landbot/internal/land/sandbox/gateway"
 )
 
 const (
@@ -34,8 +36,10 @@ var ownMounts = []mount{
 	{option: "--proc", inside: "/proc"},
 	{option: "--dev", inside: "/dev"},
 	{option: "--tmpfs", inside: tempInside},
-	{option: "--tmpfs", inside: homeInside},
+	freshHome,
 }
+
+var freshHome = mount{option: "--tmpfs", inside: homeInside}
 
 // mount is one piece of the file system that a command sees.
 type mount struct {
@@ -54,10 +58,10 @@ func (m mount) arguments() []string {
 // place is where the mount shows a host path that lies in its source.
 func (m mount) place(path string) string { return m.inside + strings.TrimPrefix(path, m.source) }
 
-// view lists the mounts of a run in dir, each before those that lie below it. It reads the host
+// view lists the mounts of a run, each before those that lie below it. It reads the host
 // anew each time, since a key may have been made or replaced since the last run.
-func (s *Sandbox) view(dir string) ([]mount, error) {
-	shared, err := s.shared(dir)
+func (s *Sandbox) view(j job) ([]mount, error) {
+	shared, err := s.shared(j)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +70,16 @@ func (s *Sandbox) view(dir string) ([]mount, error) {
 		return nil, err
 	}
 	view := slices.Concat(ownMounts, shared)
+	if j.Home != "" {
+		view[slices.Index(view, freshHome)] = mount{"--bind", j.Home, homeInside}
+	}
+	if j.gateway != nil {
+		program, err := os.Executable()
+		if err != nil {
+			return nil, err
+		}
+		view = append(view, mount{"--ro-bind", program, gateway.Program})
+	}
 	for _, m := range shared {
 		if slices.ContainsFunc(ownMounts, func(own mount) bool { return own.inside == m.inside }) || m.source == "/" {
 			return nil, fmt.Errorf("%s cannot be shared, as the sandbox has its own: name a folder below it", m.inside)
@@ -84,18 +98,18 @@ func (s *Sandbox) view(dir string) ([]mount, error) {
 const checkoutInside = "/checkout"
 
 // shared lists what a command sees of the host.
-func (s *Sandbox) shared(dir string) ([]mount, error) {
+func (s *Sandbox) shared(j job) ([]mount, error) {
 	system := systemPaths
-	if s.options.Network {
+	if s.options.Network || j.gateway != nil {
 		system = slices.Concat(systemPaths, networkPaths)
 	}
 	named, err := resolveExisting("--ro-bind", system)
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := resolve("--bind", dir)
+	checkout, err := resolve("--bind", j.Dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot mount %s: %w", dir, err)
+		return nil, fmt.Errorf("cannot mount %s: %w", j.Dir, err)
 	}
 	// Not under its own path, which would show the folders of data_dir above it.
 	checkout.inside = checkoutInside
@@ -114,7 +128,13 @@ func (s *Sandbox) shared(dir string) ([]mount, error) {
 		}
 		named = append(named, m)
 	}
-	return append(placed(named), checkout), nil
+	mounts := placed(named)
+	for i, m := range mounts {
+		if m.option == "--bind" && j.Cache != "" { // the cache is the only one that is writable
+			mounts[i].source = j.Cache
+		}
+	}
+	return append(mounts, checkout), nil
 }
 
 // placed deals with paths that go through symbolic links. Each mount appears where its path
