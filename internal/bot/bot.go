@@ -106,6 +106,7 @@ func New(cfg *config.Config, deps Deps) (*Bot, error) {
 			if b.shells[policy], err = gate.NewShell(cfg, policy, b.scratch()); err != nil {
 				return nil, err
 			}
+			b.shells[policy].LogLimits(b.Log)
 		}
 	}
 	if len(b.shells) == 0 {

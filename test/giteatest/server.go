@@ -48,6 +48,7 @@ HTTP_PORT = %[2]d
 ROOT_URL = http://127.0.0.1:%[2]d/
 OFFLINE_MODE = true
 DISABLE_SSH = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -141,16 +142,31 @@ func sandboxes(cfg *config.Config) []Result {
 		if !gate.NeedsSandbox(&policy) || policy.Sandbox.None {
 			continue
 		}
-		if _, err := os.Stat(policy.Sandbox.Cache); err != nil {
+		if _, err := os.Stat(cmp.Or(gate.CacheCopies(&policy), policy.Sandbox.Cache)); err != nil {
 			policy.Sandbox.Cache = "" // the trial would make it
 		}
-		result := passed("sandbox", "bubblewrap runs a command")
-		if _, err := gate.NewShell(cfg, &policy, os.TempDir()); err != nil {
-			result = failed("sandbox", strings.TrimPrefix(err.Error(), policy.Name+": "),
-				"Install bubblewrap, let landbot's user create user namespaces, and check the gate's mounts and cache.")
+		for _, result := range trySandbox(cfg, &policy) {
+			result.Subject = policy.Name
+			results = append(results, result)
 		}
-		result.Subject = policy.Name
-		results = append(results, result)
+	}
+	return results
+}
+
+func trySandbox(cfg *config.Config, policy *config.Repo) []Result {
+	shell, err := gate.NewShell(cfg, policy, os.TempDir())
+	if err != nil {
+		return []Result{failed("sandbox", strings.TrimPrefix(err.Error(), policy.Name+": "),
+			"Install bubblewrap, let landbot's user create user namespaces, and check the gate's mounts and cache.")}
+	}
+	results := []Result{passed("sandbox", "bubblewrap runs a command")}
+	for _, limit := range shell.Sandbox.Limits() {
+		if limit.Set && !limit.Holds {
+			results = append(results, warned("sandbox "+limit.Key, limit.Detail,
+				"Give landbot a cgroup of its own, as with systemd's Delegate=yes. If the service has one, its log says at the start what holds there."))
+		} else {
+			results = append(results, passed("sandbox "+limit.Key, limit.Detail))
+		}
 	}
 	return results
 }

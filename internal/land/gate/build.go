@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
-	"sync"
 	"time"
 
 	"landbot/internal/checks/ci"
 	"landbot/internal/config"
 	"landbot/internal/git/mirror"
 	"landbot/internal/land/gate/gatestate"
-	"landbot/internal/land/sandbox"
 )
 
 // Parts is what a gate is built from, beside the policy.
@@ -27,29 +25,6 @@ type Parts struct {
 	Now      func() time.Time
 }
 
-// NeedsSandbox reports whether a policy runs commands on a worker's code.
-func NeedsSandbox(policy *config.Repo) bool {
-	return policy.Gate != nil && policy.Gate.Command != "" || len(policy.Regenerate) > 0
-}
-
-// NewShell prepares the sandbox that a policy needs, if any. Commands never see the config, the
-// keys or the data.
-func NewShell(cfg *config.Config, policy *config.Repo, scratch string) (Shell, error) {
-	if !NeedsSandbox(policy) {
-		return Shell{}, nil
-	}
-	box, err := sandbox.New(policy.Sandbox, append([]string{cfg.Path, cfg.DataDir}, cfg.SecretFiles...))
-	if err != nil {
-		return Shell{}, fmt.Errorf("%s: %w", policy.Name, err)
-	}
-	return Shell{Sandbox: box, Scratch: scratch}, nil
-}
-
-// LazyShell is NewShell at first use, for a lander that only judges and so seldom needs a sandbox.
-func LazyShell(cfg *config.Config, policy *config.Repo, scratch string) func() (Shell, error) {
-	return sync.OnceValues(func() (Shell, error) { return NewShell(cfg, policy, scratch) })
-}
-
 // New builds the gate that a policy asks for. It is nil if there is nothing to test or rebuild.
 func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	if policy.Gate == nil && len(policy.Regenerate) == 0 {
@@ -57,6 +32,9 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	}
 	if parts.Archive == nil {
 		parts.Archive = noArchive{}
+	}
+	if NeedsSandbox(policy) {
+		parts.Shell = parts.Shell.For(policy, parts.Mirror)
 	}
 	g := &Gate{
 		Mirror: parts.Mirror, Memory: parts.Memory, Rules: gatestate.Rules{Policy: fingerprint(policy), Slots: 1}, Now: parts.Now,
@@ -123,8 +101,14 @@ func fingerprint(policy *config.Repo) string {
 		if !policy.Gate.Reports.Empty() {
 			fmt.Fprintf(hash, "%q %q", slices.Sorted(slices.Values(policy.Gate.Reports.Patterns())), slices.Sorted(slices.Values(policy.Gate.Quarantine)))
 		}
+		if policy.Gate.Setup != "" {
+			fmt.Fprintf(hash, "setup %q %q", policy.Gate.Setup, slices.Sorted(slices.Values(policy.Gate.SetupHosts)))
+		}
 	}
 	fmt.Fprint(hash, policy.Sandbox.Env, policy.Sandbox.Mounts, policy.Sandbox.Network)
+	if policy.Sandbox.Memory+policy.Sandbox.Processes > 0 {
+		fmt.Fprint(hash, "limits", policy.Sandbox.Memory, policy.Sandbox.Processes)
+	}
 	for _, step := range policy.Regenerate {
 		fmt.Fprintf(hash, "%q %q", step.Paths.Patterns(), step.Command)
 	}

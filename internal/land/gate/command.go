@@ -9,7 +9,10 @@ import (
 	"landbot/internal/git/object"
 )
 
-const gateCommand = "The gate's command"
+const (
+	gateCommand = "The gate's command"
+	gateSetup   = "The gate's setup"
+)
 
 // command is the Runner of a gate with a command.
 type command struct {
@@ -38,8 +41,15 @@ func (c *command) Outcome(_ context.Context, run Run) (Outcome, error) {
 func (c *command) Confirm(_ context.Context, run Run) (Outcome, error) { return run.Outcome, nil }
 
 // test runs the command on a candidate, and stores what it left before anyone sees the outcome.
-func (c *command) test(ctx context.Context, repo *git.Repo, run Run) (product, error) {
-	left, err := c.execute(ctx, repo, run.Candidate)
+func (c *command) test(ctx context.Context, repo *git.Repo, run Run) (_ product, err error) {
+	w, err := c.shell.open(ctx, repo, run.Candidate, run.Main)
+	if outcome, found := unsupplied(err); found {
+		return product{Outcome: outcome}, nil
+	} else if err != nil {
+		return product{}, err
+	}
+	defer func() { err = errors.Join(err, w.close()) }()
+	left, err := c.execute(ctx, w, run.Candidate)
 	if err != nil {
 		return product{}, err
 	}
@@ -50,30 +60,39 @@ func (c *command) test(ctx context.Context, repo *git.Repo, run Run) (product, e
 		}
 	}
 	if outcome.Result != Green {
-		outcome.URL = keepLog(ctx, c.archive, left.wholeLog())
+		log := left.wholeLog()
+		outcome = explain(outcome, log, w.gaps, len(w.gaps) > 0 && holds(ctx, repo, run.Main, run.Tree))
+		outcome.URL = keepLog(ctx, c.archive, log)
+	} else if w.cache != nil {
+		_ = w.cache.Keep(ctx, run.Tested) // without it, later runs only download more
 	}
 	return product{Outcome: outcome}, nil
 }
 
-// execute runs the command in a checkout of a commit, which it can also ask git about.
-func (c *command) execute(ctx context.Context, repo *git.Repo, commit object.ID) (left remains, err error) {
-	checkout, err := repo.CheckOut(ctx, commit, c.shell.Scratch)
-	if err != nil {
+// execute runs the setup and the command in a checkout of a commit, which they can also ask git about.
+func (c *command) execute(ctx context.Context, w *workspace, commit object.ID) (left remains, err error) {
+	if err := w.checkout.AddHistory(ctx, commit); err != nil {
 		return remains{}, err
 	}
-	defer func() { err = errors.Join(err, checkout.Remove()) }()
-	if err := checkout.AddHistory(ctx, commit); err != nil {
-		return remains{}, err
+	if c.policy.Setup != "" {
+		// They share a home, where most tools keep what they download.
+		if w.Home, err = w.newFolder(c.shell.Scratch); err != nil {
+			return remains{}, err
+		}
+		result, err := c.shell.Sandbox.RunOnline(ctx, w.Place, c.policy.Setup, c.shell.online)
+		if err != nil || !result.Passed {
+			return remains{Result: result, inSetup: true}, err
+		}
 	}
 	reports := c.policy.Reports
 	if !reports.Empty() {
-		if err := clearReports(checkout.Dir, reports); err != nil {
+		if err := clearReports(w.Dir, reports); err != nil {
 			return remains{}, err
 		}
 	}
-	left.Result, err = c.shell.Sandbox.Run(ctx, checkout.Dir, c.policy.Command)
+	left.Result, err = c.shell.Sandbox.RunIn(ctx, w.Place, c.policy.Command)
 	if err == nil && !reports.Empty() {
-		left.report, left.unreadable = readReports(checkout.Dir, reports)
+		left.report, left.unreadable = readReports(w.Dir, reports)
 	}
 	return left, err
 }

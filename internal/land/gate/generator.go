@@ -9,6 +9,7 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/git"
 	"landbot/internal/git/object"
+	"landbot/internal/git/supply"
 )
 
 const regenerateCommand = "A regenerate command"
@@ -18,6 +19,8 @@ type Generator struct {
 	Shell   Shell
 	Steps   []config.Regenerate
 	Archive Archive // takes the log of a command that fails; may be nil
+	// Main is the commit of the branch. Without it, checkouts lack submodules and LFS files.
+	Main object.ID
 }
 
 // Rebuild runs each step on the result of the one before, and returns the last tree. A step that
@@ -43,30 +46,35 @@ func (g *Generator) Rebuild(ctx context.Context, repo *git.Repo, tree object.ID)
 }
 
 func (g *Generator) apply(ctx context.Context, repo *git.Repo, tree object.ID, step config.Regenerate) (_ object.ID, _ Outcome, err error) {
-	checkout, err := repo.CheckOut(ctx, tree, g.Shell.Scratch)
-	if err != nil {
+	w, err := g.Shell.open(ctx, repo, tree, g.Main)
+	if outcome, found := unsupplied(err); found {
+		return "", outcome, nil
+	} else if err != nil {
 		return "", Outcome{}, err
 	}
-	defer func() { err = errors.Join(err, checkout.Remove()) }()
-	return g.rewrite(ctx, checkout, step.Command)
+	defer func() { err = errors.Join(err, w.close()) }()
+	return g.rewrite(ctx, w, step.Command, len(w.gaps) > 0 && holds(ctx, repo, g.Main, tree))
 }
 
 // rewrite runs a command on a checkout and, if it passes, returns the tree that it leaves.
-func (g *Generator) rewrite(ctx context.Context, checkout *git.Checkout, command string) (object.ID, Outcome, error) {
-	result, err := g.Shell.Sandbox.Run(ctx, checkout.Dir, command)
+func (g *Generator) rewrite(ctx context.Context, w *workspace, command string, onMain bool) (object.ID, Outcome, error) {
+	result, err := g.Shell.Sandbox.RunIn(ctx, w.Place, command)
 	if err != nil {
 		return "", Outcome{}, err
 	}
-	outcome := exitOutcome(regenerateCommand, result)
+	outcome := explain(exitOutcome(regenerateCommand, result), result.Log, w.gaps, onMain)
 	if outcome.Result != Green {
 		if g.Archive != nil {
 			outcome.URL = keepLog(ctx, g.Archive, result.Log)
 		}
 		return "", outcome, nil
 	}
-	tree, err := checkout.Tree(ctx)
+	tree, err := w.checkout.Tree(ctx)
 	if special, left := errors.AsType[*git.SpecialFileError](err); left {
 		return "", Outcome{Result: Red, What: fmt.Sprintf("%s left %.200q, which git cannot store,", regenerateCommand, special.Path)}, nil
+	}
+	if large, changed := errors.AsType[*git.LargeFileError](err); changed {
+		return "", Outcome{Result: Red, What: fmt.Sprintf("%s changed %.200q, a Git LFS file that landbot cannot upload,", regenerateCommand, large.Path)}, nil
 	}
 	return tree, outcome, err
 }
@@ -78,12 +86,14 @@ func (g *Generator) Unreproduced(ctx context.Context, repo *git.Repo, commit, ba
 	if err != nil || len(present) < len(paths) {
 		return paths, err // the other side renamed one, so the commit has nothing to compare
 	}
-	checkout, err := repo.CheckOut(ctx, commit, g.Shell.Scratch)
-	if err != nil {
+	w, err := g.Shell.open(ctx, repo, commit, g.Main)
+	if _, bad := errors.AsType[*supply.Fault](err); bad {
+		return paths, nil
+	} else if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, checkout.Remove()) }()
-	if err := checkout.Restore(ctx, base, paths); err != nil {
+	defer func() { err = errors.Join(err, w.close()) }()
+	if err := w.checkout.Restore(ctx, base, paths); err != nil {
 		return nil, err
 	}
 	tree := base
@@ -92,7 +102,7 @@ func (g *Generator) Unreproduced(ctx context.Context, repo *git.Repo, commit, ba
 			continue
 		}
 		var outcome Outcome
-		tree, outcome, err = g.rewrite(ctx, checkout, step.Command)
+		tree, outcome, err = g.rewrite(ctx, w, step.Command, false)
 		if err != nil || outcome.Result != Green {
 			return paths, err
 		}

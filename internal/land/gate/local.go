@@ -31,8 +31,19 @@ func (l *local) sync(ctx context.Context, running []Run) {
 	})
 	for _, run := range running {
 		repo := l.mirror.Git()
-		l.jobs.Start(ctx, run.Candidate, func(ctx context.Context) (product, error) { return l.work(ctx, repo, run) }, l.finished)
+		l.jobs.Start(ctx, run.Candidate, func(ctx context.Context) (product, error) { return l.carryOut(ctx, repo, run) }, l.finished)
 	}
+}
+
+func (l *local) carryOut(ctx context.Context, repo *git.Repo, run Run) (product, error) {
+	if run.Main == "" { // an earlier release made the run, with main as its candidate's first parent
+		candidate, err := repo.ReadCommit(ctx, run.Candidate)
+		if err != nil {
+			return product{}, err
+		}
+		run.Main = candidate.Parents[0]
+	}
+	return l.work(ctx, repo, run)
 }
 
 // read says how a run's process stands. A tree that cannot even be checked out gives no verdict,

@@ -13,12 +13,16 @@ import (
 // remains is what the gate's command left behind. Without gate.reports, that is only its result.
 type remains struct {
 	sandbox.Result
+	inSetup    bool // the result is that of gate.setup, which failed
 	report     *testreport.Report
 	unreadable error // why there is no report; it completes "The gate's command"
 }
 
 // outcome is green only if the exit code and the report both say so.
 func (r remains) outcome() Outcome {
+	if r.inSetup {
+		return exitOutcome(gateSetup, r.Result)
+	}
 	outcome := exitOutcome(gateCommand, r.Result)
 	if r.unreadable != nil && r.Passed {
 		what := fmt.Sprintf("%s %v", gateCommand, r.unreadable)
