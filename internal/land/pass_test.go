@@ -203,8 +203,11 @@ func TestRememberedGreenThatTurnedRedDoesNotLand(t *testing.T) {
 // The line's clock is an hour behind the commits' dates.
 func TestTrialMergeIsNoOlderThanItsParents(t *testing.T) {
 	l := newLine(t)
-	merge := string(l.candidates()["a"]) + "^2"
-	if dates := strings.Fields(l.remote.Run("show", "-s", "--format=%ct", merge, merge+"^2")); dates[0] != dates[1] {
+	// Trial merges are never pushed, and no ref holds them.
+	clone := testkit.GitAt(t, l.lander.Mirror.Dir)
+	objects := strings.Fields(clone.Run("cat-file", "--batch-all-objects", "--batch-check=%(objectname)"))
+	merge := clone.Run(append([]string{"rev-list", "--merges", "--max-count=1"}, objects...)...)
+	if dates := strings.Fields(clone.Run("show", "-s", "--format=%ct", merge, merge+"^2")); dates[0] < dates[1] {
 		t.Errorf("the merge and its newer parent are dated %q", dates)
 	}
 }

@@ -67,10 +67,8 @@ func TestCandidateNeverSatisfiesTheHookAndItsRunSurvives(t *testing.T) {
 	w.Ready(first)
 	candidate := candidateWith(w, "src/wc-1")
 	w.Work.Run("fetch", "-q", "origin", string(candidate))
-	for _, commit := range []object.ID{candidate, candidate + "^2"} {
-		if out, err := w.Work.Try("push", "origin", string(commit)+":refs/heads/main"); err == nil {
-			t.Fatalf("the hook took a candidate: %s", out)
-		}
+	if out, err := w.Work.Try("push", "origin", string(candidate)+":refs/heads/main"); err == nil {
+		t.Fatalf("the hook took a candidate: %s", out)
 	}
 	w.Ready(second)
 	queued := w.Hears(second, "QUEUED")

@@ -96,7 +96,7 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Pr
 	progress.Decision = state.Decide(rules, chain, now)
 	progress.Again = progress.Rebuild || len(progress.Culprits) > 0
 	for _, tip := range progress.Start {
-		run, err := g.prepare(ctx, chain.Tips[0], tip, now)
+		run, err := g.prepare(ctx, chain.Tips[0], tip, now, slices.Concat(chain.Suspects, chain.Tips[1:])...)
 		if err != nil {
 			return Progress{}, err
 		}
@@ -214,9 +214,9 @@ func (g *Gate) collect(ctx context.Context, state *State, tips []Tip, now time.T
 	return finished, unread
 }
 
-// prepare makes a run for a tip. The first parent of its candidate is main, so that a CI which
-// tests only what changed sees all that would land.
-func (g *Gate) prepare(ctx context.Context, main, tip Tip, now time.Time) (run Run, err error) {
+// prepare makes a run for a tip. Its candidate is no merge: a forge's path filters see no change in
+// one, and a worker's "[skip ci]" would be part of the push.
+func (g *Gate) prepare(ctx context.Context, main, tip Tip, now time.Time, waiting ...Tip) (run Run, err error) {
 	run = Run{
 		Tree: tip.Tree, Tested: tip.Tree, Question: tip.Question, Waived: tip.Waived, Rebuilding: g.rebuilds != nil,
 		Started: now, Outcome: Outcome{Result: Running},
@@ -224,8 +224,22 @@ func (g *Gate) prepare(ctx context.Context, main, tip Tip, now time.Time) (run R
 	if run.Waived && !run.Rebuilding {
 		run.Result, run.Ended = Green, now
 	}
-	run.Candidate, err = g.writeCandidate(ctx, tip.Tree, slices.Compact([]object.ID{main.Commit, tip.Commit}), now)
+	parent, err := g.parentFor(ctx, main, tip, waiting, now)
+	if err != nil {
+		return Run{}, err
+	}
+	run.Candidate, err = g.writeCandidate(ctx, tip.Tree, []object.ID{parent}, now)
 	return run, err
+}
+
+// parentFor is main, so that a CI which tests only what changed sees all that would land. Main's own
+// candidate would change nothing and start no such CI, so it undoes the first merge that waits on it.
+func (g *Gate) parentFor(ctx context.Context, main, tip Tip, waiting []Tip, now time.Time) (object.ID, error) {
+	if _, pushes := g.Runner.(*Candidates); !pushes || tip.Tree != main.Tree || len(waiting) == 0 {
+		return main.Commit, nil
+	}
+	undone := object.Commit{Tree: waiting[0].Tree, Parents: []object.ID{main.Commit}, Time: now, Message: "landbot: what the next commit undoes\n"}
+	return g.Mirror.Git().WriteCommit(ctx, undone.Encode())
 }
 
 // writeCandidate makes a fresh, unsigned commit, so that a retry never meets an old status.

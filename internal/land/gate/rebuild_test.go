@@ -42,7 +42,7 @@ func TestRebuildHoldsNoStepSurvivesARestartAndLeavesCIItsTime(t *testing.T) {
 	}
 	commit, err := m.mirror.Git().ReadCommit(t.Context(), candidate)
 	testkit.Must(t, err)
-	if !slices.Equal(commit.Parents, []object.ID{m.tips[0].Commit, m.tips[1].Commit}) {
+	if !slices.Equal(commit.Parents, []object.ID{m.tips[0].Commit}) {
 		t.Errorf("its parents are %v", commit.Parents)
 	}
 	m.board.states[candidate] = ci.Pending
