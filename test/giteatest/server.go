@@ -55,6 +55,8 @@ SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 60000
 [repository]
 ROOT = %[3]s
+; Looking for workflows costs each push, so only Repo.NewRunner turns Actions on.
+DEFAULT_REPO_UNITS = repo.code,repo.releases,repo.issues,repo.pulls,repo.wiki
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2$1$16
@@ -72,7 +74,7 @@ ENABLE_FEDERATED_AVATAR = false
 [cron.update_checker]
 ENABLED = false
 [actions]
-ENABLED = false
+ENABLED = true
 [packages]
 ENABLED = false
 [log]

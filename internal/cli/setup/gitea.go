@@ -68,14 +68,13 @@ func setupGiteaServer(ctx context.Context, out io.Writer, cfg *config.Config, se
 	return errors.Join(failures...)
 }
 
-func prepareGitea(ctx context.Context, admin, bot *gitea.Forge, repo string, plan forge.Plan) (gitea.Protected, error) {
-	changes, err := admin.Prepare(ctx, repo, plan.WebhookURL)
+func prepareGitea(ctx context.Context, admin, bot *gitea.Forge, repo string, plan forge.Plan) (gitea.Report, error) {
+	prepared, err := admin.Prepare(ctx, repo, plan.WebhookURL)
 	if err != nil {
-		return gitea.Protected{Changes: changes}, err
+		return prepared, err
 	}
-	done, err := admin.Protect(ctx, repo, plan, bot)
-	done.Changes = append(changes, done.Changes...)
-	return done, err
+	protected, err := admin.Protect(ctx, repo, plan, bot)
+	return gitea.Report{Changes: append(prepared.Changes, protected.Changes...), Remarks: append(prepared.Remarks, protected.Remarks...)}, err
 }
 
 func entriesOn(cfg *config.Config, server string) []config.Repo {

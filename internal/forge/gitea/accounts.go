@@ -11,13 +11,10 @@ import (
 	"landbot/internal/forge"
 )
 
-// actionsUser speaks for Gitea Actions. Its name is reserved, and the API does not look it up.
-var actionsUser = forge.Account{Login: "gitea-actions", ID: -2}
-
 // Account implements forge.Forge. Gitea redirects a former name until someone else takes it.
 func (f *Forge) Account(ctx context.Context, login string) (forge.Account, error) {
-	if strings.EqualFold(login, actionsUser.Login) {
-		return actionsUser, nil
+	if strings.EqualFold(login, f.dialect.actions.Login) {
+		return f.dialect.actions, nil
 	}
 	missing := fmt.Errorf("account %q: %w", login, forge.ErrNotFound)
 	if login == "" {

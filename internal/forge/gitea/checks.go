@@ -14,44 +14,40 @@ import (
 
 const maxStatusTitle = 255
 
-// Gitea stores any word as a state; the others are pending.
-var checkStates = map[sdk.StatusState]forge.CheckState{
-	"success": forge.Success, "failure": forge.Failure, "error": forge.Errored, "warning": forge.Skipped, "skipped": forge.Skipped,
-}
-
 var statusStates = map[forge.CheckState]sdk.StatusState{
 	forge.Success: "success", forge.Failure: "failure", forge.Skipped: "warning",
 }
 
-// Checks reads the commit's whole history of statuses: the combined status keeps one per name,
-// so a green twin would hide a red one.
+// Checks falls back on the statuses where it may not read the tasks of Actions. They are then nobody's.
 func (r *repo) Checks(ctx context.Context, commit object.ID) ([]forge.Check, error) {
-	history, err := collect(func(at sdk.ListOptions) (page[sdk.Status], error) {
-		// Oldest first, despite its name. The default order is by the second, and arbitrary within one.
-		return getPage[sdk.Status](ctx, r, "/statuses/"+url.PathEscape(string(commit)), url.Values{"sort": {"highestindex"}}, at)
-	}, func(status *sdk.Status) (int64, forge.Check) {
-		return status.ID, forge.Check{Name: status.Context, From: accountOf(status.Creator).Login,
-			State: cmp.Or(checkStates[status.State], forge.Pending), URL: r.forge.absolute(status.TargetURL)}
-	})
-	var latest []forge.Check
-	places := map[[2]string]int{}
-	for _, check := range history {
-		key := [2]string{check.From, check.Name}
-		if at, seen := places[key]; seen {
-			latest[at] = check
-		} else {
-			places[key], latest = len(latest), append(latest, check)
+	history, err := r.statuses(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	statuses := latest(history)
+	if claimed := claims(history); len(claimed) > 0 {
+		since, until := taskSpan(claimed)
+		tasks, err := r.tasks(ctx, commit, since, until)
+		if err == nil {
+			statuses = verify(history, tasks, r.forge.dialect.actions.Login)
+		} else if !refused(err) {
+			return nil, err
 		}
 	}
-	return latest, err
+	var checks []forge.Check
+	for _, s := range statuses {
+		checks = append(checks, s.Check)
+	}
+	return checks, nil
 }
 
-// absolute completes the links of Gitea Actions, which start at the server's root.
-func (f *Forge) absolute(link string) string {
-	if !strings.HasPrefix(link, "/") {
-		return link
-	}
-	return f.origin + link
+// statuses reads the commit's whole history, oldest first: the combined status keeps one per name,
+// so a green twin would hide a red one.
+func (r *repo) statuses(ctx context.Context, commit object.ID) ([]status, error) {
+	return collect(func(at sdk.ListOptions) (page[sdk.Status], error) {
+		// Oldest first, despite its name. The default order is by the second, and arbitrary within one.
+		return getPage[sdk.Status](ctx, r, "/statuses/"+url.PathEscape(string(commit)), url.Values{"sort": {"highestindex"}}, at)
+	}, func(s *sdk.Status) (int64, status) { return s.ID, status{r.forge.toCheck(s), s.Created} })
 }
 
 func (r *repo) SetStatus(ctx context.Context, commit object.ID, status forge.Status) error {
@@ -83,7 +79,7 @@ func (r *repo) Protection(ctx context.Context, name string) (forge.Protection, e
 	}
 	for _, pattern := range patterns {
 		if pattern != forge.StatusName {
-			protection.Checks = append(protection.Checks, forge.RequiredCheck{Name: pattern, Glob: strings.ContainsAny(pattern, "*?[{")})
+			protection.Checks = append(protection.Checks, forge.RequiredCheck{Name: pattern, Glob: strings.ContainsAny(pattern, "*?[{"), Skippable: true})
 		}
 	}
 	return protection, nil

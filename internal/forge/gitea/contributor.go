@@ -13,6 +13,9 @@ import (
 	"landbot/internal/forge"
 )
 
+// latestClosed is how many closed pull requests PullsFrom looks through, in pages of any size.
+const latestClosed = 50
+
 // Contribute is Visit for a worker who proposes work.
 func Contribute(webURL, name string, token config.Secret, transport http.RoundTripper) (forge.Contributor, error) {
 	f, err := newForge(config.Forge{Name: string(config.Gitea), URL: webURL, Token: token}, transport)
@@ -36,7 +39,7 @@ func (r *repo) Home(ctx context.Context) (forge.Home, error) {
 	return home, nil
 }
 
-// PullsFrom sifts the open pull requests, then one page of closed ones. Gitea's list has no filter
+// PullsFrom sifts the open pull requests, then the latest closed ones. Gitea's list has no filter
 // by head, and its lookup by base and head gives one pull request, which may be long closed.
 func (r *repo) PullsFrom(ctx context.Context, head forge.Head) ([]forge.Pull, error) {
 	open, err := r.siftPulls(ctx, head, sdk.StateOpen)
@@ -47,13 +50,18 @@ func (r *repo) PullsFrom(ctx context.Context, head forge.Head) ([]forge.Pull, er
 }
 
 func (r *repo) siftPulls(ctx context.Context, head forge.Head, state sdk.StateType) ([]forge.Pull, error) {
+	read := 0
 	listed, err := collect(func(at sdk.ListOptions) (page[sdk.PullRequest], error) {
+		if at.Page == 1 {
+			read = 0
+		}
 		options := sdk.ListPullRequestsOptions{ListOptions: at, State: state}
 		if state == sdk.StateClosed {
 			options.Sort = "recentupdate"
 		}
 		got, err := r.pullsPage(ctx, options)
-		got.last = state == sdk.StateClosed
+		read += len(got.items)
+		got.last = state == sdk.StateClosed && read >= latestClosed
 		return got, err
 	}, func(p *sdk.PullRequest) (int64, *sdk.PullRequest) { return p.ID, p })
 	var pulls []forge.Pull

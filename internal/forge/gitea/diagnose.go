@@ -10,6 +10,7 @@ import (
 
 	sdk "code.gitea.io/sdk/gitea"
 
+	"landbot/internal/config"
 	"landbot/internal/forge"
 )
 
@@ -28,7 +29,7 @@ func failed(check, detail, fix string) forge.Diagnosis {
 }
 
 func unanswered(check string, err error) forge.Diagnosis {
-	return forge.Diagnosis{Check: check, Unknown: true, Detail: err.Error(), Fix: "Look for the cause in Gitea's log, and try again."}
+	return forge.Diagnosis{Check: check, Unknown: true, Detail: err.Error(), Fix: "Look for the cause in the forge's log, and try again."}
 }
 
 // Diagnose implements forge.Diagnoser. It stops at a fault that would make the rest meaningless.
@@ -39,7 +40,7 @@ func (f *Forge) Diagnose(ctx context.Context, name string, plan forge.Plan) []fo
 	case hasStatus(err, http.StatusUnauthorized) || hasStatus(err, http.StatusForbidden):
 		return []forge.Diagnosis{failed("token", err.Error(), newToken)}
 	case err != nil:
-		return []forge.Diagnosis{failed("token", err.Error(), "Check that Gitea is running at "+f.config.URL+", the forge's url in the config.")}
+		return []forge.Diagnosis{failed("token", err.Error(), "Check that "+f.dialect.title+" is running at "+f.config.URL+", the forge's url in the config.")}
 	}
 	found := []forge.Diagnosis{passed("token", "belongs to "+user.UserName)}
 	grant := fmt.Sprintf("Add %s to %s with write access, under Settings > Collaborators.", user.UserName, name)
@@ -61,7 +62,20 @@ func (f *Forge) Diagnose(ctx context.Context, name string, plan forge.Plan) []fo
 	if slices.ContainsFunc(plan.Branches, func(branch forge.PlannedBranch) bool { return !branch.Observe }) {
 		found = append(found, r.diagnoseManualMerge(ctx))
 	}
-	return append(found, r.diagnoseBranches(ctx, plan, settings, user.UserName)...)
+	if settings.HasActions {
+		found = append(found, r.diagnoseActions(ctx, user.UserName))
+	}
+	return slices.Concat(found, f.diagnoseKind(ctx), r.diagnoseBranches(ctx, plan, settings, user.UserName))
+}
+
+// diagnoseKind speaks only of a mismatch. Forgejo's version ends with that of the Gitea it can stand in for.
+func (f *Forge) diagnoseKind(ctx context.Context) []forge.Diagnosis {
+	version, _, err := f.api(ctx).ServerVersion()
+	if err != nil || f.config.Kind == config.Forgejo || !strings.Contains(version, "+gitea-") {
+		return nil
+	}
+	return []forge.Diagnosis{{Check: "kind", Warning: true, Detail: "the server is Forgejo " + version,
+		Fix: "Write `kind: forgejo` in the config, and run `landbot setup`."}}
 }
 
 // diagnoseScopes tries writes to number 0, which never exists: a token cannot read its own scopes.
@@ -112,10 +126,13 @@ func (r *repo) diagnoseHook(ctx context.Context, webhookURL string) forge.Diagno
 
 func (r *repo) diagnoseManualMerge(ctx context.Context) forge.Diagnosis {
 	const check = "manual merge"
-	allowed, err := r.allowsManualMerge(ctx)
+	allowed, shown, err := r.allowsManualMerge(ctx)
 	switch {
 	case err != nil:
 		return unanswered(check, err)
+	case !shown:
+		return forge.Diagnosis{Check: check, Unknown: true, Detail: "the server does not show whether manual merges are allowed",
+			Fix: "If landed pull requests stay open, run `landbot setup`, which allows them."}
 	case !allowed:
 		return failed(check, "manual merges are not allowed, so landed pull requests would stay open", runSetup)
 	}

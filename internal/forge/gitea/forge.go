@@ -1,4 +1,4 @@
-// Package gitea implements forge.Forge for Gitea, and prepares and examines its repositories.
+// Package gitea implements forge.Forge for Gitea and Forgejo, and prepares and examines their repositories.
 package gitea
 
 import (
@@ -22,11 +22,12 @@ import (
 
 // Forge is one Gitea server, seen through one token.
 type Forge struct {
-	config config.Forge
-	origin string // scheme and host
-	http   *http.Client
-	self   atomic.Pointer[string]
-	opened *lru.Cache[int64, time.Time] // by a pull request's id; see repo.vouch
+	config  config.Forge
+	dialect dialect
+	origin  string // scheme and host
+	http    *http.Client
+	self    atomic.Pointer[string]
+	opened  *lru.Cache[int64, time.Time] // by a pull request's id; see repo.vouch
 }
 
 var (
@@ -54,7 +55,7 @@ func newForge(cfg config.Forge, transport http.RoundTripper) (*Forge, error) {
 		return nil, err
 	}
 	return &Forge{
-		config: cfg, origin: location.Scheme + "://" + location.Host, opened: opened,
+		config: cfg, dialect: dialectOf(cfg.Kind), origin: location.Scheme + "://" + location.Host, opened: opened,
 		http: newHTTPClient(transport, string(cfg.Token)),
 	}, nil
 }

@@ -63,7 +63,7 @@ func collect[T, U any](fetch pager[T], convert func(*T) (int64, U)) ([]U, error)
 func readPages[T, U any](fetch pager[T], convert func(*T) (int64, U), size int) ([]U, error) {
 	var all []U
 	seen := map[int64]bool{}
-	read, total := 0, unknownTotal
+	read, total, widest := 0, unknownTotal, 1
 	for number := 1; number <= maxPages; number++ {
 		got, err := fetch(sdk.ListOptions{Page: number, PageSize: size})
 		if err != nil {
@@ -72,7 +72,7 @@ func readPages[T, U any](fetch pager[T], convert func(*T) (int64, U), size int) 
 		if got.total < total {
 			return nil, errShifted
 		}
-		read, total = read+len(got.items), got.total
+		read, total, widest = read+len(got.items), got.total, max(widest, len(got.items))
 		for _, item := range got.items {
 			if item == nil {
 				return nil, errNullItem
@@ -82,8 +82,8 @@ func readPages[T, U any](fetch pager[T], convert func(*T) (int64, U), size int) 
 			}
 		}
 		// Gitea counts items that it then withholds, such as others' pending reviews, so an empty
-		// page is the end only once it is past the count.
-		if got.last || total != unknownTotal && read >= total || len(got.items) == 0 && number*size >= total {
+		// page is the end only once it is past the count. The server may cap pages below size.
+		if got.last || total != unknownTotal && read >= total || len(got.items) == 0 && number*widest >= total {
 			return all, nil
 		}
 	}
@@ -92,9 +92,13 @@ func readPages[T, U any](fetch pager[T], convert func(*T) (int64, U), size int) 
 
 // getPage reads a page of a list that the SDK cannot sort or decode.
 func getPage[T any](ctx context.Context, r *repo, path string, query url.Values, at sdk.ListOptions) (page[T], error) {
+	var items []*T
+	response, err := get(ctx, r, paged(path, query, at), &items)
+	return counted(items, response, err)
+}
+
+func paged(path string, query url.Values, at sdk.ListOptions) string {
 	query.Set("page", strconv.Itoa(at.Page))
 	query.Set("limit", strconv.Itoa(at.PageSize))
-	var items []*T
-	response, err := get(ctx, r, path+"?"+query.Encode(), &items)
-	return counted(items, response, err)
+	return path + "?" + query.Encode()
 }

@@ -13,12 +13,6 @@ import (
 	"landbot/internal/forge"
 )
 
-// Protected is what Protect did, and what else an admin should know.
-type Protected struct {
-	Changes []string
-	Remarks []string
-}
-
 // allowLists is the part of a rule that setup writes. What is left out stays as it is.
 type allowLists struct {
 	Push       bool     `json:"enable_push"`
@@ -36,15 +30,15 @@ type protector struct {
 	plan     forge.Plan
 	rules    rules
 	branches []string
-	Protected
+	Report
 }
 
 // Protect limits pushes and merges on the plan's enforced branches to allow-lists that hold bot's
 // account. Its result holds also beside an error. The token must be an admin's.
-func (f *Forge) Protect(ctx context.Context, name string, plan forge.Plan, bot *Forge) (Protected, error) {
+func (f *Forge) Protect(ctx context.Context, name string, plan forge.Plan, bot *Forge) (Report, error) {
 	p := &protector{repo: f.repo(name), bot: bot, plan: plan}
 	if err := p.read(ctx); err != nil {
-		return Protected{}, err
+		return Report{}, err
 	}
 	var failures []error
 	for _, name := range toProtect(plan, p.rules, p.branches) {
@@ -60,7 +54,7 @@ func (f *Forge) Protect(ctx context.Context, name string, plan forge.Plan, bot *
 	if covering := p.rules.overCandidates(plan); covering != "" {
 		failures = append(failures, fmt.Errorf("the rule %s %s. %s", covering, coversCandidates, freeCandidates))
 	}
-	return p.Protected, errors.Join(failures...)
+	return p.Report, errors.Join(failures...)
 }
 
 func (p *protector) read(ctx context.Context) (err error) {

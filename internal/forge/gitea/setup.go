@@ -1,6 +1,7 @@
 package gitea
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,9 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 )
 
-// hookEvents are the events that landbot needs, as Gitea lists them on a webhook.
+// hookEvents are the events that landbot needs, beside those for CI's results.
 var hookEvents = []string{
-	"push", "delete", "status", "issues", "issue_comment", "issue_label",
+	"push", "delete", "issues", "issue_comment", "issue_label",
 	"pull_request", "pull_request_comment", "pull_request_label", "pull_request_review", "pull_request_sync",
 }
 
@@ -31,15 +32,15 @@ var anyStamp = regexp.MustCompile(`^\{\*\*,landbot-[0-9a-f]+\}$`)
 
 // hookFault says why landbot would miss events through a webhook, or "".
 func (f *Forge) hookFault(hook *sdk.Hook) string {
-	missing := slices.DeleteFunc(slices.Clone(hookEvents), func(event string) bool {
+	missing := slices.DeleteFunc(slices.Concat(hookEvents, f.dialect.statusEvents), func(event string) bool {
 		// A push event announces a deletion by git too.
-		return event == "delete" || slices.Contains(hook.Events, event)
+		return event == "delete" || slices.Contains(hook.Events, cmp.Or(f.dialect.listedAs[event], event))
 	})
 	switch filter := hook.BranchFilter; {
 	case !hook.Active:
 		return "is switched off"
-	case hook.Type != string(sdk.HookTypeGitea) || hook.Config["content_type"] != "json":
-		return "is not of type Gitea with content type application/json"
+	case hook.Type != string(sdk.HookTypeGitea) && hook.Type != string(f.config.Kind) || hook.Config["content_type"] != "json":
+		return "is not of type " + f.dialect.title + " with content type application/json"
 	case len(missing) > 0:
 		return "lacks the events " + strings.Join(missing, ", ")
 	case anyStamp.MatchString(filter) && filter != f.stamp():
@@ -50,29 +51,40 @@ func (f *Forge) hookFault(hook *sdk.Hook) string {
 	return ""
 }
 
-// Prepare allows manual merges in a repository and gives it one webhook to webhookURL. It returns
-// what it changed, also beside an error. The token must be an admin's.
-func (f *Forge) Prepare(ctx context.Context, name, webhookURL string) ([]string, error) {
+// Report is what a step of setup changed, and what else an admin should know.
+type Report struct {
+	Changes []string
+	Remarks []string
+}
+
+// Prepare allows manual merges in a repository and gives it one webhook to webhookURL. Its report
+// holds also beside an error. The token must be an admin's.
+func (f *Forge) Prepare(ctx context.Context, name, webhookURL string) (done Report, err error) {
 	r := f.repo(name)
 	settings, _, err := r.api(ctx).GetRepo(r.owner, r.name)
 	if err != nil {
-		return nil, err
+		return done, err
 	}
 	if settings.Permissions == nil || !settings.Permissions.Admin {
-		return nil, ErrNotAdmin
+		return done, ErrNotAdmin
 	}
-	changes, err := r.prepareHook(ctx, webhookURL)
-	if err != nil {
-		return changes, err
+	if done.Changes, err = r.prepareHook(ctx, webhookURL); err != nil {
+		return done, err
 	}
-	if allowed, err := r.allowsManualMerge(ctx); allowed || err != nil {
-		return changes, err
+	allowed, shown, err := r.allowsManualMerge(ctx)
+	if allowed || err != nil {
+		return done, err
 	}
 	// Without the first setting, Gitea silently ignores the second.
 	if _, _, err := r.api(ctx).EditRepo(r.owner, r.name, sdk.EditRepoOption{HasPullRequests: new(true), AllowManualMerge: new(true)}); err != nil {
-		return changes, err
+		return done, err
 	}
-	return append(changes, "allowed manual merges"), nil
+	if shown {
+		done.Changes = append(done.Changes, "allowed manual merges")
+	} else {
+		done.Remarks = append(done.Remarks, "manual merges are now allowed; the server does not show whether they were")
+	}
+	return done, nil
 }
 
 func (r *repo) hooks(ctx context.Context) ([]*sdk.Hook, error) {
@@ -94,7 +106,8 @@ func (r *repo) prepareHook(ctx context.Context, webhookURL string) ([]string, er
 	})
 	var changes []string
 	if sound < 0 {
-		hook := sdk.CreateHookOption{Type: sdk.HookTypeGitea, Active: true, Events: hookEvents, BranchFilter: stamp,
+		hook := sdk.CreateHookOption{Type: sdk.HookTypeGitea, Active: true, BranchFilter: stamp,
+			Events: slices.Concat(hookEvents, r.forge.dialect.statusEvents, r.forge.dialect.runEvents),
 			Config: map[string]string{"url": webhookURL, "content_type": "json", "secret": string(r.forge.config.WebhookSecret)}}
 		for _, old := range ours {
 			if old.Config["url"] == webhookURL {
@@ -118,11 +131,11 @@ func (r *repo) prepareHook(ctx context.Context, webhookURL string) ([]string, er
 	return changes, nil
 }
 
-// allowsManualMerge reads a setting that the SDK lacks.
-func (r *repo) allowsManualMerge(ctx context.Context) (bool, error) {
+// allowsManualMerge reads a setting that the SDK lacks, and that Forgejo does not show.
+func (r *repo) allowsManualMerge(ctx context.Context) (allowed, shown bool, err error) {
 	var settings struct {
-		Allowed bool `json:"allow_manual_merge"`
+		Allowed *bool `json:"allow_manual_merge"`
 	}
-	_, err := get(ctx, r, "", &settings)
-	return settings.Allowed, err
+	_, err = get(ctx, r, "", &settings)
+	return settings.Allowed != nil && *settings.Allowed, settings.Allowed != nil, err
 }

@@ -86,7 +86,7 @@ func TestPrepareMakesARepositoryReady(t *testing.T) {
 	equal(t, "with a stale secret", p.faults(doctor, address), "webhook")
 	must(lent.Prepare(t.Context(), p.Name(), receiver.URL+"/earlier"))(t)
 	must(lent.Prepare(t.Context(), p.Name(), address))(t)
-	equal(t, "changes the second time", must(lent.Prepare(t.Context(), p.Name(), address))(t), nil)
+	equal(t, "changes the second time", must(lent.Prepare(t.Context(), p.Name(), address))(t), gitea.Report{})
 	must(lent.Protect(t.Context(), p.Name(), planFor("main", "claude/*"), p.forge))(t)
 	p.Call(t, admin, "PUT", "/collaborators/"+bot, body{"permission": "admin"}, nil)
 	equal(t, "faults at the end", p.faults(p.forge, address, "main gated", "claude/*"), "")

@@ -2,6 +2,7 @@ package gitea
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -27,13 +28,22 @@ func (r *repo) timelinePage(ctx context.Context, number int, at sdk.ListOptions)
 	return got, r.orMissing(ctx, number, err)
 }
 
-// timeline is oldest first.
+// timeline is oldest first. It asks for no pages unless the whole is too large: Gitea takes comments
+// on code out of a page after cutting it, and has no count, so an empty page need not be the last.
 func (r *repo) timeline(ctx context.Context, number int) ([]*entry, error) {
-	return collect(func(at sdk.ListOptions) (page[entry], error) { return r.timelinePage(ctx, number, at) },
-		func(e *entry) (int64, *entry) {
-			e.Body = cut(e.Body, maxText)
-			return e.ID, e
-		})
+	keep := func(e *entry) (int64, *entry) {
+		e.Body = cut(e.Body, maxText)
+		return e.ID, e
+	}
+	whole, err := readPages(func(sdk.ListOptions) (page[entry], error) {
+		got, err := r.timelinePage(ctx, number, sdk.ListOptions{})
+		got.last = true
+		return got, err
+	}, keep, 0)
+	if !errors.Is(err, errTooLarge) {
+		return whole, err
+	}
+	return collect(func(at sdk.ListOptions) (page[entry], error) { return r.timelinePage(ctx, number, at) }, keep)
 }
 
 func (r *repo) Labeler(ctx context.Context, number int, label string) (forge.Account, error) {

@@ -142,9 +142,9 @@ func TestProtectionAndOddStatuses(t *testing.T) {
 	p.Call(t, admin, "POST", "/branch_protections", body{"rule_name": "off", "status_check_contexts": []string{"ci"}}, nil)
 	p.Call(t, admin, "POST", "/branch_protections", body{"rule_name": "all", "enable_status_check": true}, nil)
 	for branch, want := range map[string]forge.Protection{
-		"release/1": {Approvals: 1, Checks: []forge.RequiredCheck{{Name: "ci / *", Glob: true}, {Name: "lint"}}},
+		"release/1": {Approvals: 1, Checks: []forge.RequiredCheck{{Name: "ci / *", Glob: true, Skippable: true}, {Name: "lint", Skippable: true}}},
 		"off":       {},
-		"all":       {Checks: []forge.RequiredCheck{{Name: "*", Glob: true}}},
+		"all":       {Checks: []forge.RequiredCheck{{Name: "*", Glob: true, Skippable: true}}},
 	} {
 		equal(t, branch, must(p.client.Protection(t.Context(), branch))(t), want)
 	}

@@ -25,9 +25,9 @@ func (r *repo) ReviewTexts(ctx context.Context, number int) ([]forge.Text, error
 }
 
 func (r *repo) StatusAuthors(ctx context.Context, commit object.ID) ([]string, error) {
-	checks, err := r.Checks(ctx, commit)
+	checks, err := r.statuses(ctx, commit)
 	var logins []string
-	for _, check := range checks {
+	for _, check := range latest(checks) {
 		if check.Name == forge.StatusName {
 			logins = append(logins, check.From)
 		}

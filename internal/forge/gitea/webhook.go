@@ -11,11 +11,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 
 	hooks "github.com/go-playground/webhooks/v6/gitea"
 
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/git/refname"
 )
 
 var errIncomplete = errors.New("the payload lacks a part that this event always has")
@@ -28,7 +31,7 @@ func (f *Forge) ParseWebhook(header http.Header, body []byte) (forge.Event, erro
 		return forge.Event{}, forge.ErrSignature
 	}
 	name := header.Get("X-Gitea-Event")
-	event, err := parseEvent(name, body)
+	event, err := f.parseEvent(name, body)
 	if err == nil && event.Kind != forge.EventIgnored && event.Repo == "" {
 		err = errIncomplete
 	}
@@ -46,7 +49,10 @@ func (f *Forge) sign(data []byte) []byte {
 	return mac.Sum(nil)
 }
 
-func parseEvent(name string, body []byte) (forge.Event, error) {
+func (f *Forge) parseEvent(name string, body []byte) (forge.Event, error) {
+	if slices.Contains(f.dialect.runEvents, name) {
+		return runEvent(body)
+	}
 	switch name {
 	case "pull_request":
 		return decode(hooks.PullRequestEvent, body, pullEvent)
@@ -63,10 +69,12 @@ func parseEvent(name string, body []byte) (forge.Event, error) {
 		})
 	case "delete":
 		return decode(hooks.DeleteEvent, body, func(p hooks.DeletePayload) (forge.Event, error) {
+			folder := refname.Heads
 			if p.RefType == "tag" {
-				return pushEvent(p.Repo, p.Sender, "refs/tags/"+p.Ref, ""), nil
+				folder = refname.Tags
 			}
-			return pushEvent(p.Repo, p.Sender, "refs/heads/"+p.Ref, ""), nil
+			// Gitea gives the short name, and Forgejo the full one.
+			return pushEvent(p.Repo, p.Sender, folder+strings.TrimPrefix(p.Ref, folder), ""), nil
 		})
 	case "repository":
 		return decode(hooks.RepositoryEvent, body, func(p hooks.RepositoryPayload) (forge.Event, error) {
@@ -189,4 +197,19 @@ func statusEvent(body []byte) (forge.Event, error) {
 	event.Commit, _ = object.ParseID(p.SHA)
 	event.Unfinished = p.State == "pending"
 	return event, nil
+}
+
+// runEvent reads Forgejo's word that a run of Actions has ended.
+func runEvent(body []byte) (forge.Event, error) {
+	var p struct {
+		Run struct {
+			SHA        string `json:"commit_sha"`
+			Repository *hooks.Repository
+			Sender     *hooks.User `json:"trigger_user"`
+		}
+	}
+	err := json.Unmarshal(body, &p)
+	event := newEvent(forge.EventCheck, p.Run.Repository, p.Run.Sender, 0)
+	event.Commit, _ = object.ParseID(p.Run.SHA)
+	return event, err
 }

@@ -94,3 +94,15 @@ func TestOddPayloads(t *testing.T) {
 		"issue":{"number":1,"body":"forged"},"repository":{"full_name":"acme/x"},"sender":{"login":"carol"}}`, "s")))(t)
 	equal(t, "the text of a body saved unchanged", resaved.Text, nil)
 }
+
+func TestForgejosOwnDeliveries(t *testing.T) {
+	client := must(gitea.New(config.Forge{Kind: config.Forgejo, URL: "https://git.example.invalid", Token: "t", WebhookSecret: "s"}, nil))(t)
+	sha, repo := strings.Repeat("a", 40), `"repository":{"id":3,"full_name":"acme/x"}`
+	for _, name := range []string{"action_run_success", "action_run_failure", "workflow_run_cancelled"} {
+		event := must(client.ParseWebhook(signed(name, `{"run":{"commit_sha":"`+sha+`",`+repo+`}}`, "s")))(t)
+		equal(t, name, fmt.Sprintln(event.Kind, event.Repo, event.Commit, event.Unfinished), "check acme/x "+sha+" false\n")
+	}
+	deleted := must(client.ParseWebhook(signed("delete", `{"ref":"refs/heads/x","ref_type":"branch",`+repo+`}`, "s")))(t)
+	equal(t, "a deleted branch", deleted.Ref, "refs/heads/x")
+	equal(t, "the id of Actions", must(client.Account(t.Context(), "forgejo-actions"))(t).ID, -2)
+}
