@@ -37,7 +37,12 @@ func (w *Watcher) investigate(ctx context.Context, red redPush, unproven object.
 	if err != nil {
 		return finding{}, err
 	}
-	switch state := ci.Worst(before).State; {
+	state := ci.Worst(before).State
+	// CI began on the commit before and gave no verdict, as when this very push cancelled its run.
+	doubtful := slices.ContainsFunc(before, func(result ci.Result) bool {
+		return result.State == ci.Errored || result.State == ci.TimedOut || result.State.Underway()
+	})
+	switch {
 	case !policy.Watch.Revert:
 		return w.leave(red, "watch.revert is off"), nil
 	case state == ci.Failure:
@@ -46,6 +51,8 @@ func (w *Watcher) investigate(ctx context.Context, red redPush, unproven object.
 		return w.leave(red, "CI gave no verdict on the landing before, which may as well be at fault"), nil
 	case state.Underway() && unproven == "" && w.Now().Sub(red.push.At) < policy.Watch.Timeout:
 		return finding{held: "CI failed on the branch, and has not finished on the commit before"}, nil
+	case w.Prober == nil && doubtful:
+		return w.leave(red, "CI gave no verdict on the commit before, which may as well be at fault"), nil
 	}
 	suspects, err := audit.History(ctx, w.Lander.Mirror.Git(), red.push.After, since, w.Trust)
 	if err != nil {
@@ -53,7 +60,7 @@ func (w *Watcher) investigate(ctx context.Context, red redPush, unproven object.
 	}
 	suspects = slices.DeleteFunc(suspects, func(e audit.Entry) bool { return e.Record != nil && e.Record.Kind == record.Regenerate })
 	switch {
-	case len(suspects) == 1:
+	case len(suspects) == 1 && !doubtful:
 		// watch.checks may run on the branch alone, so nothing can be counted on to test the commit before again.
 		return w.revert(ctx, red, suspects[0])
 	case w.Prober == nil:

@@ -129,7 +129,7 @@ type redPush struct {
 // It returns the oldest red one.
 func (w *Watcher) collect(ctx context.Context, state *pushes) (red *redPush, events []life.Event, err error) {
 	var pending []push
-	for _, p := range state.Pending {
+	for i, p := range state.Pending {
 		results, err := w.checks(ctx, p.After)
 		if err != nil {
 			return nil, nil, err
@@ -139,7 +139,11 @@ func (w *Watcher) collect(ctx context.Context, state *pushes) (red *redPush, eve
 			pending, red, state.Unproven = nil, nil, ""
 		case outcome.Result == gate.Inconclusive && len(pending) == 0:
 			state.Unproven = cmp.Or(state.Unproven, p.Before)
-			events = append(events, life.Event{Kind: life.EventMainSilent, Commit: p.After, URL: outcome.URL, Message: outcome.What + "."})
+			// A push cancels the run of the one before it, and its own run then speaks for both.
+			overtaken := ci.Worst(results).State == ci.Errored && i+1 < len(state.Pending)
+			if !overtaken {
+				events = append(events, life.Event{Kind: life.EventMainSilent, Commit: p.After, URL: outcome.URL, Message: outcome.What + "."})
+			}
 		case outcome.Result == gate.Red && red == nil:
 			red = &redPush{p, outcome}
 			fallthrough
