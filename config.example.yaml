@@ -70,11 +70,15 @@ repos:                            # the first entry that matches repository and 
     rules:
       - paths: [src/, api/]
     gate:
+      setup: go mod download      # first, with the public web
+      # setup_hosts: [packages.example.com:8443]   # what else it may reach
       command: go test -json ./... > report.json   # in a sandbox, without the network
       reports: [report.json]      # how each test ended: go test -json, or JUnit XML
       # quarantine: [tools.TestFlaky]   # still runs, but fails no run; see `landbot flakes`
       cache: /var/cache/landbot/tools
-      env: {XDG_CACHE_HOME: /var/cache/landbot/tools}
+      env: {XDG_CACHE_HOME: /var/cache/landbot/tools, GOMODCACHE: /var/cache/landbot/tools/mod}
+      memory: 8GiB                # for one command; `landbot doctor` says how far these hold
+      processes: 4096
     tests: true
     guards: true
     regenerate:

@@ -26,6 +26,7 @@ type Starter struct {
 
 // Proposal is a gate for one project, and the fence that goes with it.
 type Proposal struct {
+	Setup     []string // its lines; none if nothing is to be downloaded
 	Command   []string // its lines
 	Reports   []string
 	Sandbox   Sandbox

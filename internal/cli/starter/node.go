@@ -24,28 +24,28 @@ func nodeProject(dir fs.FS, m machine) (project, bool) {
 		return project{}, false
 	}
 	p := project{
-		tool:    m.locate([]string{"bin", "lib"}, "node", "-p", "path.resolve(process.execPath, '../..')"),
-		network: true, cache: m.cache, env: map[string]string{"npm_config_cache": filepath.Join(m.cache, "npm")},
+		tool:  m.locate([]string{"bin", "lib"}, "node", "-p", "path.resolve(process.execPath, '../..')"),
+		cache: m.cache, env: map[string]string{"npm_config_cache": filepath.Join(m.cache, "npm")},
 		fence: []string{".npmrc", "node_modules"}, // either could put another program in the runner's place
 		notes: []string{"Install scripts could replace the test runner. Take out --ignore-scripts if a dependency needs its own."},
 	}
-	install := "npm install --ignore-scripts --no-audit"
+	p.setup = "npm install --ignore-scripts --no-audit"
 	switch {
 	case has(dir, "package-lock.json"):
-		install = "npm ci --ignore-scripts --no-audit"
+		p.setup = "npm ci --ignore-scripts --no-audit"
 	case has(dir, "pnpm-lock.yaml"):
-		install = "npx --yes " + cmp.Or(pinnedPnpm.FindString(settings.PackageManager), "pnpm@10") + " install --ignore-scripts"
+		p.setup = "npx --yes " + cmp.Or(pinnedPnpm.FindString(settings.PackageManager), "pnpm@10") + " install --ignore-scripts"
 		p.env["npm_config_store_dir"], p.fence = filepath.Join(m.cache, "pnpm"), append(p.fence, ".pnpmfile.*")
 	}
 	script := settings.Scripts["test"]
 	if settings.Dependencies["vitest"]+settings.DevDependencies["vitest"] != "" || strings.Contains(script, "vitest") {
 		// Not `npm test`: package.json would then need a fence, and every new dependency an approval.
-		p.command = install + " && node_modules/.bin/vitest run --reporter=default --reporter=junit --outputFile.junit=" + vitestReport
+		p.command = "node_modules/.bin/vitest run --reporter=default --reporter=junit --outputFile.junit=" + vitestReport
 		p.kind, p.report, p.tested = "a Node project (vitest)", vitestReport, holds(dir, "*.test.*", "*.spec.*")
 		p.fence, p.manifests = append(p.fence, "vitest.*"), []string{"package.json"}
 		return p, true
 	}
-	p.kind, p.command = "a Node project (npm test)", install+" && npm test"
+	p.kind, p.command = "a Node project (npm test)", "npm test"
 	p.tested = script != "" && !strings.Contains(script, "no test specified") // as `npm init` writes it
 	p.fence = append(p.fence, "package.json", "jest.config.*", ".mocharc.*")
 	p.notes = append(p.notes, "package.json is fenced for its test script. To lift that, call the runner here, and name its JUnit XML under reports.")

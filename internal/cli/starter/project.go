@@ -12,10 +12,10 @@ import (
 type project struct {
 	kind      string // for people
 	dir       string // "." at the checkout's top
+	setup     string // downloads what the command needs
 	command   string
 	report    string // empty if it writes none
 	tested    bool   // it has a test already
-	network   bool
 	tool      tool
 	cache     string
 	env       map[string]string

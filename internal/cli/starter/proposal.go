@@ -17,7 +17,7 @@ func propose(projects []project) config.Proposal {
 	if len(projects) == 0 {
 		projects = []project{makeProject}
 	}
-	proposal := config.Proposal{Command: commandFor(projects), Sandbox: sandboxFor(projects)}
+	proposal := config.Proposal{Setup: setupFor(projects), Command: commandFor(projects), Sandbox: sandboxFor(projects)}
 	for _, p := range projects {
 		if p.report != "" {
 			proposal.Reports = append(proposal.Reports, path.Join(p.dir, p.report))
@@ -43,6 +43,27 @@ func (p project) fromTop(names []string) []string {
 	return paths
 }
 
+func (p project) inItsFolder(command string) string {
+	if p.dir == "." {
+		return command
+	}
+	return fmt.Sprintf("(cd %s && %s)", p.dir, command)
+}
+
+func setupFor(projects []project) []string {
+	var lines []string
+	for _, p := range projects {
+		if p.setup == "" {
+			continue
+		}
+		if len(lines) > 0 {
+			lines[len(lines)-1] += " &&"
+		}
+		lines = append(lines, p.inItsFolder(p.setup))
+	}
+	return lines
+}
+
 func commandFor(projects []project) []string {
 	if len(projects) == 1 && projects[0].dir == "." {
 		return []string{projects[0].command}
@@ -50,11 +71,7 @@ func commandFor(projects []project) []string {
 	// Each runs even if another has failed, so that every report is written.
 	lines := []string{"failed=0"}
 	for _, p := range projects {
-		command := p.command
-		if p.dir != "." {
-			command = fmt.Sprintf("(cd %s && %s)", p.dir, command)
-		}
-		lines = append(lines, command+" || failed=1")
+		lines = append(lines, p.inItsFolder(p.command)+" || failed=1")
 	}
 	return append(lines, "exit $failed")
 }
@@ -63,7 +80,6 @@ func sandboxFor(projects []project) config.Sandbox {
 	sandbox := config.Sandbox{Env: map[string]string{}}
 	var bins []string
 	for _, p := range projects {
-		sandbox.Network = sandbox.Network || p.network
 		sandbox.Mounts = addNew(sandbox.Mounts, p.tool.mounts...)
 		if p.cache != "" {
 			sandbox.Cache = p.cache

@@ -49,72 +49,72 @@ func TestEachKindOfProjectGetsItsGate(t *testing.T) {
 	for name, c := range map[string]struct {
 		files            files
 		command, reports string
-		network          bool
+		setup            bool
 		fenced, free     string
 		note             string
 	}{
 		"Go": {
-			files: files{"go.mod": "module toy", "a/a_test.go": ""}, command: "go test -count=1 -json ./... > landbot-go.json",
+			files: files{"go.mod": "module toy", "a/a_test.go": ""}, command: "go mod download && go test -count=1 -json ./... > landbot-go.json", setup: true,
 			reports: "landbot-go.json", fenced: "go.work", free: "go.mod", note: "honest work adds dependencies: go.mod",
 		},
-		"Go with dependencies": {files: files{"go.mod": "module toy\r\nrequire (\r\n"}, reports: "landbot-go.json", network: true, note: "No test was found"},
-		"Go, vendored":         {files: files{"go.mod": "require a v1", "vendor/modules.txt": ""}, reports: "landbot-go.json"},
-		"a Go workspace":       {files: files{"go.work": ""}, command: "$(go list -m", reports: "landbot-go.json", network: true},
+		"Go without tests": {files: files{"go.mod": "module toy"}, reports: "landbot-go.json", setup: true, note: "No test was found"},
+		"Go, vendored":     {files: files{"go.mod": "require a v1", "vendor/modules.txt": ""}, reports: "landbot-go.json"},
+		"a Go workspace":   {files: files{"go.work": ""}, command: "$(go list -m", reports: "landbot-go.json", setup: true},
 		"Python without dependencies": {
 			files: files{"tests/test_a.py": "", "src/a.py": ""}, command: "/usr/bin/python3 -m pytest --junitxml=landbot-pytest.xml",
 			reports: pytestReport, fenced: "tests/pytest.ini", free: "conftest.py", note: `PYTHONPATH: "src"`,
 		},
 		"Python with requirements": {
-			files: files{"requirements.txt": "", "requirements-dev.txt": ""}, reports: pytestReport, network: true, free: "requirements.txt",
+			files: files{"requirements.txt": "", "requirements-dev.txt": ""}, reports: pytestReport, setup: true, free: "requirements.txt",
 			command: "pip install -q pytest -r requirements.txt -r requirements-dev.txt &&",
 		},
 		"Python with dependencies": {
 			files: files{"pyproject.toml": "\ufeff[project]\r\ndependencies = ['a']\r\n"}, command: "pytest -e . &&",
-			reports: pytestReport, network: true, free: "pyproject.toml",
+			reports: pytestReport, setup: true, free: "pyproject.toml",
 		},
 		"Python with an extra": {
 			files: files{"pyproject.toml": "[project.optional-dependencies]\ndev = ['a']\ntests = ['b']"}, command: "-e '.[tests]' &&",
-			reports: pytestReport, network: true,
+			reports: pytestReport, setup: true,
 		},
 		"poetry": {
 			files: files{"pyproject.toml": "[tool.poetry.dependencies]\na = '1'"}, command: "pytest -e . &&",
-			reports: pytestReport, network: true, note: "no dependency group",
+			reports: pytestReport, setup: true, note: "no dependency group",
 		},
 		"a dependency group": {
 			files:   files{"pyproject.toml": "[project]\ndependencies = ['a']\n[dependency-groups]\ndev = ['b', {include-group = 'c'}]"},
-			reports: pytestReport, network: true, note: "no dependency group",
+			reports: pytestReport, setup: true, note: "no dependency group",
 		},
 		"a broken pyproject.toml": {files: files{"pyproject.toml": "[["}, reports: pytestReport, note: "could not be read"},
 		"vitest": {
-			files: files{"package.json": "\ufeff" + vitest, "package-lock.json": ""}, reports: vitestReport, network: true,
+			files: files{"package.json": "\ufeff" + vitest, "package-lock.json": ""}, reports: vitestReport, setup: true,
 			command: "npm ci --ignore-scripts --no-audit && node_modules/.bin/vitest run", fenced: "vitest.config.ts", free: "package.json",
 		},
 		"pnpm, pinned": {
 			files:   files{"package.json": `{"packageManager": "pnpm@9.1.0+sha512.a; false", "scripts": {"test": "vitest"}}`, "pnpm-lock.yaml": ""},
-			command: "npx --yes pnpm@9.1.0 install", reports: vitestReport, network: true, fenced: ".pnpmfile.cjs",
+			command: "npx --yes pnpm@9.1.0 install", reports: vitestReport, setup: true, fenced: ".pnpmfile.cjs",
 		},
 		"Jest": {
 			files: files{"package.json": `{"scripts": {"test": "jest"}}`}, command: "npm install --ignore-scripts --no-audit && npm test",
-			network: true, fenced: "package.json",
+			setup: true, fenced: "package.json",
 		},
 		"tooling beside the project": {
 			files:   files{"go.mod": "", "a_test.go": "", "requirements.txt": "", "package.json": "{}", "node_modules/a/test_a.py": ""},
-			reports: "landbot-go.json",
+			reports: "landbot-go.json", setup: true,
 		},
 		"several kinds": {
 			files: files{
 				".git": "", "go.mod": "", "a_test.go": "", "web/package.json": vitest, "web/a.test.ts": "",
 				"examples/tests/test_a.py": "", "$(x)/tests/test_a.py": "",
 			},
-			command: "(cd web && npm install", reports: "landbot-go.json web/" + vitestReport, network: true, fenced: "web/.npmrc",
+			command: "go mod download &&\n(cd web && npm install", reports: "landbot-go.json web/" + vitestReport, setup: true, fenced: "web/.npmrc",
 		},
 		"folders outside a checkout": {files: files{"a/go.mod": "", "a/a_test.go": ""}, command: "make test", fenced: "Makefile"},
 		"nothing known":              {files: files{"package.json": "{"}, command: "make test", fenced: "GNUmakefile"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo, text := switchedOn(t, c.files, debian)
-			if !strings.Contains(repo.Gate.Command, c.command) || strings.Join(repo.Gate.Reports.Patterns(), " ") != c.reports ||
-				repo.Sandbox.Network != c.network || !strings.Contains(text, c.note) {
+			if !strings.Contains(repo.Gate.Setup+" && "+repo.Gate.Command, c.command) || strings.Join(repo.Gate.Reports.Patterns(), " ") != c.reports ||
+				repo.Sandbox.Network || (repo.Gate.Setup != "") != c.setup || !strings.Contains(text, c.note) {
 				t.Errorf("want %+v in:\n%s", c, text)
 			}
 			if c.fenced != "" && !repo.Fence.Match(c.fenced) || repo.Fence.Match(c.free) {

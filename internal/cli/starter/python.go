@@ -13,6 +13,8 @@ const (
 	systemPython = "/usr/bin/python3"
 	pytestReport = "landbot-pytest.xml"
 	runPytest    = " -m pytest --junitxml=" + pytestReport
+	// venv is in the home that the setup and the command share, and differs for each project.
+	venv = `"$HOME$PWD"`
 )
 
 var (
@@ -51,10 +53,10 @@ func pythonProject(dir fs.FS, m machine) (project, bool) {
 	}
 	var settings pyproject
 	if err := toml.Unmarshal([]byte(read(dir, "pyproject.toml")), &settings); err != nil {
-		p.notes = append(p.notes, "pyproject.toml could not be read, so the command installs none of its dependencies.")
+		p.notes = append(p.notes, "pyproject.toml could not be read, so the setup installs none of its dependencies.")
 	}
 	if settings.Groups != nil || settings.Tool.Poetry != nil {
-		p.notes = append(p.notes, "The command installs no dependency group: add what else the tests need after pip install.")
+		p.notes = append(p.notes, "The setup installs no dependency group: add what else the tests need after pip install.")
 	}
 	wanted := pipArguments(dir, settings)
 	if len(wanted) == 0 && m.ask(systemPython, "-I", "-c", "import pytest; print(pytest.__version__)") != "" {
@@ -62,10 +64,10 @@ func pythonProject(dir fs.FS, m machine) (project, bool) {
 		p.notes = append(p.notes, "No dependencies are declared, so the command uses the system's pytest and installs nothing.")
 		return p, true
 	}
-	install := strings.Join(append([]string{"$v/bin/pip install -q pytest"}, wanted...), " ")
-	p.command = "v=$(mktemp -d) && python3 -m venv $v && " + install + " && $v/bin/python" + runPytest
+	install := strings.Join(append([]string{venv + "/bin/pip install -q pytest"}, wanted...), " ")
+	p.setup, p.command = "python3 -m venv "+venv+" && "+install, venv+"/bin/python"+runPytest
 	p.tool = m.locate([]string{"bin", "lib", "lib64"}, "python3", "-I", "-c", "import sys; print(sys.base_prefix)")
-	p.network, p.cache, p.env["PIP_CACHE_DIR"] = true, m.cache, filepath.Join(m.cache, "pip")
+	p.cache, p.env["PIP_CACHE_DIR"] = m.cache, filepath.Join(m.cache, "pip")
 	return p, true
 }
 
