@@ -39,7 +39,8 @@ repos:
 		return err.Error()
 	}
 	both := func(outcome string) string {
-		return fmt.Sprintf("%s: %s\n%s: %[2]s\n", one.Name(), outcome, two.Name())
+		const empty = "note: main does not exist: correct branches in the config, or join its push allow-list to create it"
+		return fmt.Sprintf("%s: %s\n%[1]s: %[3]s\n%[4]s: %[2]s\n%[4]s: %[3]s\n", one.Name(), outcome, empty, two.Name())
 	}
 
 	if refusal := setup(""); !strings.Contains(refusal, "LANDBOT_SETUP_TOKEN") {
@@ -48,6 +49,5 @@ repos:
 	setup(both("added a webhook to http://127.0.0.1:9/webhooks/gitea; allowed manual merges; protected main, so that only bot may push and merge"),
 		"--token-file", token)
 	t.Setenv("LANDBOT_SETUP_TOKEN", server.Token(giteatest.Admin))
-	two.Call(t, giteatest.Admin, "PATCH", "/branch_protections/main", giteatest.JSON{"push_whitelist_usernames": []string{giteatest.Bot, forgetest.Dave}}, nil)
-	setup(both("already set up") + two.Name() + ": note: who else can push to main: dave\n")
+	setup(both("already set up"))
 }

@@ -45,11 +45,7 @@ func (f *Forge) Protect(ctx context.Context, name string, plan forge.Plan, bot *
 		failures = append(failures, p.protect(ctx, name))
 	}
 	for _, planned := range plan.Branches {
-		at := p.rules.applying(planned.Name)
-		if at >= 0 && planned.Observe && p.rules[at].EnableMergeWhitelist &&
-			len(p.rules[at].MergeWhitelistTeams) == 0 && slices.Equal(p.rules[at].MergeWhitelistUsernames, []string{p.self}) {
-			p.remark(fmt.Sprintf("only %s can merge into %s, where it only observes: open the rule %s to others", p.self, planned.Name, p.rules[at].RuleName))
-		}
+		p.remarkOnLockOut(ctx, planned)
 	}
 	if covering := p.rules.overCandidates(plan); covering != "" {
 		failures = append(failures, fmt.Errorf("the rule %s %s. %s", covering, coversCandidates, freeCandidates))
@@ -90,6 +86,21 @@ func (p *protector) remark(remarks ...string) {
 	}
 }
 
+// remarkOnLockOut says where a rule keeps people from what only they can do.
+func (p *protector) remarkOnLockOut(ctx context.Context, planned forge.PlannedBranch) {
+	switch at := p.rules.applying(planned.Name); {
+	case at < 0:
+	case planned.Observe:
+		if r := p.rules[at]; r.EnableMergeWhitelist && len(r.MergeWhitelistTeams) == 0 && slices.Equal(r.MergeWhitelistUsernames, []string{p.self}) {
+			p.remark(fmt.Sprintf("only %s can merge into %s, where it only observes: open the rule %s to others", p.self, planned.Name, r.RuleName))
+		}
+	case !strings.Contains(planned.Name, "*"):
+		if _, err := p.IsProtected(ctx, planned.Name); errors.Is(err, forge.ErrNotFound) {
+			p.remark(planned.Name + " does not exist: correct branches in the config, or join its push allow-list to create it")
+		}
+	}
+}
+
 func (p *protector) protect(ctx context.Context, name string) (err error) {
 	at := p.rules.applying(name)
 	if at < 0 || len(p.lacking(ctx, p.rules[at])) > 0 {
@@ -98,7 +109,7 @@ func (p *protector) protect(ctx context.Context, name string) (err error) {
 			p.remark("no one rule can cover just " + name + ", so each of its branches has its own: run setup again after making one")
 			return nil
 		case reorder:
-			return fmt.Errorf("the rule %s comes before the rule %s, which so never applies: "+
+			return fmt.Errorf("the rule %s comes before the rule %s, which therefore never applies: "+
 				"under Settings > Branches, move that one up or delete it, and run setup again", p.rules[at].RuleName, name)
 		case amendRule:
 			err = p.amend(ctx, p.rules[at])

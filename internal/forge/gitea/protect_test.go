@@ -66,6 +66,12 @@ func TestProtectChangesOnlyWhatIsWrong(t *testing.T) {
 			after:   []string{"{main true [bot] true [bot] 0 false}", "{release/1 true [bot] true [bot] 0 false}"},
 			remarks: "no one rule can cover just **, so each of its branches has its own: run setup again after making one",
 		},
+		"a branch that is only observed now": {
+			before:  []body{{"rule_name": "main", "enable_merge_whitelist": true, "merge_whitelist_usernames": []string{bot}}},
+			plan:    []string{"main observed"},
+			after:   []string{"{main false [] true [bot] 0 false}"},
+			remarks: "only bot can merge into main, where it only observes: open the rule main to others",
+		},
 		"a rule that never applies": {
 			before:  []body{{"rule_name": "*"}, {"rule_name": "main"}},
 			plan:    []string{"main"},

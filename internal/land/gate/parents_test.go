@@ -29,10 +29,11 @@ func TestMainsCandidateChangesWhatTheSuspectDoes(t *testing.T) {
 	r.step(g, 1)
 	testkit.Must(t, g.Landed(t.Context(), gate.Run{Tree: r.tips[0].Tree, Tested: r.tips[0].Tree, Outcome: gate.Outcome{Result: gate.Green}}, nil))
 	r.board.states[r.candidate(1)] = ci.Failure
-	if r.step(g, 1).Rebuild {
-		_, err := g.Step(t.Context(), gate.Chain{Tips: r.tips[:1], Suspects: r.tips[1:2]})
-		testkit.Must(t, err)
+	if !r.step(g, 1).Rebuild {
+		t.Fatal("the merge that failed on a green main is no suspect")
 	}
+	_, err := g.Step(t.Context(), gate.Chain{Tips: r.tips[:1], Suspects: r.tips[1:2]})
+	testkit.Must(t, err)
 	if got := r.changed(r.candidate(0)); got != "a" || r.remote.ID(string(r.candidate(0))+"^{tree}") != r.tips[0].Tree {
 		t.Errorf("it changes %q, or lacks main's tree", got)
 	}
