@@ -42,6 +42,8 @@ type Policy struct {
 	BriefLimit       scope.Set
 	BriefBranch      string
 	Guards           Guards
+	Approvals        int      // approving reviews that the rule asks for
+	Approvers        []string // who must give those; if empty, any writer
 }
 
 // Guards says which checks on the change itself are on.
@@ -103,6 +105,9 @@ type HeadFacts struct {
 	OnlyMergedBase bool         // Live descends from the sha, and merging either gives the same tree
 	Stacked        []int        // open pull requests whose unlanded heads the sha contains
 	Closed         []ClosedPull // those that were closed unmerged at a commit below the sha that it brings
+	// MustBeCurrent is set when the forge's rules want work to hold all that has landed.
+	MustBeCurrent bool
+	Outdated      bool // it must be current and is not, and no gate tests its merge instead
 }
 
 // ClosedPull is a pull request that was closed without landing.
@@ -160,9 +165,11 @@ type GuardFacts struct {
 
 // Reviews is how the pull request's reviews stand.
 type Reviews struct {
-	Objectors []string // writers whose request for changes stands
-	Approvals int      // by writers, of this sha
-	Required  int
+	Objectors   []string // writers and Apps whose request for changes stands
+	Approvals   int      // of this sha, by writers and by the Apps that the rule lists
+	ByApprovers int      // those of them that are by the rule's approvers
+	Discounted  []string // who else approved it: other Apps, and whoever asked an agent for the work
+	Required    int      // of Approvals, by the rule or by the forge
 }
 
 // touched lists each change that the work or its merge makes. A path can appear twice.

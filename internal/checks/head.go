@@ -33,6 +33,10 @@ func head(f Facts) []Finding {
 		refuse(fmt.Sprintf("The head is %s, not %s.", f.Head.Live.Short(), f.SHA.Short()),
 			"Check the branch as it is now, and write a READY line for its head.")
 	}
+	if f.Head.Outdated && !f.stacked() {
+		refuse(fmt.Sprintf("%s is behind %s, whose rules on the forge want a branch to be up to date.", f.SHA.Short(), f.Base),
+			fmt.Sprintf("Run `git fetch origin && git merge origin/%s`, and push. %s", f.Base, recordAnew))
+	}
 	// Where there is a handoff, its own check says this.
 	if prefix := f.Policy.BranchPrefix; f.Head.Known && !f.needsEvidence() && !strings.HasPrefix(f.Pull.Branch, prefix) {
 		refuse(fmt.Sprintf("The branch %s does not start with %s.", shown(f.Pull.Branch), prefix),

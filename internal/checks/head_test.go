@@ -25,6 +25,14 @@ func TestPullRequestMustStillAskForThisSHA(t *testing.T) {
 			func(f *Facts) { f.Pull.Base = "scratch" },
 			findings{refuses(Head, "", "targets scratch, not main", "Retarget it to main")},
 		},
+		"one that must be up to date and is not is refused": {
+			func(f *Facts) { f.Head.Outdated = true },
+			findings{refuses(Head, "", "aaaaaaa is behind main", "`git fetch origin && git merge origin/main`")},
+		},
+		"but not before the work below it has landed": {
+			func(f *Facts) { f.Head.Outdated, f.Head.Stacked = true, []int{4} },
+			findings{waits(Head, "", "#4")},
+		},
 		"a head that moved is refused": {
 			func(f *Facts) { f.Head.Live = otherSHA },
 			findings{refuses(Head, "", "The head is ccccccc, not aaaaaaa")},

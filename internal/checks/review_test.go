@@ -27,3 +27,21 @@ func TestReviewRulesAreKept(t *testing.T) {
 		},
 	}.judge(t, passing)
 }
+
+func TestARulesApprovalsComeFromItsApprovers(t *testing.T) {
+	reviewed := func(reviews Reviews) func(*Facts) {
+		return func(f *Facts) {
+			f.Policy.Approvals, f.Policy.Approvers, f.Reviews = 1, []string{"dave", "acme/leads"}, reviews
+		}
+	}
+	table{
+		"other writers' do not count": {
+			reviewed(Reviews{Required: 1, Approvals: 2}),
+			findings{waits(Review, "", "0 of the 1 approvals by its rule's approvers", "dave, acme/leads")},
+		},
+		"an approver's does":                      {reviewed(Reviews{Required: 1, Approvals: 1, ByApprovers: 1}), nil},
+		"the forge's greater number is kept too":  {reviewed(Reviews{Required: 2, Approvals: 1, ByApprovers: 1}), findings{waits(Review, "", "1 of the 2", "write access")}},
+		"and any writer may make that number up":  {reviewed(Reviews{Required: 2, Approvals: 2, ByApprovers: 1}), nil},
+		"an approval that is discounted is named": {reviewed(Reviews{Required: 1, Discounted: []string{"bob"}}), findings{waits(Review, "", "by bob does not count")}},
+	}.judge(t, passing)
+}

@@ -13,7 +13,7 @@ func IsTeam(name string) bool { return strings.Contains(name, "/") }
 func (r *Repo) Logins() []string {
 	names := slices.Concat(r.Workers, r.Coordinators, r.Owners)
 	for _, rule := range r.Rules {
-		names = append(names, rule.User)
+		names = append(append(names, rule.User), rule.Approvers...)
 	}
 	return slices.DeleteFunc(logins(names), IsTeam)
 }

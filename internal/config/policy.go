@@ -99,6 +99,7 @@ func (r *Repo) digest() string {
 	canonical.Rules = slices.Clone(r.Rules)
 	for i, rule := range r.Rules {
 		canonical.Rules[i].Epic, canonical.Rules[i].User = strings.ToLower(rule.Epic), strings.ToLower(rule.User)
+		canonical.Rules[i].Approvers = logins(rule.Approvers)
 	}
 	if r.Gate != nil {
 		canonical.Gate = new(*r.Gate)

@@ -25,8 +25,9 @@ type Rule struct {
 	EvidenceRequired  bool        // the repository's value unless the rule sets its own
 	ReadyOn           ReadyOn
 	RequiredApprovals int
-	NoTests           bool `json:",omitzero"` // tests: false
-	RedFirst          bool `json:",omitzero"` // the repository's value unless the rule sets its own
+	Approvers         []string `json:",omitzero"` // logins and teams; if empty, any writer
+	NoTests           bool     `json:",omitzero"` // tests: false
+	RedFirst          bool     `json:",omitzero"` // the repository's value unless the rule sets its own
 }
 
 func readRule(s *section, r *Repo) Rule {
@@ -39,6 +40,7 @@ func readRule(s *section, r *Repo) Rule {
 		EvidenceRequired:  s.get("evidence_required").flag(r.Evidence.Required),
 		ReadyOn:           ReadyOn(s.get("ready_on").oneOf(string(ReadyOnApproval), string(ReadyOnGreen))),
 		RequiredApprovals: int(s.get("required_approvals").number(0, 0, 100)),
+		Approvers:         each(s.get("approvers"), value.account),
 	}
 	readRuleTests(s, r.Tests, &rule)
 	for _, key := range []string{"epic", "profile", "user"} {
@@ -46,11 +48,17 @@ func readRule(s *section, r *Repo) Rule {
 			v.fail("is empty, so the rule would match everyone; leave the key out if that is meant")
 		}
 	}
+	if v := s.get("approvers"); v.written() && len(rule.Approvers) == 0 {
+		v.fail("is empty, so any writer's approval would count; leave the key out if that is meant")
+	}
 	if !s.get("paths").present() && !s.get("new_only").present() {
 		s.get("paths").fail(`is required; write ["**"] for every path`)
 	}
 	if r.Forge == "" {
 		s.forbid(needsForge, "ready_on")
+		if len(rule.Approvers) > 0 {
+			s.forbid(needsForge, "approvers")
+		}
 		if rule.RequiredApprovals > 0 {
 			s.forbid(needsForge, "required_approvals")
 		}

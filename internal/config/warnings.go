@@ -101,8 +101,25 @@ func (r *Repo) ruleWarnings() []string {
 		if rule.ReadyOn == ReadyOnGreen && rule.User == "" {
 			warn("has ready_on: green and no user, so pull requests land without anyone asking for it")
 		}
+		if warning := rule.approversWarning(); warning != "" {
+			warn(warning)
+		}
 	}
 	return warnings
+}
+
+func (r Rule) approversWarning() string {
+	approvers := logins(r.Approvers)
+	// A listed App also counts towards the approvals that the forge's own rules ask for.
+	isApp := func(name string) bool { return strings.HasSuffix(name, "[bot]") }
+	switch {
+	case len(approvers) == 0:
+	case r.RequiredApprovals == 0 && r.ReadyOn != ReadyOnApproval && !slices.ContainsFunc(approvers, isApp):
+		return "has approvers but asks for no approval; set required_approvals or ready_on: approval"
+	case r.RequiredApprovals > len(approvers) && !slices.ContainsFunc(approvers, IsTeam):
+		return "asks for more approvals than it has approvers, so nothing lands under it"
+	}
+	return ""
 }
 
 func (r Rule) shadows(later Rule) bool {

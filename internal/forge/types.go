@@ -86,6 +86,7 @@ const (
 type Protection struct {
 	Approvals int
 	Checks    []RequiredCheck
+	UpToDate  bool // its head must hold the branch's tip
 }
 
 // Status is landbot's word on a commit. Implementations cut it to their forge's limits.

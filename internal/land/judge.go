@@ -24,9 +24,10 @@ type judgement struct {
 	facts        checks.Facts
 	findings     []checks.Finding
 	merged       merged
-	brief        string // the key of the newest brief or grant in force
-	lagging      bool   // the forge may simply not show the push yet
-	behindOthers bool   // it waits for another epic to land
+	onto         object.ID // the commit that it is merged onto
+	brief        string    // the key of the newest brief or grant in force
+	lagging      bool      // the forge may simply not show the push yet
+	behindOthers bool      // it waits for another epic to land
 }
 
 // judge gathers every fact about a request at the end of a chain, then runs the checks.
@@ -34,7 +35,7 @@ func (l *Lander) judge(ctx context.Context, onto *chain, request Request, known 
 	if request.Pull.Merged && l.awaitsFix(request.Epic) {
 		request.Pull.Closed = false // no forge reopens a merged pull request
 	}
-	j := judgement{lagging: !known && !request.Pull.Closed, facts: checks.Facts{
+	j := judgement{onto: onto.end().Commit, lagging: !known && !request.Pull.Closed, facts: checks.Facts{
 		Epic: request.Epic, SHA: request.SHA, Base: l.Branch, Approved: request.Approval != nil,
 		Pull: checks.Pull{Closed: request.Pull.Closed, Draft: request.Pull.Draft, Base: request.Pull.Base, Fork: request.Pull.Fork},
 		Head: checks.HeadFacts{Known: known}, After: onto.ahead(request.Needs),
@@ -75,8 +76,7 @@ func (l *Lander) gather(ctx context.Context, onto *chain, request Request, heads
 	if err := l.liveHead(ctx, onto, request, j); err != nil {
 		return err
 	}
-	f.Reviews.Required = asked.Approvals
-	return l.askForge(ctx, request, j.merged.brought, f)
+	return l.askForge(ctx, request, j)
 }
 
 // stackedOn lists the unlanded heads of other pull requests among the commits that a request
@@ -124,15 +124,16 @@ func (l *Lander) liveHead(ctx context.Context, onto *chain, request Request, j *
 
 // askForge adds the checks and reviews that the config and the forge's own rules ask for, and the
 // closed pull requests whose work the request holds.
-func (l *Lander) askForge(ctx context.Context, request Request, brought git.Graph, f *checks.Facts) error {
-	required := gate.Required(l.Policy.RequiredChecks)
+func (l *Lander) askForge(ctx context.Context, request Request, j *judgement) error {
+	f, required := &j.facts, gate.Required(l.Policy.RequiredChecks)
+	f.Reviews.Required = f.Policy.Approvals
 	if l.Forge == nil {
 		if len(required) > 0 {
 			return errors.New("required_checks need a forge to read them from")
 		}
 		return nil
 	}
-	if below := slices.DeleteFunc(slices.Collect(maps.Keys(brought)), func(commit object.ID) bool { return commit == request.SHA }); len(below) > 0 {
+	if below := slices.DeleteFunc(slices.Collect(maps.Keys(j.merged.brought)), func(commit object.ID) bool { return commit == request.SHA }); len(below) > 0 {
 		var err error
 		if f.Head.Closed, err = l.Forge.ClosedAt(ctx, below); err != nil {
 			return err
@@ -142,7 +143,9 @@ func (l *Lander) askForge(ctx context.Context, request Request, brought git.Grap
 	if err != nil {
 		return err
 	}
-	approvals = max(approvals, f.Reviews.Required)
+	if err := l.askIfCurrent(ctx, j); err != nil {
+		return err
+	}
 	required = append(required, protected...)
 	if len(required) > 0 {
 		if f.CI, err = l.Forge.Checks(ctx, request.SHA, required); err != nil {
@@ -150,9 +153,22 @@ func (l *Lander) askForge(ctx context.Context, request Request, brought git.Grap
 		}
 	}
 	if request.Pull.Number != 0 {
-		f.Reviews, err = l.Forge.Reviews(ctx, request.Pull.Number, request.SHA)
+		f.Reviews, err = l.Forge.Reviews(ctx, request.Pull.Number, request.SHA, f.Policy.Approvers)
 	}
-	f.Reviews.Required = approvals
+	f.Reviews.Required = max(approvals, f.Policy.Approvals)
+	return err
+}
+
+// askIfCurrent keeps the forge's rule that a branch be up to date. A gate tests the very merge,
+// which is all that the rule is for.
+func (l *Lander) askIfCurrent(ctx context.Context, j *judgement) (err error) {
+	head := &j.facts.Head
+	head.MustBeCurrent, err = l.Forge.WantsUpToDate(ctx, l.Branch)
+	if err != nil || !head.MustBeCurrent || l.Policy.Gate != nil {
+		return err
+	}
+	current, err := l.Mirror.Git().IsAncestor(ctx, j.onto, j.facts.SHA)
+	head.Outdated = !current
 	return err
 }
 
@@ -172,7 +188,7 @@ func (l *Lander) confirm(ctx context.Context, merges []merge, batch Batch) (bool
 		if merge.request.Recall != nil {
 			continue
 		}
-		if err := l.askForge(ctx, merge.request, merge.merged.brought, &merge.facts); err != nil || len(checks.JudgeForge(merge.facts)) > 0 {
+		if err := l.askForge(ctx, merge.request, &merge.judgement); err != nil || len(checks.JudgeForge(merge.facts)) > 0 {
 			return false, err
 		}
 	}

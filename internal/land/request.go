@@ -91,8 +91,10 @@ type Forge interface {
 	gate.CheckReader
 	// Protection is what the forge's own rules ask of a pull request into a branch.
 	Protection(ctx context.Context, branch string) (approvals int, required []ci.Required, err error)
-	// Reviews fills in all but Required.
-	Reviews(ctx context.Context, pull int, sha object.ID) (checks.Reviews, error)
+	// WantsUpToDate reports whether those rules also ask that it hold the branch's tip.
+	WantsUpToDate(ctx context.Context, branch string) (bool, error)
+	// Reviews fills in all but Required. approvers are the rule's, as the config names them.
+	Reviews(ctx context.Context, pull int, sha object.ID, approvers []string) (checks.Reviews, error)
 	// ClosedAt lists the workers' pull requests that were closed unmerged at one of the commits.
 	ClosedAt(ctx context.Context, commits []object.ID) ([]checks.ClosedPull, error)
 }

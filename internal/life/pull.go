@@ -46,6 +46,9 @@ const (
 type Review struct {
 	Text    Text
 	Verdict Verdict
-	Commit  object.ID // the head that was reviewed
+	Commit  object.ID // the head that was reviewed; empty if the forge no longer tells
 	Writer  bool      // its author may write to the repository; known for approvals and requests for changes
+	App     bool      // its author is an App, of which a forge does not say whether it may write
+	// Requester is set on an approval by whoever asked the forge's own agent for the pull request.
+	Requester bool
 }

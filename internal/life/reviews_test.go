@@ -34,9 +34,38 @@ func TestWhichReviewsCount(t *testing.T) {
 		"approving ends a request for changes":  {[]Review{objects, approves(colleague)}, 1, nil, "bob"},
 		"a request for changes outlives a push": {[]Review{review(colleague, ChangesRequested, shaB), approves(owner)}, 1, []string{"bob"}, "olga"},
 	} {
-		equal(t, rule, TallyReviews(row.reviews, author.Account, shaA), checks.Reviews{Approvals: row.approvals, Objectors: row.objectors})
-		newest, approved := NewestApproval(row.reviews, newScene().pull)
+		equal(t, rule, TallyReviews(row.reviews, author.Account, shaA, Approvers{}), checks.Reviews{Approvals: row.approvals, Objectors: row.objectors})
+		newest, approved := NewestApproval(row.reviews, newScene().pull, Approvers{})
 		equal(t, rule+": the newest approval", newest.Text.Author, row.newest)
 		equal(t, rule+": there is one", approved, row.newest != "")
+	}
+}
+
+func TestWhoseApprovalCounts(t *testing.T) {
+	bot := Account{Login: "helper[bot]", ID: 77}
+	byApp := func(verdict Verdict) Review {
+		return Review{Text: Text{Author: bot.Login, AuthorID: bot.ID}, Verdict: verdict, Commit: shaA, App: true}
+	}
+	bobs, olgas, asked := review(colleague, Approved, shaA), review(owner, Approved, shaA), review(colleague, Approved, shaA)
+	asked.Requester = true
+	only := func(listed ...Account) Approvers { return Approvers{Named: true, Listed: listed} }
+	for rule, row := range map[string]struct {
+		reviews   []Review
+		approvers Approvers
+		want      checks.Reviews
+		newest    string
+	}{
+		"an App's request for changes blocks": {[]Review{byApp(ChangesRequested)}, Approvers{}, checks.Reviews{Objectors: []string{bot.Login}}, ""},
+		"its approval ends that, and no more": {[]Review{byApp(ChangesRequested), byApp(Approved)}, Approvers{}, checks.Reviews{Discounted: []string{bot.Login}}, ""},
+		"a listed App's approval counts":      {[]Review{byApp(Approved)}, only(bot), checks.Reviews{Approvals: 1, ByApprovers: 1}, bot.Login},
+		"an approver's, not a later writer's": {[]Review{olgas, bobs}, only(owner.Account), checks.Reviews{Approvals: 2, ByApprovers: 1}, "olga"},
+		"no approver has reviewed":            {[]Review{bobs}, only(), checks.Reviews{Approvals: 1}, ""},
+		"an approver must be a writer":        {[]Review{review(stranger, Approved, shaA)}, only(stranger.Account), checks.Reviews{}, ""},
+		"any writer may still object":         {[]Review{review(colleague, ChangesRequested, shaA)}, only(), checks.Reviews{Objectors: []string{"bob"}}, ""},
+		"not whoever asked for the work":      {[]Review{asked}, only(colleague.Account), checks.Reviews{Discounted: []string{"bob"}}, ""},
+	} {
+		equal(t, rule, TallyReviews(row.reviews, author.Account, shaA, row.approvers), row.want)
+		newest, _ := NewestApproval(row.reviews, newScene().pull, row.approvers)
+		equal(t, rule+": the newest approval", newest.Text.Author, row.newest)
 	}
 }

@@ -50,7 +50,7 @@ func (in *Intake) causeOfReady(ctx context.Context, pull forge.Pull) (life.Cause
 		return life.Cause{}, false, err
 	}
 	if rule.ReadyOn == config.ReadyOnApproval {
-		return in.approval(ctx, pull, epic)
+		return in.approval(ctx, pull, epic, rule.Approvers)
 	}
 	// Green checks vouch for no stranger: without a user, such a rule is for the listed workers.
 	if rule.User == "" {
@@ -69,9 +69,8 @@ func (in *Intake) causeOfReady(ctx context.Context, pull forge.Pull) (life.Cause
 }
 
 // approval is the newest approving review of the head. Like a new comment, a new one asks again.
-func (in *Intake) approval(ctx context.Context, pull forge.Pull, epic protocol.EpicID) (life.Cause, bool, error) {
-	reviews, err := in.ReviewsOf(ctx, pull.Number)
-	review, approved := life.NewestApproval(reviews, pull)
+func (in *Intake) approval(ctx context.Context, pull forge.Pull, epic protocol.EpicID, approvers []string) (life.Cause, bool, error) {
+	review, approved, err := in.NewestApproval(ctx, pull, approvers)
 	if err != nil || !approved {
 		return life.Cause{}, false, err
 	}

@@ -53,11 +53,11 @@ func (f *onForge) pullAt(ctx context.Context, url string) (forge.Pull, bool, err
 }
 
 // Reviews finds none for a line whose URL is elsewhere, so a rule that needs some keeps it waiting.
-func (f *onForge) Reviews(ctx context.Context, number int, sha object.ID) (checks.Reviews, error) {
+func (f *onForge) Reviews(ctx context.Context, number int, sha object.ID, approvers []string) (checks.Reviews, error) {
 	if !f.named[number] {
 		return checks.Reviews{}, nil
 	}
-	return f.Repo.Reviews(ctx, number, sha)
+	return f.Repo.Reviews(ctx, number, sha, approvers)
 }
 
 // workerPulls starts a pass, and lists the open pull requests by listed workers.

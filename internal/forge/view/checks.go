@@ -47,12 +47,22 @@ func (v *View) readChecks(ctx context.Context, commit object.ID) ([]ci.Check, er
 
 // Protection is what the forge's own rules ask of a pull request into a branch.
 func (v *View) Protection(ctx context.Context, branch string) (int, []ci.Required, error) {
+	protection, err := v.knownProtection(ctx, branch)
+	return protection.Approvals, protection.Checks, err
+}
+
+// WantsUpToDate reports whether those rules ask that a pull request hold the branch's tip.
+func (v *View) WantsUpToDate(ctx context.Context, branch string) (bool, error) {
+	protection, err := v.knownProtection(ctx, branch)
+	return protection.UpToDate, err
+}
+
+func (v *View) knownProtection(ctx context.Context, branch string) (forge.Protection, error) {
 	known := v.protection[branch]
 	if v.age(known.read) < protectionLife || known.read.After(v.began) {
-		return known.value.Approvals, known.value.Checks, nil
+		return known.value, nil
 	}
-	protection, err := v.readProtection(ctx, branch)
-	return protection.Approvals, protection.Checks, err
+	return v.readProtection(ctx, branch)
 }
 
 func (v *View) readProtection(ctx context.Context, branch string) (forge.Protection, error) {

@@ -13,6 +13,7 @@ import (
 	"landbot/internal/checks/ci"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
 	"landbot/test/testkit"
 )
 
@@ -153,8 +154,8 @@ func gather(ctx context.Context, v *View) (facts, error) {
 	pull, pullErr := v.Pull(ctx, 1)
 	required, _, protectionErr := v.Protection(ctx, "main")
 	results, checksErr := v.Checks(ctx, "one", unit)
-	reviews, reviewsErr := v.Reviews(ctx, 1, "one")
-	return facts{pull.Open, required, reviews.Approvals, ci.Worst(results).State}, errors.Join(pullErr, protectionErr, checksErr, reviewsErr)
+	reviews, reviewsErr := v.ReviewsOf(ctx, 1)
+	return facts{pull.Open, required, life.TallyReviews(reviews, pull.OpenedBy(), "one", life.Approvers{}).Approvals, ci.Worst(results).State}, errors.Join(pullErr, protectionErr, checksErr, reviewsErr)
 }
 
 func wantFacts(t *testing.T, v *View, want facts) {

@@ -8,10 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"landbot/internal/checks"
 	"landbot/internal/forge"
-	"landbot/internal/git/object"
-	"landbot/internal/life"
 	"landbot/internal/logging"
 )
 
@@ -85,10 +82,4 @@ func (v *View) readReviews(ctx context.Context, numbers ...int) error {
 		v.reviews[number] = known
 	}
 	return err
-}
-
-// Reviews says how a pull request's reviews stand for one sha.
-func (v *View) Reviews(ctx context.Context, number int, sha object.ID) (checks.Reviews, error) {
-	reviews, err := v.ReviewsOf(ctx, number)
-	return life.TallyReviews(reviews, v.pulls[number].OpenedBy(), sha), err
 }

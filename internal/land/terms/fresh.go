@@ -8,5 +8,6 @@ import "landbot/internal/checks"
 func Fresh(facts checks.Facts, behind int, aided bool) bool {
 	_, ran := checks.BelievedRun(facts)
 	vouched := ran || len(facts.CI) > 0 // the request passed, so its required checks are green
-	return vouched && behind <= 1 && !aided && len(checks.Fenced(facts)) == 0
+	recent := behind == 0 || behind == 1 && !facts.Head.MustBeCurrent
+	return vouched && recent && !aided && len(checks.Fenced(facts)) == 0
 }

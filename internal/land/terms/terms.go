@@ -13,9 +13,8 @@ import (
 
 // Terms is what one request is judged by.
 type Terms struct {
-	Policy    checks.Policy
-	Approvals int    // approving reviews that it needs
-	Brief     string // the key of the newest brief or grant in force
+	Policy checks.Policy
+	Brief  string // the key of the newest brief or grant in force
 }
 
 // Layout says where a policy keeps evidence.
@@ -62,9 +61,10 @@ func ruled(policy *config.Repo, rule *config.Rule) Terms {
 	if rule == nil {
 		return t
 	}
-	t.Policy.Rule, t.Policy.EvidenceRequired, t.Approvals = &rule.Scope, rule.EvidenceRequired, rule.RequiredApprovals
+	t.Policy.Rule, t.Policy.EvidenceRequired = &rule.Scope, rule.EvidenceRequired
+	t.Policy.Approvals, t.Policy.Approvers = rule.RequiredApprovals, rule.Approvers
 	if rule.ReadyOn == config.ReadyOnApproval {
-		t.Approvals = max(t.Approvals, 1) // the approval that stood for READY must still stand
+		t.Policy.Approvals = max(t.Policy.Approvals, 1) // the approval that stood for READY must still stand
 	}
 	if rule.ReadyOn != config.ReadyOnLine || policy.Evidence.Required && !rule.EvidenceRequired {
 		t.Policy.BranchPrefix = "" // a rule for people and other bots, who name their own branches

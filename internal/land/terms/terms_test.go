@@ -85,7 +85,7 @@ func TestARuleSetsApprovalsEvidenceAndThePrefix(t *testing.T) {
 		optional + "rules: [{paths: a, evidence_required: true}]":        {0, true, "claude/"},
 	} {
 		terms := termsOf(t, entry(t, "branch_prefix: claude/, "+keys), life.Assigned{})
-		if got := (asked{terms.Approvals, terms.Policy.EvidenceRequired, terms.Policy.BranchPrefix}); got != want {
+		if got := (asked{terms.Policy.Approvals, terms.Policy.EvidenceRequired, terms.Policy.BranchPrefix}); got != want {
 			t.Errorf("%s asks %+v, want %+v", keys, got, want)
 		}
 	}
@@ -141,16 +141,17 @@ func allowed(policy checks.Policy) string {
 }
 
 func TestABriefLiftsNothingButTheRulesScope(t *testing.T) {
-	policy := entry(t, "branch_prefix: claude/, fence: ci/, brief_limit: src/, rules: [{paths: a, required_approvals: 2}],"+
+	policy := entry(t, "branch_prefix: claude/, fence: ci/, brief_limit: src/, rules: [{paths: a, required_approvals: 2, approvers: [bob, dave]}],"+
 		" evidence: {handoff_dir: h, runs_dir: r, results: [unit]}")
 	for _, signed := range []bool{false, true} {
 		if signed {
 			policy.OwnerKeys = make([]ssh.PublicKey, 1)
 		}
 		got := termsOf(t, policy, life.Assign(said(t, brief), nil))
-		want := Terms{Approvals: 2, Brief: "k1", Policy: checks.Policy{
+		want := Terms{Brief: "k1", Policy: checks.Policy{
 			Layout: checks.Layout{HandoffDir: "h", RunsDir: "r"}, BranchPrefix: "claude/", EvidenceRequired: true, Results: []string{"unit"},
 			Fence: policy.Fence, BriefLimit: policy.BriefLimit, SignedApprovals: signed, Assigned: got.Policy.Assigned, BriefBranch: "claude/wc-3",
+			Approvals: 2, Approvers: []string{"bob", "dave"},
 		}}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got  %+v\nwant %+v", got, want)
