@@ -133,6 +133,26 @@ func (r *Repo) MakeDraft(tb testing.TB, user string, number int) {
 	r.changed(i, user, "converted_to_draft", nil)
 }
 
+// MarkReady ends a draft.
+func (r *Repo) MarkReady(tb testing.TB, user string, number int) {
+	tb.Helper()
+	defer r.server.lock()()
+	i := r.mustPull(tb, number)
+	i.pull.draft = false
+	r.changed(i, user, "ready_for_review", nil)
+}
+
+// AskCopilot has Copilot open a draft from a branch that is there already, at the user's request.
+func (r *Repo) AskCopilot(tb testing.TB, user, branch string) (int, string) {
+	tb.Helper()
+	number, url := r.OpenPull(tb, Copilot, forgetest.PullOptions{Branch: branch, Draft: true})
+	defer r.server.lock()()
+	r.item(number).events = []event{
+		{kind: "assigned", by: Copilot, at: now()}, {kind: "assigned", by: user, at: now()}, {kind: "copilot_work_started", by: user, at: now()},
+	}
+	return number, url
+}
+
 // Comment returns the comment's id.
 func (r *Repo) Comment(tb testing.TB, user string, number int, body string) int64 {
 	tb.Helper()
@@ -178,6 +198,7 @@ func (r *Repo) Review(tb testing.TB, user string, number int, verdict forge.Verd
 	i := r.mustPull(tb, number)
 	if verdict != forge.Dismissed {
 		v := &review{comment{r.newText(user, body), i}, reviewStates[verdict], i.pull.head}
+		v.created = i.afterForcePushes(v.created)
 		i.pull.reviews = append(i.pull.reviews, v)
 		r.reviewChanged(v, user, "submitted", nil)
 		return

@@ -92,8 +92,11 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET " + repo + "/labels/{name}", "issues:read", getLabel},
 		{"POST " + repo + "/labels", "issues:write", createLabel},
 		{"GET " + repo + "/commits/{ref}/check-runs", "checks:read", listCheckRuns},
+		{"GET " + repo + "/commits/{ref}/check-suites", "checks:read", listCheckSuites},
+		{"GET " + repo + "/actions/runs", "actions:read", listWorkflowRuns},
 		{"POST " + repo + "/check-runs", "checks:write", createCheckRun},
 		{"GET " + repo + "/commits/{ref}/statuses", "statuses:read", listStatuses},
+		{"GET " + repo + "/branches", "contents:read", listBranches},
 		{"GET " + repo + "/branches/{branch}", "contents:read", getBranch},
 		{"GET " + repo + "/branches/{branch}/protection", "administration:read", getProtection},
 		{"GET " + repo + "/rules/branches/{branch}", "metadata:read", listRules},
@@ -140,7 +143,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, route route) {
 		panic(err)
 	}
 	if r.Method == http.MethodGet && answer.status == http.StatusOK {
-		etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(body))
+		// An ETag holds only for the token that it was given to.
+		etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(append([]byte(r.Header.Get("Authorization")), body...)))
 		c.header.Set("ETag", etag)
 		c.header.Set("Cache-Control", "private, max-age=60, s-maxage=60")
 		if r.Header.Get("If-None-Match") == etag {

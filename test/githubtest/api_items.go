@@ -65,8 +65,15 @@ func listRepoComments(c *call) reply {
 }
 
 func listEvents(c *call, i *item) reply {
-	return ok(paged(c, i.labellings, func(l labelling) fields {
-		return fields{"event": "labeled", "actor": c.server.nullableUserJSON(l.by), "label": fields{"name": l.label, "color": "ededed"}}
+	return ok(paged(c, i.events, func(e event) fields {
+		rendered := fields{"event": e.kind, "actor": c.server.nullableUserJSON(e.by), "created_at": e.at}
+		switch e.kind {
+		case "labeled":
+			rendered["label"] = fields{"name": e.label, "color": "ededed"}
+		case "assigned":
+			rendered["assignee"] = rendered["actor"]
+		}
+		return rendered
 	}))
 }
 

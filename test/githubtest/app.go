@@ -17,7 +17,7 @@ import (
 func Permissions() map[string]string {
 	return map[string]string{
 		"metadata": "read", "contents": "write", "workflows": "write", "pull_requests": "write", "issues": "write",
-		"checks": "write", "statuses": "read", "members": "read", "administration": "read",
+		"checks": "write", "statuses": "read", "members": "read", "administration": "read", "actions": "read",
 	}
 }
 
@@ -35,6 +35,7 @@ type installation struct {
 type token struct {
 	installation *installation
 	expires      time.Time
+	lag          int // uses that will yet be refused
 }
 
 func (i *installation) exhausted(quota int) bool {
@@ -108,6 +109,17 @@ func (s *Server) holderOf(secret string) (*installation, string) {
 	return t.installation, ""
 }
 
+// lagging is the status with which a token is refused that has not reached all of GitHub yet, or zero.
+func (s *Server) lagging(secret string) int {
+	t := s.tokens[secret]
+	if t.lag == 0 {
+		return 0
+	}
+	t.lag--
+	s.tokens[secret] = t
+	return []int{http.StatusNotFound, http.StatusForbidden, http.StatusUnauthorized}[t.lag%3]
+}
+
 // openToUsers are the writes that any user may ask for.
 var openToUsers = []string{"POST /repos/{owner}/{repo}/pulls", "POST /repos/{owner}/{repo}/issues/{issue_number}/comments"}
 
@@ -118,6 +130,9 @@ func (c *call) authorise(route route) (refusal reply, refused bool) {
 		return reply{}, false
 	case needsJWT:
 		return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded"), !c.server.isAppJWT(secret)
+	}
+	if status := c.server.lagging(secret); status != 0 {
+		return refuse(status, http.StatusText(status)), true
 	}
 	permission, level, _ := strings.Cut(route.needs, ":")
 	switch c.installation, c.user = c.server.holderOf(secret); {
@@ -186,8 +201,8 @@ func mintToken(c *call) reply {
 		}
 		secret := fmt.Sprintf("ghs_%d_%s.%s.%s", AppID, rand.Text(), rand.Text(), rand.Text())
 		expires := now().Add(c.server.options.TokenLife)
-		c.server.tokens[secret] = token{i, expires}
-		return created(fields{"token": secret, "expires_at": expires})
+		c.server.tokens[secret] = token{i, expires, c.server.options.TokenLag}
+		return created(fields{"token": secret, "expires_at": expires, "permissions": i.permissions})
 	}
 	return notFound()
 }
@@ -227,8 +242,10 @@ func getPermission(c *call) reply {
 		return ok(fields{"permission": "admin", "role_name": "admin", "user": nil})
 	case c.repo.isWriter(user):
 		return ok(fields{"permission": "write", "role_name": "maintain", "user": nil})
-	case strings.HasSuffix(user, "[bot]"):
+	case user == Copilot:
 		return refuse(http.StatusNotFound, user+" is not a user")
+	case isBot(user):
+		return ok(fields{"permission": "none", "role_name": "", "user": nil})
 	}
 	return ok(fields{"permission": "read", "role_name": "triage", "user": nil})
 }

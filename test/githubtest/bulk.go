@@ -92,6 +92,9 @@ func (r *Repo) Age(by time.Duration) {
 	}
 	for _, i := range r.items {
 		age(&i.text)
+		for at := range i.events {
+			i.events[at].at = i.events[at].at.Add(-by)
+		}
 		if i.pull != nil {
 			for _, v := range i.pull.reviews {
 				age(&v.text)

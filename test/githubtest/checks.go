@@ -12,6 +12,7 @@ import (
 // CheckRun is a check run as its App created it.
 type CheckRun struct {
 	id         int64
+	suite      *Suite
 	App        string `json:"-"` // its slug
 	Name       string
 	Commit     object.ID `json:"head_sha"`
@@ -54,7 +55,14 @@ func (r *Repo) AddCheckRun(run CheckRun) {
 
 func (r *Repo) addRun(run *CheckRun) {
 	run.id, run.Status = r.server.nextID(), cmp.Or(run.Status, "queued")
-	r.runs = append(r.runs, run)
+	if run.suite == nil {
+		run.suite = r.suiteOf(run.App, run.Commit)
+	}
+	r.runs, run.suite.attempt = append(r.runs, run), append(run.suite.attempt, run)
+	r.announceRun(run)
+}
+
+func (r *Repo) announceRun(run *CheckRun) {
 	action := "created"
 	if run.Conclusion != "" {
 		run.Status, action = "completed", "completed"

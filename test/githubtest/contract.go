@@ -22,7 +22,10 @@ import (
 type contract struct{ spec *openapi3.T }
 
 // GitHub documents these operations, but the part of its description at hand lacks them.
-var beyondContract = []string{"GET /meta", "GET /user", "GET /apps/{app_slug}", "GET /repos/{owner}/{repo}/issues/{issue_number}/events"}
+var beyondContract = []string{
+	"GET /meta", "GET /user", "GET /apps/{app_slug}", "GET /repos/{owner}/{repo}/issues/{issue_number}/events",
+	"GET /repos/{owner}/{repo}/actions/runs", "GET /repos/{owner}/{repo}/branches",
+}
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 

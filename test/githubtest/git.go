@@ -111,8 +111,12 @@ func (s *Server) serveGit(w http.ResponseWriter, request *http.Request) {
 	held := httptest.NewRecorder()
 	r.moving.Lock()
 	defer r.moving.Unlock()
-	backend.ServeHTTP(held, request)
-	if err := r.sync(user); err != nil {
+	declined, err := r.decline(held, user, body)
+	if !declined && err == nil {
+		backend.ServeHTTP(held, request)
+		err = r.sync(user)
+	}
+	if err != nil {
 		s.violated(request, err)
 	}
 	maps.Copy(w.Header(), held.Header())
@@ -123,6 +127,9 @@ func (s *Server) serveGit(w http.ResponseWriter, request *http.Request) {
 func (s *Server) admitGit(request *http.Request, name string, push bool) (*Repo, string, int) {
 	defer s.lock()()
 	login, secret, _ := request.BasicAuth()
+	if status := s.lagging(secret); status != 0 {
+		return nil, "", status
+	}
 	installed, user := s.holderOf(secret)
 	r := s.repos[strings.ToLower(name)]
 	mayPush := r != nil && r.mayPush(user)
@@ -200,6 +207,7 @@ func (r *Repo) adopt(refs map[string]object.ID, pusher string) (movedBases []str
 			continue
 		}
 		if head != "" && head != p.head {
+			target.noteForcePush(i, pusher, head)
 			p.head = head
 			if err := target.writePullRef(i); err != nil {
 				return nil, err

@@ -19,15 +19,19 @@ type text struct {
 // item is an issue or a pull request.
 type item struct {
 	text
-	number     int
-	title      string
-	closed     time.Time
-	deleted    bool
-	labellings []labelling
-	pull       *pull
+	number  int
+	title   string
+	closed  time.Time
+	deleted bool
+	events  []event
+	pull    *pull
 }
 
-type labelling struct{ label, by string }
+// event is an entry in the history of an issue or pull request.
+type event struct {
+	kind, by, label string
+	at              time.Time
+}
 
 type pull struct {
 	source       *Repo
@@ -58,8 +62,10 @@ func (i *item) state() string {
 
 func (i *item) labels() []string {
 	var names []string
-	for _, l := range i.labellings {
-		names = append(names, l.label)
+	for _, e := range i.events {
+		if e.kind == "labeled" {
+			names = append(names, e.label)
+		}
 	}
 	return names
 }
@@ -142,7 +148,7 @@ func (r *Repo) label(i *item, user, name string) {
 		r.labels = append(r.labels, label)
 	}
 	if !slices.Contains(i.labels(), label) {
-		i.labellings = append(i.labellings, labelling{label, user})
+		i.events = append(i.events, event{"labeled", user, label, now()})
 		r.changed(i, user, "labeled", nil)
 	}
 }

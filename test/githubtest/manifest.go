@@ -35,6 +35,10 @@ func (s *Server) serveManifest(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "Invalid GitHub App configuration", http.StatusUnprocessableEntity)
 		return
 	}
+	if hook, _ := url.Parse(m.Hook.URL); len(m.Name) > 34 || hook == nil || hook.Hostname() == "localhost" || hook.Hostname() == "127.0.0.1" {
+		http.Error(w, "The name is longer than 34 characters, or the hook is not reachable over the public Internet", http.StatusUnprocessableEntity)
+		return
+	}
 	m.Owner = Admin
 	if org, found := strings.CutPrefix(prefix, "/organizations/"); found {
 		m.Owner = org

@@ -58,7 +58,7 @@ func orNull[T comparable](value T) any {
 
 func (s *Server) userJSON(login string) fields {
 	kind := "User"
-	if strings.HasSuffix(login, "[bot]") {
+	if isBot(login) {
 		kind = "Bot"
 	}
 	return node(s.userID(login), s.URL).with(fields{"login": login, "type": kind, "site_admin": false, "gravatar_id": ""}).
@@ -194,7 +194,8 @@ func (r *Repo) checkRunJSON(run *CheckRun) fields {
 			"title": orNull(run.Output.Title), "summary": orNull(run.Output.Summary), "text": nil,
 			"annotations_count": len(run.Output.Annotations), "annotations_url": url,
 		},
-	}).fill(nil, "started_at completed_at external_id check_suite")
+		"check_suite": fields{"id": run.suite.id},
+	}).fill(nil, "started_at completed_at external_id")
 }
 
 func (r *Repo) statusJSON(s *status) fields {

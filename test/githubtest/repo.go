@@ -32,8 +32,9 @@ type Repo struct {
 	comments                    []*comment
 	labels                      []string
 	runs                        []*CheckRun
+	suites                      []*Suite
 	statuses                    []*status
-	classic                     map[string]protection // by branch
+	classic                     map[string]Classic // by branch
 	rulesets                    []*ruleset
 	counts                      Counts
 	knobs
@@ -63,7 +64,7 @@ func (s *Server) addRepo(name string) *Repo {
 	id := s.nextID()
 	r := &Repo{
 		server: s, id: id, name: name, dir: fmt.Sprintf("%s/%d.git", s.dir, id), moving: &sync.Mutex{},
-		refs: map[string]object.ID{}, forks: map[string]*Repo{}, classic: map[string]protection{},
+		refs: map[string]object.ID{}, forks: map[string]*Repo{}, classic: map[string]Classic{},
 	}
 	s.repos[strings.ToLower(name)], s.reposByID[id] = r, r
 	return r
@@ -157,8 +158,8 @@ func (r *Repo) Recreate(tb testing.TB) {
 	delete(s.reposByID, r.id)
 	r.id, r.archived = s.nextID(), false
 	s.repos[strings.ToLower(r.name)], s.reposByID[r.id] = r, r
-	r.refs, r.forks, r.classic = map[string]object.ID{}, map[string]*Repo{}, map[string]protection{}
-	r.items, r.comments, r.labels, r.runs, r.statuses, r.rulesets = nil, nil, nil, nil, nil, nil
+	r.refs, r.forks, r.classic = map[string]object.ID{}, map[string]*Repo{}, map[string]Classic{}
+	r.items, r.comments, r.labels, r.runs, r.suites, r.statuses, r.rulesets = nil, nil, nil, nil, nil, nil, nil
 	testkit.Must(tb, os.RemoveAll(r.dir))
 	testkit.Must(tb, r.initGit(r.sha256))
 	r.emit("repository", Admin, func() fields { return fields{"action": "created"} })

@@ -2,20 +2,16 @@ package githubtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"landbot/internal/forge"
 	"landbot/test/testkit"
 )
-
-type protection struct {
-	approvals int
-	checks    []forge.RequiredCheck
-}
 
 type ruleset struct {
 	ID          int64  `json:"id"`
@@ -31,6 +27,8 @@ type ruleset struct {
 	} `json:"conditions"`
 	Rules  []fields `json:"rules"`
 	Bypass []fields `json:"bypass_actors,omitempty"`
+	// CanBypass is set only in a reply.
+	CanBypass string `json:"current_user_can_bypass,omitempty"`
 }
 
 // Protect sets a ruleset for the branch, which the App may bypass.
@@ -45,7 +43,7 @@ func (r *Repo) Protect(_ testing.TB, branch string, approvals int, checks ...str
 	})
 }
 
-// SetRules sets a named ruleset for the branch, from a JSON array of rules.
+// SetRules sets a named ruleset for a branch or pattern, from a JSON array of rules. The App may bypass it.
 func (r *Repo) SetRules(tb testing.TB, name, branch, rules string) {
 	tb.Helper()
 	var decoded []fields
@@ -57,14 +55,41 @@ func (r *Repo) setRules(name, branch string, rules []fields) {
 	defer r.server.lock()()
 	set := &ruleset{ID: r.server.nextID(), Name: name, Source: r.name, Target: "branch", Enforcement: "active", Rules: rules}
 	set.Conditions.RefName.Include, set.Conditions.RefName.Exclude = []string{branchRef(branch)}, []string{}
-	set.Bypass = []fields{{"actor_type": "Integration", "actor_id": AppID, "bypass_mode": "always"}}
+	set.Bypass = appBypass("always")
 	r.rulesets = append(slices.DeleteFunc(r.rulesets, func(old *ruleset) bool { return old.Name == name }), set)
 }
 
-// ProtectClassic gives the branch classic protection.
-func (r *Repo) ProtectClassic(branch string, approvals int, checks ...forge.RequiredCheck) {
+// SetBypass says how the App may bypass a ruleset: always, exempt, pull_request, or with "" not at all.
+func (r *Repo) SetBypass(tb testing.TB, name, mode string) {
+	tb.Helper()
 	defer r.server.lock()()
-	r.classic[branch] = protection{approvals, checks}
+	at := slices.IndexFunc(r.rulesets, func(set *ruleset) bool { return set.Name == name })
+	if at < 0 {
+		tb.Fatalf("%s has no ruleset %q", r.name, name)
+	}
+	r.rulesets[at].Bypass = nil
+	if mode != "" {
+		r.rulesets[at].Bypass = appBypass(mode)
+	}
+}
+
+func appBypass(mode string) []fields {
+	return []fields{{"actor_type": "Integration", "actor_id": float64(AppID), "bypass_mode": mode}}
+}
+
+// bypassOf is a user's current_user_can_bypass.
+func (s *Server) bypassOf(set *ruleset, user string) string {
+	for _, actor := range set.Bypass {
+		id, _ := actor["actor_id"].(float64)
+		listed := actor["actor_type"] == "Integration" && id == AppID && user == Bot
+		for _, t := range s.teams {
+			listed = listed || actor["actor_type"] == "Team" && int64(id) == t.id && slices.Contains(t.members, user)
+		}
+		if listed {
+			return strings.Replace(fmt.Sprint(actor["bypass_mode"]), "pull_request", "pull_requests_only", 1)
+		}
+	}
+	return "never"
 }
 
 // Rulesets is every ruleset as JSON, as an admin sees it.
@@ -76,11 +101,16 @@ func (r *Repo) Rulesets(tb testing.TB) string {
 	return string(encoded)
 }
 
+func (set *ruleset) covers(branch string) bool {
+	matches := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, branchRef(branch)) }
+	refs := set.Conditions.RefName
+	return set.Enforcement == "active" && slices.ContainsFunc(refs.Include, matches) && !slices.ContainsFunc(refs.Exclude, matches)
+}
+
 func (r *Repo) rulesOn(branch string) []fields {
 	var rules []fields
 	for _, set := range r.rulesets {
-		covers := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, branchRef(branch)) }
-		if set.Enforcement != "active" || !slices.ContainsFunc(set.Conditions.RefName.Include, covers) {
+		if !set.covers(branch) {
 			continue
 		}
 		for _, rule := range set.Rules {
@@ -88,43 +118,6 @@ func (r *Repo) rulesOn(branch string) []fields {
 		}
 	}
 	return rules
-}
-
-func (p protection) checksJSON() fields {
-	contexts := []string{}
-	checks := all(p.checks, func(check forge.RequiredCheck) fields {
-		contexts = append(contexts, check.Name)
-		return fields{"context": check.Name, "app_id": orNull(check.AppID)}
-	})
-	return fields{"contexts": contexts, "checks": checks}
-}
-
-// getBranch shows the checks of classic protection, but not its approvals.
-func getBranch(c *call) reply {
-	branch, url := c.PathValue("branch"), c.repo.url()
-	tip := c.repo.refs[branchRef(branch)]
-	if tip == "" {
-		return refuse(http.StatusNotFound, "Branch not found")
-	}
-	classic, enabled := c.repo.classic[branch]
-	commit := fields{"comment_count": 0, "message": "", "tree": fields{"sha": tip, "url": url}, "url": url}.fill(nil, "author committer")
-	return ok(fields{
-		"name": branch, "protected": enabled || len(c.repo.rulesOn(branch)) > 0, "protection_url": url,
-		"protection": fields{"enabled": enabled, "required_status_checks": classic.checksJSON()},
-		"_links":     fields{"html": url, "self": url},
-		"commit":     node(0, url).with(fields{"sha": tip, "comments_url": url, "commit": commit, "parents": []fields{}}).fill(nil, "author committer"),
-	})
-}
-
-func getProtection(c *call) reply {
-	classic, enabled := c.repo.classic[c.PathValue("branch")]
-	if !enabled {
-		return refuse(http.StatusNotFound, "Branch not protected")
-	}
-	return ok(fields{
-		"required_status_checks":        classic.checksJSON(),
-		"required_pull_request_reviews": fields{"required_approving_review_count": classic.approvals}.fill(false, "dismiss_stale_reviews require_code_owner_reviews"),
-	})
 }
 
 func listRules(c *call) reply {
@@ -141,13 +134,14 @@ func (c *call) rulesetIndex() int {
 	return slices.IndexFunc(c.repo.rulesets, func(set *ruleset) bool { return set.ID == number(c.PathValue("ruleset_id")) })
 }
 
-// getRuleset shows who may bypass only to an admin.
+// getRuleset shows who may bypass only to an admin, and to everyone whether they may.
 func getRuleset(c *call) reply {
 	at := c.rulesetIndex()
 	if at < 0 {
 		return notFound()
 	}
 	shown := *c.repo.rulesets[at]
+	shown.CanBypass = c.server.bypassOf(&shown, c.sender())
 	if c.user != Admin {
 		shown.Bypass = nil
 	}

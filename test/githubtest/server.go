@@ -1,6 +1,6 @@
 // Package githubtest is a stateful fake of GitHub on loopback, laid out like an Enterprise Server.
 // It serves real git, and holds itself and its callers to GitHub's published contract where that
-// is among the outside test data. It does not apply rulesets to a git push.
+// is among the outside test data. Rulesets and classic protection apply to a push over HTTP.
 package githubtest
 
 import (
@@ -43,6 +43,7 @@ const (
 type Options struct {
 	SkipValidation bool          // for benchmarks
 	TokenLife      time.Duration // default: an hour
+	TokenLag       int           // how many uses of each new token are refused; default: none
 	HourlyQuota    int           // of each installation; default: no limit, as on an Enterprise Server
 }
 

@@ -13,6 +13,11 @@ import (
 // ghost is who GitHub shows in place of a deleted account.
 const ghost = "ghost"
 
+// Copilot is the login of GitHub's coding agent. It is an App's bot, though it lacks the suffix.
+const Copilot = "Copilot"
+
+func isBot(login string) bool { return login == Copilot || strings.HasSuffix(login, "[bot]") }
+
 // castWriters may write to every repository.
 var castWriters = []string{Admin, forgetest.Alice, forgetest.Bob, forgetest.Carol, forgetest.Dave}
 
@@ -109,8 +114,8 @@ func (s *Server) replaceUser(login, successor string) {
 func (r *Repo) eachLogin(visit func(*string)) {
 	for _, i := range r.items {
 		visit(&i.author)
-		for at := range i.labellings {
-			visit(&i.labellings[at].by)
+		for at := range i.events {
+			visit(&i.events[at].by)
 		}
 		if i.pull != nil {
 			for _, v := range i.pull.reviews {
@@ -137,7 +142,7 @@ func (r *Repo) isWriter(login string) bool {
 }
 
 func (r *Repo) mayPush(login string) bool {
-	return r.isWriter(login) || strings.HasSuffix(login, "[bot]") || r.owner() == login
+	return r.isWriter(login) || isBot(login) || r.owner() == login
 }
 
 func getSelf(c *call) reply {
@@ -147,10 +152,16 @@ func getSelf(c *call) reply {
 	return ok(c.server.userJSON(c.user))
 }
 
-// getUser knows every App's bot, as getOtherApp knows every App.
+// getUser knows every App's bot, as getOtherApp knows every App. Copilot answers only to its App's name.
 func getUser(c *call) reply {
 	login := c.PathValue("username")
-	if strings.HasSuffix(login, "[bot]") {
+	if strings.EqualFold(login, Copilot) {
+		return notFound()
+	}
+	if login == "copilot-swe-agent[bot]" {
+		login = Copilot
+	}
+	if isBot(login) {
 		c.server.enrol(login)
 	}
 	known, found := c.server.users[strings.ToLower(login)]

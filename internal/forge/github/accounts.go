@@ -16,6 +16,15 @@ import (
 // ghost stands in for every deleted account. Its id on GitHub differs from server to server.
 var ghost = forge.Account{Login: "ghost", ID: forge.Ghost}
 
+// GitHub shows its coding agent as copilotLogin, and finds it only as copilotBot.
+const copilotLogin, copilotBot = "Copilot", "copilot-swe-agent" + botSuffix
+
+func isCopilot(login string) bool {
+	return strings.EqualFold(login, copilotLogin) || strings.EqualFold(login, copilotBot)
+}
+
+func isApp(user *gh.User) bool { return user.GetType() == "Bot" }
+
 // identify takes a user that GitHub leaves out for a deleted one.
 func identify(login string, id int64) forge.Account {
 	if login == "" || strings.EqualFold(login, ghost.Login) {
@@ -32,6 +41,9 @@ func (f *Forge) Account(ctx context.Context, login string) (forge.Account, error
 	if strings.Trim(login, ".") == "" { // would be another route
 		return forge.Account{}, missing
 	}
+	if isCopilot(login) {
+		login = copilotBot
+	}
 	found, err := get(ctx, f.client("", anyInstallation{f.installations}), "users/"+url.PathEscape(login), userOf)
 	if err != nil {
 		return forge.Account{}, fmt.Errorf("account %q: %w", login, err)
@@ -45,7 +57,7 @@ func (f *Forge) Account(ctx context.Context, login string) (forge.Account, error
 // anyInstallation sends requests that concern no repository and no organisation.
 type anyInstallation struct{ installations *installations }
 
-// RoundTrip keeps to one installation while that works, since an ETag may hold for one token only.
+// RoundTrip keeps to one installation while that works, since an ETag holds for one token only.
 func (a anyInstallation) RoundTrip(request *http.Request) (*http.Response, error) {
 	installed := a.installations.oldest()
 	if installed != nil {

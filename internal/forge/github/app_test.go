@@ -2,9 +2,9 @@ package github_test
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -116,10 +116,7 @@ func TestLostWebhooksAboutInstallationsDoNoHarm(t *testing.T) {
 			must(s.repo.Comment(t.Context(), 1, "a redirect must not turn this into a GET"))(t)
 			equal(t, "comments", len(s.hosted.Comments(t, 1)), 1)
 			equal(t, "head", must(s.repo.Pull(t.Context(), 1))(t).Head, s.head)
-			remote := must(s.repo.Remote(t.Context()))(t)
-			location := must(url.Parse(remote.URL))(t)
-			location.User = url.UserPassword(remote.User, remote.Password)
-			testkit.NewGit(t).Run("fetch", "-q", location.String(), "refs/pull/1/head")
+			testkit.NewGit(t).Run("fetch", "-q", s.gitURL(t), "refs/pull/1/head")
 		})
 	}
 }
@@ -151,4 +148,28 @@ func TestTeamThatCannotBeReadIsNoAnswer(t *testing.T) {
 	team := s.server.Team(t, "agents", alice)
 	s.server.Grant(acme, "members", "")
 	wantOutage(t, failure(s.forge.InTeam(t.Context(), team, bob)), "not accessible")
+}
+
+func TestATokenThatGitHubDoesNotKnowYetIsWaitedFor(t *testing.T) {
+	// The first refusal is a 404, a 403 or a 401.
+	for lag := 1; lag <= 3; lag++ {
+		t.Run(fmt.Sprint(lag), func(t *testing.T) {
+			s := newScene(t, githubtest.Options{TokenLag: lag})
+			must(s.repo.Comment(t.Context(), 1, "queued"))(t)
+			equal(t, "comments", len(s.hosted.Comments(t, 1)), 1)
+			s.connect(t, nil)
+			testkit.NewGit(t).Run("ls-remote", s.gitURL(t))
+			s.connect(t, nil)
+			wantError(t, failure(s.repo.Pull(t.Context(), 2)), forge.ErrNotFound)
+		})
+	}
+}
+
+func TestTheNextTokenIsMintedBeforeItIsNeeded(t *testing.T) {
+	s := newScene(t, githubtest.Options{TokenLife: 13 * time.Minute})
+	first := must(s.repo.Remote(t.Context()))(t)
+	for range 3 {
+		equal(t, "the token in use", must(s.repo.Remote(t.Context()))(t), first)
+	}
+	equal(t, "tokens minted", s.server.Counts().Writes, 2)
 }

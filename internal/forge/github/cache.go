@@ -12,6 +12,7 @@ const (
 	pageCacheBytes = 16 << 20
 	pageOverhead   = 250 // bytes of map and list for each page
 	memoEntries    = 4096
+	forever        = time.Duration(math.MaxInt64)
 )
 
 // cachedPage is what landbot kept of a reply: not GitHub's JSON, which runs to many kilobytes for
@@ -27,7 +28,7 @@ func (p cachedPage) size(key string) int {
 }
 
 // pageCache holds pages for conditional requests. A page is only ever used after GitHub has said
-// 304, so max-age plays no part, and neither does the token that read it.
+// 304, so max-age plays no part. An ETag holds for one token, and a new one reads each page afresh.
 type pageCache struct {
 	mu          sync.Mutex
 	pages       *simplelru.LRU[string, cachedPage]

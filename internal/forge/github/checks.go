@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	gh "github.com/google/go-github/v66/github"
@@ -46,7 +47,19 @@ func (r *repo) Checks(ctx context.Context, commit object.ID) ([]forge.Check, err
 	if err != nil {
 		return nil, err
 	}
-	checks := latest(runs)
+	var jobs, others []report
+	for _, run := range runs {
+		if run.From == actionsSlug {
+			jobs = append(jobs, run)
+		} else {
+			others = append(others, run)
+		}
+	}
+	suites, err := r.suitesOf(ctx, commit, jobs)
+	if err != nil {
+		return nil, err
+	}
+	checks := append(standingJobs(suites), latest(others)...)
 	for _, status := range latest(statuses) {
 		if status.AppID, err = r.appID(ctx, status.From); err != nil {
 			return nil, err
@@ -60,6 +73,48 @@ func (r *repo) commitPath(commit object.ID) string {
 	return r.path + "/commits/" + url.PathEscape(string(commit))
 }
 
+// suitesOf lists the suites of Actions on a commit, oldest first. They are read after the jobs, so
+// that a rerun which begins in between shows.
+func (r *repo) suitesOf(ctx context.Context, commit object.ID, jobs []report) ([]suite, error) {
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	query := url.Values{"app_id": {fmt.Sprint(jobs[0].AppID)}}
+	suites, err := list(ctx, r.client, r.commitPath(commit)+"/check-suites", query, func(reply gh.ListCheckSuiteResults) batch[suite] {
+		return each(func(s *gh.CheckSuite) suite {
+			return suite{ID: s.GetID(), Ended: s.GetStatus() == "completed", Result: checkStates[s.GetConclusion()]}
+		})(reply.CheckSuites)
+	})
+	if err != nil {
+		return nil, err
+	}
+	var triggers []trigger
+	if len(suites) > 1 {
+		triggers, err = r.triggersOf(ctx, commit)
+	}
+	return assemble(suites, triggers, jobs), err
+}
+
+// triggersOf finds none without the permission Actions, which an App of an earlier release lacks.
+func (r *repo) triggersOf(ctx context.Context, commit object.ID) ([]trigger, error) {
+	token, err := located{r.forge.installations, r.path}.token(ctx)
+	if err != nil || !token.readsActions {
+		return nil, err
+	}
+	query := url.Values{"head_sha": {string(commit)}}
+	triggers, err := list(ctx, r.client, r.path+"/actions/runs", query, func(reply gh.WorkflowRuns) batch[trigger] {
+		return each(func(run *gh.WorkflowRun) trigger {
+			return trigger{Suite: run.GetCheckSuiteID(), Workflow: run.GetWorkflowID(), Event: run.GetEvent()}
+		})(reply.WorkflowRuns)
+	})
+	if statusOf(err) == http.StatusForbidden { // it was taken away after the token was minted
+		return nil, nil
+	}
+	return triggers, err
+}
+
+func suiteName(id int64) string { return strconv.FormatInt(id, 10) }
+
 func runReports(reply gh.ListCheckRunsResults) batch[report] {
 	return each(func(run *gh.CheckRun) report {
 		state := forge.Queued // also requested, waiting and pending
@@ -71,7 +126,7 @@ func runReports(reply gh.ListCheckRunsResults) batch[report] {
 		}
 		return report{run.GetID(), forge.Check{
 			Name: run.GetName(), From: run.GetApp().GetSlug(), AppID: run.GetApp().GetID(),
-			State: state, URL: cmp.Or(run.GetHTMLURL(), run.GetDetailsURL()),
+			Suite: suiteName(run.GetCheckSuite().GetID()), State: state, URL: cmp.Or(run.GetHTMLURL(), run.GetDetailsURL()),
 		}}
 	})(reply.CheckRuns)
 }
@@ -95,8 +150,8 @@ func latest(reports []report) []forge.Check {
 // appID finds the App behind a status, for rules that pin a check to an App by its id. It is zero
 // for a person, and for a private App, which GitHub does not show to others.
 func (r *repo) appID(ctx context.Context, login string) (int64, error) {
-	slug, isApp := strings.CutSuffix(login, botSuffix)
-	if !isApp {
+	slug, isBot := strings.CutSuffix(login, botSuffix)
+	if !isBot {
 		return 0, nil
 	}
 	return r.forge.appIDs.get(slug, func() (int64, error) {

@@ -33,6 +33,7 @@ func TestIdlePollIsThreeFreeCallsAndStillSeesChange(t *testing.T) {
 	_, first := poll(t, s.repo, cursor)
 	s.server.ExpireTokens()
 	must(s.repo.Pull(t.Context(), 1))(t)
+	equal(t, "quota for the first poll with a new token", s.cost(func() { poll(t, s.repo, cursor) }).Primary, 3)
 
 	forgetest.Eventually(t, "GitHub's clock to move on in a 304", func() bool {
 		var now time.Time

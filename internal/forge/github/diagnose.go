@@ -27,6 +27,10 @@ func unknown(check, detail, fix string) forge.Diagnosis {
 	return forge.Diagnosis{Check: check, Unknown: true, Detail: detail, Fix: fix}
 }
 
+func warning(check, detail, fix string) forge.Diagnosis {
+	return forge.Diagnosis{Check: check, Warning: true, Detail: detail, Fix: fix}
+}
+
 func unreadable(check string, err error) forge.Diagnosis {
 	return unknown(check, err.Error(), "Run doctor again once GitHub answers.")
 }
@@ -59,10 +63,7 @@ func (f *Forge) Diagnose(ctx context.Context, repo string, plan forge.Plan) []fo
 		return append(found, bad("installation", "suspended since "+granted.SuspendedAt, "Unsuspend it at "+granted.Settings+"."))
 	}
 	found = append(found, good("installation", "covers "+repo), diagnosePermissions(granted), diagnoseEvents(granted))
-	for _, branch := range plan.Branches {
-		found = append(found, f.repo(repo).diagnoseBranch(ctx, branch.Name)...)
-	}
-	return found
+	return append(found, f.repo(repo).diagnoseBranches(ctx, plan.Branches)...)
 }
 
 func diagnoseWebhook(ctx context.Context, app client, want string) forge.Diagnosis {
@@ -122,68 +123,4 @@ func diagnoseEvents(granted grant) forge.Diagnosis {
 
 func acceptChange(granted grant) string {
 	return "Add them under the App's Permissions & events, then accept the change at " + granted.Settings + "."
-}
-
-// obstacles are the rules that refuse landbot's push unless the App may bypass them.
-var obstacles = []string{
-	"pull_request", "required_status_checks", "required_linear_history", "required_signatures",
-	"merge_queue", "required_deployments", "workflows", "code_scanning",
-}
-
-func (r *repo) diagnoseBranch(ctx context.Context, branch string) []forge.Diagnosis {
-	check := "rulesets on " + branch
-	// GitHub tells the rules for any name, so a made-up one stands for a pattern.
-	rules, err := r.rulesetRules(ctx, strings.ReplaceAll(branch, "*", "x"))
-	if err != nil {
-		return []forge.Diagnosis{unreadable(check, err)}
-	}
-	found := []forge.Diagnosis{diagnoseFence(check, rules)}
-	check = "protection of " + branch
-	if !strings.Contains(branch, "*") {
-		classic, err := r.classicRules(ctx, branch)
-		switch {
-		case errors.Is(err, errHiddenProtection):
-			return append(found, bad(check, "landbot cannot read how many approvals its classic protection asks for, so nothing lands",
-				"Give the App the permission Administration (read), or move the protection to a ruleset."))
-		case errors.Is(err, forge.ErrNotFound):
-			return append(found, bad(check, "there is no such branch", "Push it, or correct branches in the config."))
-		case err != nil:
-			return append(found, unreadable(check, err))
-		}
-		rules = append(rules, classic...)
-	}
-	var inTheWay []string
-	for _, rule := range rules {
-		if slices.Contains(obstacles, rule.Type) && !slices.Contains(inTheWay, rule.Type) {
-			inTheWay = append(inTheWay, rule.Type)
-		}
-	}
-	if len(inTheWay) > 0 {
-		found = append(found, unknown(check, "these rules refuse landbot's push unless the App may bypass them: "+strings.Join(inTheWay, ", "),
-			"Check that the App is on the bypass list of each, as \"Always allow\"."))
-	}
-	if slices.ContainsFunc(rules, func(r rule) bool { return r.Reviewers }) {
-		found = append(found, bad("reviewers of "+branch, "a rule asks for certain reviewers, such as code owners; landbot only counts writers' approvals",
-			"Put those paths under fence, with their reviewers as owners, and turn that part of the rule off."))
-	}
-	return found
-}
-
-func diagnoseFence(check string, rules []rule) forge.Diagnosis {
-	const fix = "Run landbot setup, which prints the two rulesets, or applies them with an admin's token. A private repository needs a paid plan."
-	var updates []int64
-	for _, rule := range rules {
-		if rule.Type == "update" {
-			updates = append(updates, rule.Ruleset)
-		}
-	}
-	if len(updates) == 0 {
-		return bad(check, "no ruleset restricts updates, so any writer can go round landbot", fix)
-	}
-	for _, ban := range []string{"deletion", "non_fast_forward"} {
-		if !slices.ContainsFunc(rules, func(r rule) bool { return r.Type == ban && !slices.Contains(updates, r.Ruleset) }) {
-			return bad(check, "the rule "+ban+" is missing, or is in the ruleset that the App bypasses", fix)
-		}
-	}
-	return good(check, "updates are restricted, and rewinds and deletion refused; who may bypass that, GitHub shows only to an admin")
 }

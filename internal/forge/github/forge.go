@@ -28,8 +28,9 @@ type Forge struct {
 	pages         *pageCache
 	app           client // speaks as the App itself, not as an installation
 	installations *installations
-	writers       *memo[bool]  // by repository and account
-	appIDs        *memo[int64] // by slug
+	writers       *memo[bool]     // by repository and account
+	appIDs        *memo[int64]    // by slug
+	approvals     *memo[approval] // by the review's id
 	self          atomic.Pointer[string]
 }
 
@@ -50,7 +51,7 @@ func New(cfg config.Forge, transport http.RoundTripper) (*Forge, error) {
 	}
 	f := &Forge{
 		cfg: cfg, api: api, base: transport, pages: newPageCache(pageCacheBytes),
-		writers: newMemo[bool](time.Minute), appIDs: newMemo[int64](time.Hour),
+		writers: newMemo[bool](time.Minute), appIDs: newMemo[int64](time.Hour), approvals: newMemo[approval](forever),
 	}
 	f.app = f.client("app", asApp)
 	f.installations = newInstallations(f, asApp)
@@ -154,7 +155,7 @@ func (f *Forge) team(name string) (c client, path string) {
 }
 
 // IdlePoll spends a third of the 900 points that GitHub allows a minute. An idle poll is three
-// reads of one point each; being answered 304, they cost no primary quota.
+// reads of one point each; being answered 304, they cost primary quota only once for each token.
 func (f *Forge) IdlePoll(repositories int) time.Duration {
 	const pointsPerPoll, idlePointsPerMinute = 3, 300
 	return time.Duration(repositories) * pointsPerPoll * time.Minute / idlePointsPerMinute
@@ -200,7 +201,7 @@ func (r *repo) Remote(ctx context.Context) (git.Remote, error) {
 		return git.Remote{}, err
 	}
 	location := r.forge.cfg.URL + strings.TrimPrefix(r.path, "repos") + ".git"
-	return git.Remote{URL: location, User: "x-access-token", Password: token}, nil
+	return git.Remote{URL: location, User: "x-access-token", Password: token.value}, nil
 }
 
 func repoPath(fullName string) string {

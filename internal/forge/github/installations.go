@@ -66,7 +66,7 @@ func (s *installations) forget(id int64) {
 	maps.DeleteFunc(s.byPath, func(_ string, i *installation) bool { return i.id == id })
 	delete(s.logins, id)
 	if installed := s.byID[id]; installed != nil {
-		installed.current.Store(nil)
+		installed.dropTokens()
 	}
 }
 
@@ -152,10 +152,11 @@ func castsDoubt(request *http.Request, reply *http.Response) bool {
 		(reply.StatusCode == http.StatusForbidden && request.Method != http.MethodGet)
 }
 
-func (l located) token(ctx context.Context) (string, error) {
+// token is one that GitHub knows, since git would not try again.
+func (l located) token(ctx context.Context) (*accessToken, error) {
 	installed, err := l.installations.find(ctx, l.path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	token, err := installed.token(ctx)
 	if errors.Is(err, errUninstalled) {
@@ -164,7 +165,7 @@ func (l located) token(ctx context.Context) (string, error) {
 		}
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return token.value, nil
+	return token, installed.awaitAcceptance(ctx, token)
 }

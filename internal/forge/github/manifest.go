@@ -35,6 +35,7 @@ var permissions = []permission{
 	{name: "checks", level: "write"},
 	{name: "statuses", level: "read"},
 	{name: "workflows", level: "write", optional: "to land a change to .github/workflows"},
+	{name: "actions", level: "read", optional: "to tell that a workflow's new run replaces one that failed"},
 	{name: "members", level: "read", optional: "to use a team as a role"},
 	{name: "administration", level: "read", optional: "to read classic branch protection"},
 }
@@ -65,6 +66,9 @@ type App struct {
 func Register(ctx context.Context, app NewApp, visit func(url string)) (App, error) {
 	api, err := apiRoot(app.URL, app.APIURL)
 	if err != nil {
+		return App{}, err
+	}
+	if err := checkReachable(app.WebhookURL, api); err != nil {
 		return App{}, err
 	}
 	// GitHub shows the key once, so be sure of a place for it before asking.
@@ -170,13 +174,12 @@ func (g *registration) form() manifestForm {
 		Permissions map[string]string `json:"default_permissions"`
 		Events      []string          `json:"default_events"`
 	}{
-		Name: "landbot", URL: g.URL, Hook: map[string]string{"url": g.WebhookURL}, Redirect: g.home + "/",
+		Name: appName(g.Org), URL: g.URL, Hook: map[string]string{"url": g.WebhookURL}, Redirect: g.home + "/",
 		Permissions: map[string]string{}, Events: events,
 	}
 	owner := g.URL
 	if g.Org != "" {
 		owner += "/organizations/" + url.PathEscape(g.Org)
-		manifest.Name += "-" + g.Org // a name is unique across the server
 	}
 	for _, p := range permissions {
 		manifest.Permissions[p.name] = p.level

@@ -25,7 +25,19 @@ type rule struct {
 	// Reviewers is set when the approvals must come from certain people, such as code owners.
 	Reviewers bool
 	Checks    []forge.RequiredCheck
+	UpToDate  bool
+	Threads   bool // conversations must be resolved
+	SparesNew bool // it does not apply to the push that creates a branch
+	Pattern   pattern
+	// Allowed lists the Apps that classic protection lets past it.
+	Allowed []int64
 }
+
+// wantsUpToDate follows GitHub, where the setting takes effect only beside a required check.
+func (r rule) wantsUpToDate() bool { return r.UpToDate && len(r.Checks) > 0 }
+
+// The demands of classic protection that no ruleset has, under names of landbot's own.
+const lockBranch, restrictions, conversations = "lock_branch", "restrictions", "required_conversation_resolution"
 
 // Protection is the strictest of classic protection and all rulesets, for they apply together.
 func (r *repo) Protection(ctx context.Context, branch string) (forge.Protection, error) {
@@ -43,7 +55,9 @@ func (r *repo) Protection(ctx context.Context, branch string) (forge.Protection,
 		if rule.Reviewers {
 			protection.Approvals = max(protection.Approvals, 1)
 		}
+		protection.UpToDate = protection.UpToDate || rule.wantsUpToDate()
 		for _, check := range rule.Checks {
+			check.Skippable = true
 			if check.Name != forge.StatusName && !slices.Contains(protection.Checks, check) {
 				protection.Checks = append(protection.Checks, check)
 			}
@@ -88,10 +102,14 @@ func (r *repo) classicRules(ctx context.Context, branch string) ([]rule, error) 
 func classicRulesOf(p *gh.Protection) []rule {
 	var rules []rule
 	if reviews := p.RequiredPullRequestReviews; reviews != nil {
-		rules = append(rules, rule{
+		asked := rule{
 			Type: "pull_request", Approvals: reviews.RequiredApprovingReviewCount,
 			Reviewers: reviews.RequireCodeOwnerReviews || reviews.RequireLastPushApproval,
-		})
+		}
+		if allowed := reviews.BypassPullRequestAllowances; allowed != nil {
+			asked.Allowed = idsOf(allowed.Apps)
+		}
+		rules = append(rules, asked)
 	}
 	if required := p.RequiredStatusChecks; required != nil {
 		var checks []forge.RequiredCheck
@@ -103,7 +121,9 @@ func classicRulesOf(p *gh.Protection) []rule {
 				checks = append(checks, forge.RequiredCheck{Name: name})
 			}
 		}
-		rules = append(rules, rule{Type: "required_status_checks", Checks: checks})
+		if len(checks) > 0 {
+			rules = append(rules, rule{Type: "required_status_checks", Checks: checks, UpToDate: required.Strict})
+		}
 	}
 	if linear := p.RequireLinearHistory; linear != nil && linear.Enabled {
 		rules = append(rules, rule{Type: "required_linear_history"})
@@ -111,7 +131,24 @@ func classicRulesOf(p *gh.Protection) []rule {
 	if p.GetRequiredSignatures().GetEnabled() {
 		rules = append(rules, rule{Type: "required_signatures"})
 	}
+	if resolved := p.RequiredConversationResolution; resolved != nil && resolved.Enabled {
+		rules = append(rules, rule{Type: conversations, Threads: true})
+	}
+	if p.GetLockBranch().GetEnabled() {
+		rules = append(rules, rule{Type: lockBranch})
+	}
+	if p.Restrictions != nil {
+		rules = append(rules, rule{Type: restrictions, Allowed: idsOf(p.Restrictions.Apps)})
+	}
 	return rules
+}
+
+func idsOf(apps []*gh.App) []int64 {
+	var ids []int64
+	for _, app := range apps {
+		ids = append(ids, app.GetID())
+	}
+	return ids
 }
 
 // ruleReply is decoded here because go-github fails on any type of rule newer than itself.
@@ -122,7 +159,11 @@ type ruleReply struct {
 		Approvals  int  `json:"required_approving_review_count"`
 		CodeOwners bool `json:"require_code_owner_review"`
 		LastPush   bool `json:"require_last_push_approval"`
-		Reviewers  []struct {
+		Threads    bool `json:"required_review_thread_resolution"`
+		UpToDate   bool `json:"strict_required_status_checks_policy"`
+		SparesNew  bool `json:"do_not_enforce_on_create"`
+		pattern
+		Reviewers []struct {
 			Approvals int `json:"minimum_approvals"`
 		} `json:"required_reviewers"`
 		Checks []struct {
@@ -146,7 +187,10 @@ func planLacksRulesets(err error) bool {
 
 func ruleOf(reply ruleReply) rule {
 	p := reply.Parameters
-	r := rule{Type: reply.Type, Ruleset: reply.Ruleset, Approvals: p.Approvals, Reviewers: p.CodeOwners || p.LastPush}
+	r := rule{
+		Type: reply.Type, Ruleset: reply.Ruleset, Approvals: p.Approvals, Reviewers: p.CodeOwners || p.LastPush,
+		UpToDate: p.UpToDate, Threads: p.Threads, SparesNew: p.SparesNew, Pattern: p.pattern,
+	}
 	for _, reviewers := range p.Reviewers {
 		r.Approvals = max(r.Approvals, reviewers.Approvals)
 		r.Reviewers = r.Reviewers || reviewers.Approvals > 0

@@ -2,10 +2,8 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
-	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -90,60 +88,4 @@ func labelNames(labels []*gh.Label) []string {
 		names = append(names, label.GetName())
 	}
 	return names
-}
-
-var verdicts = map[string]forge.Verdict{
-	"APPROVED": forge.Approved, "CHANGES_REQUESTED": forge.ChangesRequested,
-	"COMMENTED": forge.Commented, "DISMISSED": forge.Dismissed,
-}
-
-func (r *repo) Reviews(ctx context.Context, number int) ([]forge.Review, error) {
-	reviews, err := r.submittedReviews(ctx, number)
-	if err != nil {
-		return nil, err
-	}
-	for i, review := range reviews {
-		if review.Verdict == forge.Approved || review.Verdict == forge.ChangesRequested {
-			if reviews[i].Writer, err = r.mayWrite(ctx, forge.Account{Login: review.Text.Author, ID: review.Text.AuthorID}); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return reviews, nil
-}
-
-// submittedReviews leaves each Editor empty, since GitHub does not tell whether a review was edited.
-func (r *repo) submittedReviews(ctx context.Context, number int) ([]forge.Review, error) {
-	submitted := func(review *gh.PullRequestReview) (forge.Review, bool) {
-		verdict, known := verdicts[review.GetState()]
-		commit, _ := object.ParseID(review.GetCommitID())
-		author, at := userOf(review.GetUser()), review.GetSubmittedAt().UTC()
-		return forge.Review{Verdict: verdict, Commit: commit, Text: forge.Text{
-			Kind: forge.TextReview, ID: review.GetID(), Number: number, OnPull: true,
-			Author: author.Login, AuthorID: author.ID, Body: review.GetBody(), URL: review.GetHTMLURL(), Created: at, Updated: at,
-		}}, known
-	}
-	reviews, err := list(ctx, r.client, fmt.Sprintf("%s/pulls/%d/reviews", r.path, number), nil, some(submitted))
-	if err != nil {
-		return nil, err
-	}
-	// A review is numbered when it is begun, which may be long before it is submitted.
-	sortByCreation(reviews, func(review forge.Review) forge.Text { return review.Text })
-	return reviews, nil
-}
-
-// mayWrite asks outright, because author_association shows a private member as a stranger.
-func (r *repo) mayWrite(ctx context.Context, user forge.Account) (bool, error) {
-	if user.ID == forge.Ghost {
-		return false, nil
-	}
-	path := r.path + "/collaborators/" + url.PathEscape(user.Login) + "/permission"
-	return r.forge.writers.get(fmt.Sprint(strings.ToLower(path), " ", user.ID), func() (bool, error) {
-		// This field folds maintain and custom roles into the base role that they extend.
-		permission, err := get(ctx, r.client, path, (*gh.RepositoryPermissionLevel).GetPermission)
-		if errors.Is(err, forge.ErrNotFound) && statusOf(err) != 0 { // of the user, not of the installation
-			return false, nil
-		}
-		return permission == "write" || permission == "admin", err
-	})
 }

@@ -30,7 +30,7 @@ func TestChecksJoinRunsAndStatusesByProducer(t *testing.T) {
 
 	got := must(s.repo.Checks(t.Context(), s.head))(t)
 	for i := range got {
-		got[i].URL = ""
+		got[i].URL, got[i].Suite = "", ""
 	}
 	actions := githubtest.AppIDOf("actions")
 	equal(t, "checks", got, []forge.Check{
@@ -77,8 +77,13 @@ func TestProtectionIsTheStrictestOfAllRules(t *testing.T) {
 		{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": true,
 			"required_status_checks": [{"context": "scan", "integration_id": 7}]}}]`)
 	equal(t, "protection", must(s.repo.Protection(t.Context(), branch))(t), forge.Protection{
-		Approvals: 3, Checks: []forge.RequiredCheck{{Name: "build", AppID: 15368}, {Name: "test"}, {Name: "scan", AppID: 7}},
+		Approvals: 3, UpToDate: true,
+		Checks: []forge.RequiredCheck{{Name: "build", AppID: 15368, Skippable: true}, {Name: "test", Skippable: true}, {Name: "scan", AppID: 7, Skippable: true}},
 	})
+	for checks, want := range map[int]bool{0: false, 1: true} {
+		s.hosted.SetClassic("main", githubtest.Classic{UpToDate: true, Checks: slices.Repeat([]forge.RequiredCheck{{Name: forge.StatusName}}, checks)})
+		equal(t, "up to date, which takes a required check", must(s.repo.Protection(t.Context(), "main"))(t).UpToDate, want)
+	}
 }
 
 const codeOwnerRule = `[{"type": "pull_request", "parameters": {"required_approving_review_count": 0, "require_code_owner_review": true,
@@ -139,6 +144,7 @@ func TestLabelThatAnotherJustMadeIsUsed(t *testing.T) {
 	s := newScene(t, githubtest.Options{})
 	const label = "desk/needs owner?"
 	s.hosted.AddLabel(t, bob, s.hosted.OpenIssue(t, bob, "Card", ""), label)
+	must(s.repo.Pull(t.Context(), 1))(t) // a refusal of a token's first call is asked again
 	s.hosted.Fail(githubtest.Fault{Method: http.MethodGet, Path: "/labels/", Status: http.StatusNotFound})
 	testkit.Must(t, s.repo.AddLabel(t.Context(), 1, label))
 	equal(t, "labels", s.hosted.Pull(t, 1).Labels, []string{label})

@@ -18,7 +18,10 @@ import (
 	"landbot/internal/forge"
 )
 
-const maxPageSize = 100
+const (
+	maxPageSize = 100
+	userAgent   = "landbot"
+)
 
 // client calls the REST API under one identity.
 type client struct {
@@ -33,7 +36,7 @@ func (f *Forge) client(scope string, transport http.RoundTripper) client {
 
 func restClient(api *url.URL, transport http.RoundTripper) *gh.Client {
 	rest := gh.NewClient(&http.Client{Transport: transport})
-	rest.BaseURL, rest.UserAgent = api, "landbot"
+	rest.BaseURL, rest.UserAgent = api, userAgent
 	return rest
 }
 

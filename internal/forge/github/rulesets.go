@@ -39,7 +39,7 @@ type bypasser struct {
 // Rulesets stand in for the hook, which github.com lacks. They are two because a bypass covers a
 // whole ruleset, and not even the App may rewind or delete a branch. breakGlass is a team's id, or zero.
 func (f *Forge) Rulesets(branches []string, breakGlass int64) []Ruleset {
-	updates := newRuleset("landbot: only the App moves these branches", branches, "update")
+	updates := newRuleset("landbot: only the App moves these branches", branches, "creation", "update")
 	updates.Bypass = append(updates.Bypass, bypasser{f.cfg.AppID, "Integration", "always"})
 	if breakGlass != 0 {
 		updates.Bypass = append(updates.Bypass, bypasser{breakGlass, "Team", "always"})

@@ -3,6 +3,7 @@ package github_test
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"reflect"
 	"strings"
 	"testing"
@@ -60,6 +61,14 @@ func newScene(t *testing.T, options githubtest.Options) *scene {
 func (s *scene) connect(t *testing.T, transport http.RoundTripper) {
 	s.forge = must(github.New(s.server.Config(), transport))(t)
 	s.repo = s.forge.Repo(s.hosted.Name())
+}
+
+// gitURL holds the App's credentials.
+func (s *scene) gitURL(t *testing.T) string {
+	remote := must(s.repo.Remote(t.Context()))(t)
+	location := must(url.Parse(remote.URL))(t)
+	location.User = url.UserPassword(remote.User, remote.Password)
+	return location.String()
 }
 
 func (s *scene) cost(do func()) githubtest.Counts {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"html"
 	"io"
 	"maps"
 	"net/http"
@@ -145,4 +146,41 @@ func TestRulesetsAreAppliedOnceAndEndTheMergeButton(t *testing.T) {
 	if s.hosted.PressMerge(t, alice, 1) == nil {
 		t.Error("the merge button still works")
 	}
+}
+
+func TestOnlyTheBreakGlassTeamCreatesAGovernedBranch(t *testing.T) {
+	s := newScene(t, githubtest.Options{})
+	s.fence(t, must(s.forge.TeamID(t.Context(), s.server.Team(t, "break-glass", bob)))(t), "release/*")
+	server := testkit.GitAt(t, s.hosted.GitDir())
+	said, err := server.Try("push", s.hosted.CloneURL(alice), "work:refs/heads/release/x")
+	if err == nil || !strings.Contains(said, "GH013") {
+		t.Errorf("a writer's push gave: %s", said)
+	}
+	server.Run("push", s.hosted.CloneURL(bob), "work:refs/heads/release/x")
+}
+
+func TestAManifestThatGitHubWouldRefuseIsNotSent(t *testing.T) {
+	s := newScene(t, githubtest.Options{})
+	for address, server := range map[string]string{
+		"http://localhost:8080": s.server.URL, "http://127.0.0.1": s.server.URL, "http://[::1]:80": s.server.URL,
+		"http://bot.LOCALHOST": s.server.URL, "http://192.168.1.4": "https://github.com",
+	} {
+		request := s.newApp(t)
+		request.URL, request.WebhookURL = server, address+"/webhooks/github"
+		wantOutage(t, failure(github.Register(t.Context(), request, func(string) { t.Fatal("the flow began for", address) })), "cannot reach")
+	}
+
+	request := s.newApp(t)
+	request.Org, request.WebhookURL = "twenty-five-letters-in-it-and-more", "http://192.168.1.4/webhooks/github"
+	ctx, interrupt := context.WithCancel(t.Context())
+	_, err := github.Register(ctx, request, func(page string) {
+		defer interrupt()
+		reply, err := http.Get(page)
+		testkit.Must(t, err)
+		defer func() { _ = reply.Body.Close() }()
+		if form := html.UnescapeString(string(must(io.ReadAll(reply.Body))(t))); !strings.Contains(form, `"name":"landbot-twenty-five-letters-in-it"`) {
+			t.Errorf("the name is not cut to 34 characters, without a final hyphen: %s", form)
+		}
+	})
+	wantError(t, err, context.Canceled)
 }
