@@ -30,9 +30,9 @@ func (r *Repo) SetClassic(branch string, protection Classic) {
 	r.classic[branch] = protection
 }
 
-// ProtectClassic has classic protection ask for pull requests and checks, of the App too.
+// ProtectClassic has classic protection ask for pull requests, which the App may skip, and for checks, which it cannot.
 func (r *Repo) ProtectClassic(branch string, approvals int, checks ...forge.RequiredCheck) {
-	r.SetClassic(branch, Classic{PullRequest: true, Approvals: approvals, Checks: checks})
+	r.SetClassic(branch, Classic{PullRequest: true, AppSkipsPulls: true, Approvals: approvals, Checks: checks})
 }
 
 func (p Classic) checksJSON() fields {
