@@ -22,12 +22,9 @@ import (
 	"landbot/internal/logging"
 )
 
-const (
-	tidyEvery = 6 * time.Hour
-	// passesAtOnce bounds one forge's landing passes. The loop lets a slow pass make room for the
-	// next, and on a saturated machine every pass is slow: they would pile up without end.
-	passesAtOnce = 64
-)
+// passesAtOnce bounds one forge's landing passes. The loop lets a slow pass make room for the
+// next, and on a saturated machine every pass is slow: they would pile up without end.
+const passesAtOnce = 64
 
 // driver makes a repository's landing passes: it hears, fetches, and has each branch take a step.
 type driver struct {
@@ -44,13 +41,12 @@ type driver struct {
 
 	stirred bool // a webhook came since READY was last looked for in reviews and checks
 	settled bool // the names that this config settles have been forgotten
-	tidied  time.Time
 }
 
 func newDriver(s *setting, deskHears func([]forge.Event) bool) *driver {
 	b := s.bot
 	d := &driver{
-		setting: s, health: health{setting: s}, obstruction: obstruction{setting: s}, deskHears: deskHears, tidied: b.Now(),
+		setting: s, health: health{setting: s}, obstruction: obstruction{setting: s}, deskHears: deskHears,
 		schedule: &schedule{now: b.Now, poll: b.config.Poll, idlePoll: s.idlePoll},
 	}
 	clone := &mirror.Mirror{
@@ -199,10 +195,7 @@ func (d *driver) readPulls(ctx context.Context, requests []life.Request) (pulls 
 
 // housekeep does, once a poll, what no landing waits for.
 func (d *driver) housekeep(ctx context.Context, pulls []forge.Pull) error {
-	if now := d.bot.Now(); now.Sub(d.tidied) > tidyEvery && !d.schedule.busy {
-		d.tidied = now
-		logging.Error(d.log, "pack the mirror", logging.Tag(logging.CodeFetch, d.hosted.Mirror.Git().Tidy(ctx)))
-	}
+	logging.Error(d.log, "pack the mirror", logging.Tag(logging.CodeFetch, d.hosted.Mirror.Pack(ctx)))
 	untidy := gate.Sweep(ctx, d.hosted.Mirror, d.policies.For, d.bot.config.DataDir, d.bot.Now())
 	logging.Error(d.log, "delete leftover candidates", logging.Tag(logging.CodeGate, untidy))
 	if !d.settled {

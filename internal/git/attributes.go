@@ -142,7 +142,9 @@ func (r *Repo) withoutFiles(ctx context.Context) (*Repo, error) {
 		return r, nil
 	}
 	gitDir, _, err := r.Folders(ctx)
-	return mirrorAt(gitDir), err
+	bare := mirrorAt(gitDir)
+	bare.pool = nil // it is somebody's own repository
+	return bare, err
 }
 
 // emptyTree is in every repository, in the same object format as some other id.

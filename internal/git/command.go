@@ -27,6 +27,7 @@ const (
 type Repo struct {
 	dir    string
 	env    []string
+	pool   *pool   // nil unless it is a mirror
 	shared *shared // nil unless Sharing made it
 }
 

@@ -1,10 +1,8 @@
 package git
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"strconv"
-	"strings"
 
 	"landbot/internal/git/object"
 )
@@ -15,26 +13,76 @@ func (r *Repo) Diff(ctx context.Context, from, to object.ID) ([]object.Change, e
 	return object.ChangesOf(edits), err
 }
 
-// Edits is Diff with each path's old id.
-func (r *Repo) Edits(ctx context.Context, from, to object.ID) ([]object.Edit, error) {
-	out, err := r.run(ctx, call{args: []string{
-		"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", string(from), string(to), "--",
-	}})
+// Edits is Diff with each path's old id. It lists what git diff-tree would, in the same order.
+// Measure says beforehand how many that is.
+func (r *Repo) Edits(ctx context.Context, from, to object.ID) (edits []object.Edit, _ error) {
+	err := r.WithReader(ctx, func(reader *Reader) (err error) {
+		edits, err = reader.Edits(from, to)
+		return err
+	})
+	return edits, err
+}
+
+// Edits is Repo.Edits. The empty id stands for an empty tree.
+func (r *Reader) Edits(from, to object.ID) ([]object.Edit, error) {
+	before, after, err := r.tops(from, to)
 	if err != nil {
 		return nil, err
 	}
-	fields := nulFields(out)
-	edits := make([]object.Edit, 0, len(fields)/2)
-	for i := 0; i+1 < len(fields); i += 2 {
-		meta := strings.Fields(strings.TrimPrefix(fields[i], ":"))
-		if len(meta) != 5 {
-			return nil, fmt.Errorf("git diff-tree: %q", fields[i])
-		}
-		edits = append(edits, object.Edit{OldID: object.ID(meta[2]), Change: object.Change{
-			Path: fields[i+1], OldMode: object.Mode(meta[0]), NewMode: object.Mode(meta[1]), NewID: object.ID(meta[3]),
-		}})
+	return r.appendEdits(nil, before, after, "")
+}
+
+func (r *Reader) tops(from, to object.ID) (before, after object.ID, err error) {
+	if before, err = r.top(from); err == nil {
+		after, err = r.top(to)
 	}
-	return edits, nil
+	return before, after, err
+}
+
+func (r *Reader) appendEdits(edits []object.Edit, before, after object.ID, folder string) ([]object.Edit, error) {
+	differences, _, err := r.compare(before, after)
+	for _, d := range differences {
+		switch {
+		case err != nil:
+		case d.IsFolder():
+			edits, err = r.appendEdits(edits, d.Before.Folder(), d.After.Folder(), folder+d.Name()+"/")
+		default:
+			edits = append(edits, d.Edit(folder))
+		}
+	}
+	return edits, err
+}
+
+// compare lists what differs between two versions of a folder, and reads ahead the folders among
+// that. It also says how many bytes it compared.
+func (r *Reader) compare(before, after object.ID) (differences []object.Difference, compared int, _ error) {
+	if before == after {
+		return nil, 0, nil
+	}
+	var raws [2]string
+	err := cmp.Or(r.ctx.Err(), r.Expect([]object.ID{before, after}))
+	for i, id := range []object.ID{before, after} {
+		if id == "" || err != nil {
+			continue
+		}
+		var found *cached
+		if found, err = r.object(id, "tree"); err == nil {
+			raws[i] = found.raw
+		}
+	}
+	if err == nil {
+		differences, err = object.CompareTrees(cmp.Or(before, after), raws[0], raws[1])
+	}
+	var folders []object.ID
+	for _, d := range differences {
+		if d.IsFolder() {
+			folders = append(folders, d.Before.Folder(), d.After.Folder())
+		}
+	}
+	if err == nil {
+		err = r.Expect(folders)
+	}
+	return differences, len(raws[0]) + len(raws[1]), err
 }
 
 // Entry is what stands at a path in a commit.
@@ -47,46 +95,24 @@ type Entry struct {
 // Entries looks paths up in a commit, without reading their content. Absent ones are left out.
 func (r *Repo) Entries(ctx context.Context, commit object.ID, paths []string) (map[string]Entry, error) {
 	entries := map[string]Entry{}
-	if len(paths) == 0 {
-		return entries, nil
-	}
-	out, err := r.run(ctx, call{args: append([]string{"ls-tree", "-z", "--long", string(commit), "--"}, paths...)})
-	if err != nil {
-		return nil, err
-	}
-	for _, line := range nulFields(out) {
-		meta, path, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(meta)
-		if len(fields) != 4 {
-			return nil, fmt.Errorf("git ls-tree: %q", line)
+	return entries, r.WithReader(ctx, func(reader *Reader) error {
+		var blobs []object.ID
+		for _, path := range paths {
+			found, err := reader.Find(commit, path)
+			if err != nil {
+				return err
+			}
+			if found.Mode != object.ModeAbsent {
+				entries[path] = Entry{Mode: found.Mode, ID: found.ID()}
+			}
+			if found.Mode.IsBlob() {
+				blobs = append(blobs, found.ID())
+			}
 		}
-		size, _ := strconv.Atoi(fields[3]) // "-" for a folder or submodule
-		entries[path] = Entry{Mode: object.Mode(fields[0]), ID: object.ID(fields[2]), Size: size}
-	}
-	return entries, nil
-}
-
-// Header is an object's type and size.
-type Header struct {
-	Type string
-	Size int
-}
-
-// Headers describes those of the objects that the repository has.
-func (r *Repo) Headers(ctx context.Context, ids ...object.ID) (map[object.ID]Header, error) {
-	headers := map[object.ID]Header{}
-	if len(ids) == 0 {
-		return headers, nil
-	}
-	out, err := r.run(ctx, call{args: []string{"cat-file", "--batch-check", "--buffer"}, stdin: idLines(ids)})
-	if err != nil {
-		return nil, err
-	}
-	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); len(fields) == 3 {
-			size, _ := strconv.Atoi(fields[2])
-			headers[object.ID(fields[0])] = Header{Type: fields[1], Size: size}
+		sizes, err := reader.Sizes(blobs)
+		for path, entry := range entries {
+			entries[path] = Entry{entry.Mode, entry.ID, int(sizes[entry.ID])}
 		}
-	}
-	return headers, nil
+		return err
+	})
 }

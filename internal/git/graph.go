@@ -26,6 +26,30 @@ func (g Graph) Boundary() []object.ID {
 	return slices.Compact(outside)
 }
 
+// ParentsFirst lists the commits that tip leads to, each after its parents.
+func (g Graph) ParentsFirst(tip object.ID) (order []object.ID) {
+	seen := map[object.ID]bool{}
+	var visit func(object.ID)
+	visit = func(commit object.ID) {
+		parents, inside := g[commit]
+		if !inside || seen[commit] {
+			return
+		}
+		seen[commit] = true
+		for _, parent := range parents {
+			visit(parent)
+		}
+		order = append(order, commit)
+	}
+	visit(tip)
+	return order
+}
+
+// BroughtUpTo is Brought, cut short after so many commits.
+func (r *Repo) BroughtUpTo(ctx context.Context, most int, base object.ID, tips ...object.ID) (Graph, error) {
+	return r.graph(ctx, append([]object.ID{"^" + base}, tips...), "--max-count="+strconv.Itoa(most))
+}
+
 // Brought is the commits that tips have and base lacks.
 func (r *Repo) Brought(ctx context.Context, base object.ID, tips ...object.ID) (Graph, error) {
 	return r.graph(ctx, append([]object.ID{"^" + base}, tips...))

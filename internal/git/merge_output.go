@@ -8,14 +8,16 @@ import (
 	"landbot/internal/git/object"
 )
 
-// parseMerge reads what `merge-tree -z --messages` prints: the tree, the versions of each path that
-// conflicts, an empty field, and the messages.
-func parseMerge(out string) Merged {
-	versions, messages, _ := strings.Cut(out, "\x00\x00")
-	fields := nulFields([]byte(versions))
-	merged := Merged{Tree: object.ID(fields[0]), Sides: map[string]Sides{}}
-	kinds := kindsOf(strings.Split(messages, "\x00"))
-	for _, field := range fields[1:] {
+// parseMerge reads the fields that `merge-tree -z --messages` prints for one merge: the tree, the
+// versions of each path that conflicts, an empty field, and the messages. It returns those that follow.
+func parseMerge(fields []string, clean bool) (_ Merged, rest []string) {
+	end := slices.Index(fields, "")
+	if end <= 0 {
+		return Merged{}, nil
+	}
+	merged := Merged{Tree: object.ID(strings.Clone(fields[0])), Sides: map[string]Sides{}}
+	kinds, rest := kindsOf(fields[end+1:])
+	for _, field := range fields[1:end] {
 		meta, path, _ := strings.Cut(field, "\t")
 		mode, meta, _ := strings.Cut(meta, " ")
 		id, stage, _ := strings.Cut(meta, " ")
@@ -38,7 +40,10 @@ func parseMerge(out string) Merged {
 	}
 	slices.Sort(merged.Blended)
 	merged.Conflicts = slices.Compact(merged.Conflicts)
-	return merged
+	if !clean && len(merged.Conflicts) == 0 {
+		merged.Conflicts = []string{"."} // some directory renames conflict without naming a file
+	}
+	return merged, rest
 }
 
 // blended is the kind of message for a file whose lines git has merged.
@@ -46,8 +51,8 @@ const blended = "Auto-merging"
 
 // kindsOf lists, by path, the kinds of message about it. A message is a count, so many paths, its
 // kind and a sentence. Advice on submodules may follow the last.
-func kindsOf(fields []string) map[string][]string {
-	kinds := map[string][]string{}
+func kindsOf(fields []string) (kinds map[string][]string, rest []string) {
+	kinds = map[string][]string{}
 	for len(fields) > 0 {
 		count, err := strconv.Atoi(fields[0])
 		if err != nil || count < 0 || len(fields) < count+3 {
@@ -58,7 +63,7 @@ func kindsOf(fields []string) map[string][]string {
 		}
 		fields = fields[count+3:]
 	}
-	return kinds
+	return kinds, fields
 }
 
 func (s Sides) regular() bool {

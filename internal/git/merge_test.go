@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -75,5 +76,27 @@ func TestUndoAndRedoCarryOneChangeAndKeepTheRest(t *testing.T) {
 		if err == nil {
 			t.Errorf("%s of an unknown commit gave no error", name)
 		}
+	}
+}
+
+func TestManyMergesInOneProcessAreEachItsOwn(t *testing.T) {
+	g := testkit.NewGit(t)
+	base := g.Commit("base", testkit.Files{"f": "1\n2\n3\n4\n5\n"})
+	main := g.Commit("main", testkit.Files{"f": "one\n2\n3\n4\n5\n"})
+	var pairs []Pair
+	for _, files := range []testkit.Files{{"g": "new\n"}, {"f": "uno\n2\n3\n4\n5\n"}, {"f": "1\n2\n3\n4\nfive\n"}} {
+		g.Run("checkout", "-q", string(base))
+		pairs = append(pairs, Pair{main, g.Commit("work", files)})
+	}
+	repo, unknown := Open(g.Dir), Pair{main, object.ID(strings.Repeat("1", 40))}
+	all := repo.MergeAll(t.Context(), append(slices.Clone(pairs), unknown))
+	for _, pair := range pairs {
+		alone, err := repo.Merge(t.Context(), pair.Ours, pair.Theirs, nil)
+		if err != nil || !reflect.DeepEqual(all[pair], alone) {
+			t.Errorf("among others %+v, and alone %+v (%v)", all[pair], alone, err)
+		}
+	}
+	if _, made := all[unknown]; made {
+		t.Error("a merge that failed has a result")
 	}
 }

@@ -38,7 +38,10 @@ func OpenMirror(ctx context.Context, dir string, remote Remote) (*Repo, error) {
 	if _, err := fresh.output(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+objectFormat(id)); err != nil {
 		return nil, err
 	}
-	return mirrorAt(dir), os.Rename(scratch, dir)
+	if err := os.Rename(scratch, dir); err != nil {
+		return nil, err
+	}
+	return mirrorAt(dir), nil
 }
 
 func objectFormat(id object.ID) string {
@@ -52,6 +55,7 @@ func objectFormat(id object.ID) string {
 func mirrorAt(dir string) *Repo {
 	mirror := Open(dir)
 	mirror.env = append(mirror.env, "GIT_DIR=.")
+	mirror.pool = &pool{}
 	return mirror
 }
 
@@ -73,12 +77,6 @@ func (r *Repo) Damaged(ctx context.Context) bool {
 }
 
 var damage = regexp.MustCompile(`(?m)^(missing|broken link|fatal:|error:)`)
-
-// Tidy packs a mirror when git thinks that it is due.
-func (r *Repo) Tidy(ctx context.Context) error {
-	_, err := r.run(ctx, call{args: []string{"gc", "--auto", "--quiet"}, config: []string{"gc.autoDetach=false"}, limit: longDeadline})
-	return err
-}
 
 // Refs maps every ref's full name to its object.
 func (r *Repo) Refs(ctx context.Context) (map[string]object.ID, error) {

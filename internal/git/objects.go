@@ -1,13 +1,15 @@
 package git
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strconv"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"landbot/internal/git/object"
@@ -15,52 +17,106 @@ import (
 
 // WriteCommit stores a raw commit object.
 func (r *Repo) WriteCommit(ctx context.Context, raw []byte) (object.ID, error) {
-	out, err := r.run(ctx, call{args: []string{"hash-object", "-t", "commit", "-w", "--stdin"}, stdin: bytes.NewReader(raw)})
-	return object.ID(bytes.TrimSpace(out)), err
+	commit, err := object.ParseCommit(raw)
+	if err != nil {
+		return "", err
+	}
+	return r.write(ctx, "commit", raw, commit.Tree)
+}
+
+// write stores an object, in the format of another's id. In a mirror, whose layout is landbot's own,
+// it writes the file itself: starting git for it would cost a hundred times as much.
+func (r *Repo) write(ctx context.Context, kind string, raw []byte, like object.ID) (object.ID, error) {
+	if r.pool == nil {
+		out, err := r.run(ctx, call{args: []string{"hash-object", "-t", kind, "-w", "--stdin"}, stdin: bytes.NewReader(raw)})
+		return object.ID(bytes.TrimSpace(out)), err
+	}
+	id, stored := object.Loose(kind, raw, like)
+	folder := filepath.Join(r.dir, "objects", string(id[:2]))
+	if err := os.Mkdir(folder, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	draft, err := os.CreateTemp(folder, "tmp_obj_") // the name under which git clears such files away
+	if err != nil {
+		return "", err
+	}
+	_, err = draft.Write(stored)
+	err = errors.Join(err, draft.Close())
+	if err == nil {
+		err = os.Rename(draft.Name(), filepath.Join(folder, string(id[2:])))
+	}
+	if err != nil {
+		return "", errors.Join(err, os.Remove(draft.Name()))
+	}
+	r.pool.objects().put(id, newCached(id, kind, string(raw)))
+	return id, nil
 }
 
 // ReadCommit reads one commit.
-func (r *Repo) ReadCommit(ctx context.Context, id object.ID) (object.Commit, error) {
-	raw, err := r.run(ctx, call{args: []string{"cat-file", "commit", string(id)}})
-	if err != nil {
-		return object.Commit{}, err
-	}
-	return object.ParseCommit(raw)
+func (r *Repo) ReadCommit(ctx context.Context, id object.ID) (commit object.Commit, _ error) {
+	err := r.WithReader(ctx, func(reader *Reader) (err error) {
+		commit, err = reader.Commit(id)
+		return err
+	})
+	return commit, err
 }
 
 // ReadObjects calls visit with the content of each object, in order, from one process.
 func (r *Repo) ReadObjects(ctx context.Context, ids []object.ID, visit func(object.ID, []byte) error) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	batch := call{args: []string{"cat-file", "--batch", "--buffer"}, stdin: idLines(ids)}
-	return r.stream(ctx, batch, func(stdout io.Reader) error { return readBatch(stdout, visit) })
+	return r.WithReader(ctx, func(reader *Reader) error {
+		return reader.stream(ids, func(_ int, id object.ID) error {
+			content, err := reader.read(math.MaxInt64)
+			if err != nil {
+				return err
+			}
+			return visit(id, content)
+		})
+	})
 }
 
-// readBatch parses the output of cat-file --batch.
-func readBatch(stdout io.Reader, visit func(object.ID, []byte) error) error {
-	reader := bufio.NewReaderSize(stdout, 64<<10)
-	for {
-		header, err := reader.ReadString('\n')
-		if header == "" && errors.Is(err, io.EOF) {
-			return nil
+// Headers describes those of the objects that the repository has.
+func (r *Repo) Headers(ctx context.Context, ids ...object.ID) (map[object.ID]Header, error) {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id object.ID) bool { return id == "" })
+	present := map[object.ID]Header{}
+	return present, r.WithReader(ctx, func(reader *Reader) error {
+		headers, err := reader.Headers(ids)
+		for i, header := range headers {
+			if header.Type != "" {
+				present[ids[i]] = header
+			}
 		}
-		fields := strings.Fields(header)
-		if len(fields) != 3 {
-			return unreadObject(header)
-		}
-		size, err := strconv.Atoi(fields[2])
-		if err != nil {
-			return fmt.Errorf("git cat-file: %w", err)
-		}
-		content := make([]byte, size+1)
-		if _, err := io.ReadFull(reader, content); err != nil {
-			return fmt.Errorf("git cat-file: %w", err)
-		}
-		if err := visit(object.ID(fields[0]), content[:size]); err != nil {
+		return err
+	})
+}
+
+// ObjectStream gives the content of objects one after another, holding none of them in memory.
+type ObjectStream struct {
+	reader *Reader
+	shared *shared
+}
+
+// StreamObjects lets read take the objects, in order, from one process. It must take them all,
+// or return an error.
+func (r *Repo) StreamObjects(ctx context.Context, ids []object.ID, read func(*ObjectStream) error) error {
+	return r.WithReader(ctx, func(reader *Reader) error {
+		if err := reader.ask("contents", ids); err != nil {
 			return err
 		}
+		if err := read(&ObjectStream{reader, r.shared}); err != nil {
+			return err
+		}
+		return reader.skip()
+	})
+}
+
+// Next moves on to the next object. Its reader is good until the next call.
+func (s *ObjectStream) Next() (io.Reader, error) {
+	id, err := s.reader.next()
+	content := &s.reader.content
+	if s.shared == nil {
+		return content, err
 	}
+	return &sifter{shared: s.shared, content: content, id: id, size: content.N}, err
 }
 
 // unreadObject is cat-file's line for an object that is missing or corrupt. Git exits 0 after it,

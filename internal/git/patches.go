@@ -2,12 +2,11 @@ package git
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"landbot/internal/git/object"
@@ -27,31 +26,65 @@ type PatchedFile struct {
 	After  object.ID
 }
 
-// Patches lists the commits that tip has and base lacks, oldest first. With no base it lists all.
-func (r *Repo) Patches(ctx context.Context, tip, base object.ID) ([]Patch, error) {
-	return r.shared.patchesOnce(tip, base, func() ([]Patch, error) { return r.patches(ctx, tip, base) })
-}
-
-func (r *Repo) patches(ctx context.Context, tip, base object.ID) ([]Patch, error) {
-	args := []string{"rev-list", "--reverse", "--topo-order", string(tip)}
-	if base != "" {
-		args = append(args, "^"+string(base))
+// Patches lists the commits of a graph that tip leads to, each after its parents. It starts git only
+// for those in which a file may have been renamed, since telling that is git's art.
+func (r *Repo) Patches(ctx context.Context, tip object.ID, graph Graph) (patches []Patch, _ error) {
+	var hard []object.ID
+	err := r.WithReader(ctx, func(reader *Reader) error {
+		for _, commit := range graph.ParentsFirst(tip) {
+			patch, plain, err := reader.plainPatch(commit, graph[commit])
+			if err != nil {
+				return err
+			}
+			patches = append(patches, patch)
+			if !plain {
+				hard = append(hard, commit)
+			}
+		}
+		return nil
+	})
+	if err != nil || len(hard) == 0 {
+		return patches, err
 	}
-	commits, err := r.run(ctx, call{args: append(args, "--")})
-	if err != nil || len(commits) == 0 {
-		return nil, err
-	}
-	var patches []Patch
 	diff := call{
 		// -c: of a merge, only the files that it took from no parent. --always: empty commits too.
 		args:  []string{"diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--raw", "-M", "-z", "--no-abbrev"},
-		stdin: bytes.NewReader(commits),
+		stdin: idLines(hard),
 	}
-	err = r.stream(ctx, diff, func(stdout io.Reader) (err error) {
-		patches, err = readPatches(bufio.NewReaderSize(stdout, 64<<10))
+	return patches, r.stream(ctx, diff, func(stdout io.Reader) error {
+		found, err := readPatches(bufio.NewReaderSize(stdout, 64<<10))
+		for i := range patches {
+			if len(found) > 0 && found[0].Commit == patches[i].Commit {
+				patches[i], found, hard = found[0], found[1:], hard[1:]
+			}
+		}
+		if err == nil && len(hard) > 0 {
+			return fmt.Errorf("git diff-tree: nothing about %s", hard[0])
+		}
 		return err
 	})
-	return patches, err
+}
+
+// plainPatch is a commit's patch, unless that is a merge or both adds and deletes.
+func (r *Reader) plainPatch(commit object.ID, parents []object.ID) (patch Patch, plain bool, _ error) {
+	patch.Commit = commit
+	if len(parents) > 1 {
+		return patch, false, nil
+	}
+	edits, err := r.Edits(cmp.Or(parents...), commit)
+	if slices.ContainsFunc(edits, object.Edit.Added) && slices.ContainsFunc(edits, object.Edit.Deleted) {
+		return patch, false, err
+	}
+	for _, edit := range edits {
+		file := PatchedFile{Path: edit.Path, After: edit.NewID}
+		if edit.OldMode.IsBlob() {
+			file.Before = []object.ID{edit.OldID}
+		}
+		if edit.NewMode.IsBlob() && !slices.Contains(file.Before, file.After) {
+			patch.Files = append(patch.Files, file)
+		}
+	}
+	return patch, true, err
 }
 
 func readPatches(reader *bufio.Reader) ([]Patch, error) {
@@ -95,47 +128,3 @@ func readPatches(reader *bufio.Reader) ([]Patch, error) {
 
 // modeOfBlob is false for an absent file and for a submodule.
 func modeOfBlob(mode string) bool { return mode != "000000" && mode != "160000" }
-
-// ObjectStream gives the content of objects one after another, holding none of them in memory.
-type ObjectStream struct {
-	batch   *bufio.Reader
-	current io.LimitedReader
-	shared  *shared
-}
-
-// StreamObjects lets read take the objects, in order, from one process. It must take them all,
-// or return an error.
-func (r *Repo) StreamObjects(ctx context.Context, ids []object.ID, read func(*ObjectStream) error) error {
-	batch := call{args: []string{"cat-file", "--batch", "--buffer"}, stdin: idLines(ids)}
-	return r.stream(ctx, batch, func(stdout io.Reader) error {
-		if err := read(&ObjectStream{batch: bufio.NewReaderSize(stdout, 64<<10), shared: r.shared}); err != nil {
-			return err
-		}
-		_, err := io.Copy(io.Discard, stdout)
-		return err
-	})
-}
-
-// Next moves on to the next object. Its reader is good until the next call.
-func (s *ObjectStream) Next() (io.Reader, error) {
-	if s.current.R != nil {
-		if _, err := s.batch.Discard(int(s.current.N) + len("\n")); err != nil {
-			return nil, fmt.Errorf("git cat-file: %w", err)
-		}
-	}
-	header, err := s.batch.ReadString('\n')
-	if err != nil {
-		return nil, fmt.Errorf("git cat-file: %w", err)
-	}
-	header = strings.TrimSpace(header)
-	size, err := strconv.ParseInt(header[strings.LastIndexByte(header, ' ')+1:], 10, 64)
-	if err != nil {
-		return nil, unreadObject(header)
-	}
-	s.current = io.LimitedReader{R: s.batch, N: size}
-	if s.shared == nil {
-		return &s.current, nil
-	}
-	id, _, _ := strings.Cut(header, " ")
-	return &sifter{shared: s.shared, content: &s.current, id: object.ID(id), size: size}, nil
-}

@@ -1,146 +1,202 @@
 package git
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"landbot/internal/git/object"
 )
 
-const (
-	// maxCachedEntries bounds the memory that a Reader's trees take, to about 25 MiB.
-	maxCachedEntries = 250_000
-	// maxCommit is how much of a commit is read. It cuts only an absurd message short.
-	maxCommit = 1 << 20
-)
-
-// Reader answers any number of questions about objects from one process, which starts with the
-// first of them. It is not safe for concurrent use, and of no use after an error.
+// Reader answers any number of questions about objects from one process, which it needs only for
+// the first that it cannot answer from memory. It is not safe for concurrent use, and of no use after an error.
 type Reader struct {
-	start     func() error
-	questions io.Writer
-	answers   *bufio.Reader
-	trees     map[object.ID]object.Tree
-	cached    int
+	ctx     context.Context
+	repo    *Repo
+	cache   *objectCache
+	session *session
+	unwatch func() bool // ends the tie between ctx and the session
+	pending int         // answers that are not read to their end
+	content io.LimitedReader
 }
 
 // WithReader gives use a Reader, which is good until use returns.
 func (r *Repo) WithReader(ctx context.Context, use func(*Reader) error) (err error) {
-	reader := &Reader{trees: map[object.ID]object.Tree{}}
-	finish := func(err error) error { return err }
-	reader.start = func() error {
-		stdin, questions, err := os.Pipe()
-		if err != nil {
-			return err
-		}
-		started, used, ended := make(chan io.Reader), make(chan error, 1), make(chan error)
-		go func() {
-			// With --buffer git answers only after "flush", so neither side waits for the other to read.
-			ended <- r.stream(ctx, call{args: []string{"cat-file", "--batch-command", "--buffer"}, stdin: stdin}, func(stdout io.Reader) error {
-				started <- stdout
-				return <-used
-			})
-		}()
-		select {
-		case stdout := <-started:
-			reader.questions, reader.answers = questions, bufio.NewReaderSize(stdout, 64<<10)
-		case err := <-ended:
-			return errors.Join(err, stdin.Close(), questions.Close())
-		}
-		finish = func(err error) error {
-			used <- errors.Join(err, questions.Close())
-			return <-ended
-		}
-		return stdin.Close() // or asking a git that has died would block
-	}
+	ctx, cancel := context.WithTimeoutCause(ctx, deadline, errOverdue)
+	defer cancel()
+	reader := &Reader{ctx: ctx, repo: r, cache: r.pool.objects()}
 	err = errors.New("its user panicked") // which must still end git
-	defer func() { err = finish(err) }()
+	defer func() { err = reader.finish(err) }()
 	return use(reader)
 }
 
+var errOverdue = fmt.Errorf("it did not end within %s", deadline)
+
+func (r *Reader) finish(err error) error {
+	if r.session == nil {
+		return err
+	}
+	if r.unwatch() && err == nil && r.pending == 0 {
+		r.repo.pool.put(r.session)
+		return nil
+	}
+	failed := r.session.end()
+	if r.ctx.Err() != nil {
+		return fmt.Errorf("git cat-file: %w", context.Cause(r.ctx))
+	}
+	return cmp.Or(failed, err)
+}
+
 // ask sends one command for each name. The caller reads all the answers.
-func (r *Reader) ask(command string, names []object.ID) error {
+func (r *Reader) ask(command string, names []object.ID) (err error) {
 	if len(names) == 0 {
 		return nil
 	}
-	if r.answers == nil {
-		if err := r.start(); err != nil {
+	var lines strings.Builder
+	for _, name := range names {
+		if name == "" || strings.ContainsAny(string(name), "\n\r\x00") {
+			return unreadObject(fmt.Sprintf("%.100q names no object", name))
+		}
+		lines.WriteString(command + " " + string(name) + "\n")
+	}
+	if r.session == nil {
+		if err := r.connect(); err != nil {
 			return err
 		}
 	}
-	var lines strings.Builder
-	for _, name := range names {
-		lines.WriteString(command + " " + string(name) + "\n")
+	r.pending += len(names)
+	_, err = io.WriteString(r.session.questions, lines.String()+"flush\n")
+	return r.broken(err)
+}
+
+func (r *Reader) connect() (err error) {
+	if r.ctx.Err() != nil {
+		return fmt.Errorf("git cat-file: %w", context.Cause(r.ctx))
 	}
-	_, err := io.WriteString(r.questions, lines.String()+"flush\n")
+	r.session = r.repo.pool.take()
+	if r.session == nil {
+		r.session, err = r.repo.startSession()
+	}
+	if err == nil {
+		r.unwatch = context.AfterFunc(r.ctx, r.session.stop)
+	}
 	return err
 }
 
-// header reads the line that begins an answer.
-func (r *Reader) header() (size int64, err error) {
-	line, err := r.answers.ReadString('\n')
-	if err != nil {
-		return 0, fmt.Errorf("git cat-file: %w", err)
+// broken explains a pipe that failed. Git is gone then, or about to be, and may have said why.
+func (r *Reader) broken(err error) error {
+	if err == nil {
+		return nil
 	}
+	return cmp.Or(r.session.wait(), fmt.Errorf("git cat-file: %w", err))
+}
+
+// Header is an object's type and size.
+type Header struct {
+	Type string
+	Size int
+}
+
+// header reads the line that begins an answer. For an object that is missing, id is that whole line.
+func (r *Reader) header() (id object.ID, _ Header, err error) {
+	line, err := r.session.answers.ReadString('\n')
 	fields := strings.Fields(line)
-	if len(fields) != 3 {
-		return 0, unreadObject(line)
+	if err != nil || len(fields) != 3 {
+		return object.ID(line), Header{}, r.broken(err)
 	}
-	return strconv.ParseInt(fields[2], 10, 64)
+	size, err := strconv.Atoi(fields[2])
+	return object.ID(fields[0]), Header{Type: fields[1], Size: size}, err
+}
+
+// Headers describes each object, in order. One that the repository lacks has no type.
+func (r *Reader) Headers(ids []object.ID) ([]Header, error) {
+	err := r.ask("info", ids)
+	headers := make([]Header, len(ids))
+	for i := 0; err == nil && i < len(ids); i++ {
+		_, headers[i], err = r.header()
+		r.pending--
+	}
+	return headers, err
 }
 
 // Sizes gives each object's size in bytes.
 func (r *Reader) Sizes(ids []object.ID) (map[object.ID]int64, error) {
-	if err := r.ask("info", ids); err != nil {
+	headers, err := r.Headers(ids)
+	if err != nil {
 		return nil, err
 	}
 	sizes := make(map[object.ID]int64, len(ids))
-	for _, id := range ids {
-		size, err := r.header()
-		if err != nil {
-			return nil, err
+	for i, header := range headers {
+		if header.Type == "" {
+			return nil, unreadObject(string(ids[i]) + " missing")
 		}
-		sizes[id] = size
+		sizes[ids[i]] = int64(header.Size)
 	}
 	return sizes, nil
+}
+
+// next moves on to the next answer to "contents", and leaves its content in r.content.
+func (r *Reader) next() (object.ID, error) {
+	if err := r.skip(); err != nil {
+		return "", err
+	}
+	id, header, err := r.header()
+	if err != nil || header.Type == "" {
+		return "", cmp.Or(err, unreadObject(string(id)))
+	}
+	r.content = io.LimitedReader{R: r.session.answers, N: int64(header.Size)}
+	return id, nil
+}
+
+// skip passes over what is left of the current content.
+func (r *Reader) skip() error {
+	if r.content.R == nil {
+		return nil
+	}
+	_, err := r.session.answers.Discard(int(r.content.N) + len("\n"))
+	r.content, r.pending = io.LimitedReader{}, r.pending-1
+	return r.broken(err)
 }
 
 // Stream calls visit with the index and content of each object, in order, and holds none in
 // memory. visit need not read to the end, and must not use the Reader.
 func (r *Reader) Stream(ids []object.ID, visit func(i int, content *io.LimitedReader) error) error {
-	if err := r.ask("contents", ids); err != nil {
+	return r.stream(ids, func(i int, _ object.ID) error { return visit(i, &r.content) })
+}
+
+func (r *Reader) stream(names []object.ID, visit func(i int, id object.ID) error) error {
+	if err := r.ask("contents", names); err != nil {
 		return err
 	}
-	for i := range ids {
-		size, err := r.header()
+	for i := range names {
+		id, err := r.next()
+		if err == nil {
+			err = visit(i, id)
+		}
 		if err != nil {
 			return err
 		}
-		content := io.LimitedReader{R: r.answers, N: size}
-		if err := visit(i, &content); err != nil {
-			return err
-		}
-		if _, err := r.answers.Discard(int(content.N) + len("\n")); err != nil {
-			return fmt.Errorf("git cat-file: %w", err)
-		}
 	}
-	return nil
+	return r.skip()
+}
+
+// read takes the first bytes of the current content, up to a limit.
+func (r *Reader) read(limit int64) ([]byte, error) {
+	head := make([]byte, min(r.content.N, limit))
+	_, err := io.ReadFull(&r.content, head)
+	return head, r.broken(err)
 }
 
 // Heads is Stream with each object's first bytes, up to a limit.
 func (r *Reader) Heads(ids []object.ID, limit int64, visit func(i int, head []byte) error) error {
-	return r.Stream(ids, func(i int, content *io.LimitedReader) error {
-		head := make([]byte, min(content.N, limit))
-		if _, err := io.ReadFull(content, head); err != nil {
-			return fmt.Errorf("git cat-file: %w", err)
+	return r.stream(ids, func(i int, _ object.ID) error {
+		head, err := r.read(limit)
+		if err != nil {
+			return err
 		}
 		return visit(i, head)
 	})
@@ -153,56 +209,4 @@ func (r *Reader) Head(id object.ID, limit int64) (head []byte, err error) {
 		return nil
 	})
 	return head, err
-}
-
-// Commit reads a commit.
-func (r *Reader) Commit(id object.ID) (object.Commit, error) {
-	raw, err := r.Head(id, maxCommit)
-	if err != nil {
-		return object.Commit{}, err
-	}
-	return object.ParseCommit(raw)
-}
-
-// FirstParents reads tip and the commits below it, newest first, and at most so many.
-func (r *Reader) FirstParents(tip object.ID, most int) ([]object.Commit, error) {
-	names := make([]object.ID, most)
-	for i := range names {
-		names[i] = tip + object.ID("~"+strconv.Itoa(i))
-	}
-	var commits []object.Commit
-	err := r.Heads(names, maxCommit, func(_ int, raw []byte) error {
-		commit, err := object.ParseCommit(raw)
-		commits = append(commits, commit)
-		return err
-	})
-	if err == nil || len(commits) == 0 || len(commits[len(commits)-1].Parents) > 0 {
-		return commits, err
-	}
-	// Each name beyond the root is answered with one line, and Heads has failed on the first.
-	for range most - len(commits) - 1 {
-		if _, err := r.answers.ReadString('\n'); err != nil {
-			return nil, fmt.Errorf("git cat-file: %w", err)
-		}
-	}
-	return commits, nil
-}
-
-// Tree lists a folder. The empty id stands for a folder that is not there.
-func (r *Reader) Tree(id object.ID) (object.Tree, error) {
-	err := r.Expect([]object.ID{id})
-	return r.trees[id], err
-}
-
-// Expect reads trees in one go, which is faster than asking Tree for each in turn.
-func (r *Reader) Expect(trees []object.ID) error {
-	trees = slices.DeleteFunc(slices.Clone(trees), func(id object.ID) bool { _, known := r.trees[id]; return known || id == "" })
-	return r.Heads(trees, math.MaxInt64, func(i int, raw []byte) error {
-		tree, err := object.ParseTree(trees[i], string(raw))
-		if r.cached+len(tree) > maxCachedEntries {
-			r.trees, r.cached = map[object.ID]object.Tree{}, 0
-		}
-		r.trees[trees[i]], r.cached = tree, r.cached+len(tree)
-		return err
-	})
 }

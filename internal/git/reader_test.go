@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,5 +52,38 @@ func TestReaderEndsHoweverItIsLeft(t *testing.T) {
 	}
 	if _, failed := errors.AsType[*Error](stream(t.Context(), object.ID(strings.Repeat("1", 40)), nil)); !failed {
 		t.Error("a missing object is no error of git's, so no mirror would be inspected")
+	}
+}
+
+func TestMirrorKeepsItsProcessUnlessAnAnswerIsLeftUnread(t *testing.T) {
+	trace := filepath.Join(t.TempDir(), "trace")
+	_, g := newMirror(t, "sha1")
+	t.Setenv("GIT_TRACE", trace)
+	repo := mirrorAt(g.Dir)
+	read := func(content string, visitErr error) {
+		t.Helper()
+		id, err := repo.write(t.Context(), "blob", []byte(content), "")
+		testkit.Must(t, err)
+		err = repo.ReadObjects(t.Context(), []object.ID{id, id}, func(_ object.ID, got []byte) error {
+			if string(got) != content {
+				t.Errorf("asked for %q, and got %q", content, got)
+			}
+			return visitErr
+		})
+		if !errors.Is(err, visitErr) {
+			t.Errorf("got %v", err)
+		}
+		repo.pool.expiry.Stop() // or a busy machine would decide the count
+	}
+	read("one", nil)
+	read("two", nil)
+	read("three", errors.New("stopped"))
+	read("four", nil)
+	repo.pool.empty()
+	if traced, _ := os.ReadFile(trace); strings.Count(string(traced), "built-in: git cat-file") != 2 {
+		t.Errorf("want two processes:\n%s", traced)
+	}
+	if _, err := repo.Headers(t.Context(), "HEAD\ninfo HEAD"); err == nil {
+		t.Error("a name with a line break would put every later answer out of step")
 	}
 }

@@ -12,16 +12,14 @@ import (
 type shared struct {
 	mark     []byte
 	mu       sync.Mutex
-	patches  map[[2]object.ID][]Patch // by tip and base
 	unmarked map[object.ID]int64
 }
 
-// Sharing gives the same repository to several readers of the same commits, so that git does their
-// work once. They get one answer from Patches, which they must not change. And of each object that
-// one takes from StreamObjects, another can learn its size and that it lacks a text, the mark.
+// Sharing gives the same repository to several readers of the same files. Of each object that one
+// takes from StreamObjects, another can learn its size and that it lacks a text, the mark.
 // Nothing is forgotten, so it serves one job.
 func (r *Repo) Sharing(mark string) *Repo {
-	return &Repo{dir: r.dir, env: r.env, shared: &shared{mark: []byte(mark), patches: map[[2]object.ID][]Patch{}, unmarked: map[object.ID]int64{}}}
+	return &Repo{dir: r.dir, env: r.env, pool: r.pool, shared: &shared{mark: []byte(mark), unmarked: map[object.ID]int64{}}}
 }
 
 // Unmarked gives an object's size, if it has been streamed to its end and lacks the mark.
@@ -33,23 +31,6 @@ func (r *Repo) Unmarked(id object.ID) (size int64, known bool) {
 	defer r.shared.mu.Unlock()
 	size, known = r.shared.unmarked[id]
 	return size, known
-}
-
-func (s *shared) patchesOnce(tip, base object.ID, ask func() ([]Patch, error)) ([]Patch, error) {
-	if s == nil {
-		return ask()
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	key := [2]object.ID{tip, base}
-	if patches, known := s.patches[key]; known {
-		return patches, nil
-	}
-	patches, err := ask()
-	if err == nil {
-		s.patches[key] = patches
-	}
-	return patches, err
 }
 
 // sifter looks for the mark in an object while someone else reads it.

@@ -3,6 +3,8 @@ package land
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -19,6 +21,8 @@ import (
 type chain struct {
 	main   gate.Tip
 	merges []merge
+	// bringers maps each commit that the merges bring to the sha that it came with.
+	bringers map[object.ID]object.ID
 	// suspects failed the gate and wait outside the chain. Each is merged onto main alone.
 	suspects []merge
 	// aside holds the merges whose proofs keep them out of the chain.
@@ -55,7 +59,7 @@ func (c *chain) reverts() bool { return len(c.merges) > 0 && c.merges[0].request
 
 // build judges each request against the merge before it, and chains those that pass.
 func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *Result) (*chain, error) {
-	built, bare := &chain{main: main}, &chain{main: main}
+	built, bare := &chain{main: main, bringers: map[object.ID]object.ID{}}, &chain{main: main}
 	known, err := l.commits(ctx, batch.Requests)
 	if err != nil {
 		return nil, err
@@ -64,8 +68,11 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 	if err != nil {
 		return nil, err
 	}
-	room, position := l.room(batch), 0
-	for _, request := range ordered(batch.Requests) {
+	l.unlanded = unlanded{main: main.Commit, shas: slices.DeleteFunc(slices.Collect(maps.Keys(known)), func(sha object.ID) bool { return !known[sha] })}
+	defer func() { l.unlanded, l.waited = unlanded{}, waitedIn(result.Outcomes) }()
+	requests := ordered(batch.Requests)
+	room, position, foreseen := l.room(batch), 0, 0
+	for i, request := range requests {
 		standing, inWindow := standings[request.Key], len(built.merges) < room && !built.reverts()
 		held := standing.Doubts != nil && !request.ClearsTests
 		outside := standing.Suspect || standing.Aside || held
@@ -82,11 +89,20 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 		if standing.Suspect || held || built.reverts() || !inWindow && !standing.Aside {
 			onto = bare
 		}
+		batch.tell(fmt.Sprintf("checking %s (%d of %d)", request.Epic, i+1, len(requests)))
+		if i >= foreseen && (onto == bare || l.waited[request.Key]) {
+			alike, count := l.alike(requests[i:], known, inWindow)
+			l.foresee(ctx, onto, alike)
+			foreseen = i + count
+		}
 		outcome, passed, err := l.consider(ctx, onto, request, known[request.SHA], batch.Heads)
 		hadPlace := standing.Suspect || standing.Aside || inWindow && (request.Queued || slices.Contains(l.chained, request.Key))
+		excess, tooLarge := errors.AsType[checks.Excess](err)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case tooLarge:
+			outcome = life.Outcome{Verdict: checks.Refused, Findings: []checks.Finding{excess.Finding()}, Head: request.SHA}
 		case errors.Is(err, errPending):
 			built.shaken = built.shaken || hadPlace
 			continue
@@ -111,6 +127,32 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 	return built, nil
 }
 
+// alike picks, from the front of the requests, those that are likely to be merged onto the same
+// commit as the first, and says how many it has looked at. Within the window that ends where the
+// chain may grow.
+func (l *Lander) alike(requests []Request, known map[object.ID]bool, inWindow bool) (alike []Request, count int) {
+	for _, request := range requests[:min(len(requests), mostForeseen)] {
+		count++
+		if request.Unknown == nil && known[request.SHA] && (inWindow || !request.Queued) {
+			alike = append(alike, request)
+		}
+		if inWindow && !l.waited[request.Key] {
+			break
+		}
+	}
+	return alike, count
+}
+
+func waitedIn(outcomes map[string]life.Outcome) map[string]bool {
+	waited := map[string]bool{}
+	for key, outcome := range outcomes {
+		if outcome.Verdict == checks.Waiting {
+			waited[key] = true
+		}
+	}
+	return waited
+}
+
 func (c *chain) place(passed merge, standing gate.Standing, inWindow bool) {
 	switch {
 	case standing.Suspect:
@@ -119,6 +161,9 @@ func (c *chain) place(passed merge, standing gate.Standing, inWindow bool) {
 		c.aside = append(c.aside, passed)
 	case inWindow:
 		c.merges = append(c.merges, passed)
+		for commit := range passed.merged.brought {
+			c.bringers[commit] = passed.request.SHA
+		}
 	}
 }
 

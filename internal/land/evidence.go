@@ -101,12 +101,16 @@ func (l *Lander) runs(ctx context.Context, sha object.ID, ids []string) ([]check
 	}
 	var readable []*checks.RunFile
 	var blobs []object.ID
+	total := 0
 	for i := range files {
 		entry := entries[files[i].Path]
 		files[i].Problem = unreadable(entry, protocol.MaxRunBytes)
 		if files[i].Problem == "" {
-			readable, blobs = append(readable, &files[i]), append(blobs, entry.ID)
+			readable, blobs, total = append(readable, &files[i]), append(blobs, entry.ID), total+entry.Size
 		}
+	}
+	if total > checks.MaxRunsBytes {
+		return nil, checks.LargeRuns
 	}
 	err = l.Mirror.Git().ReadObjects(ctx, blobs, func(_ object.ID, content []byte) error {
 		file := readable[0]

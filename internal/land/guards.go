@@ -3,7 +3,6 @@ package land
 import (
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"io"
 
 	"golang.org/x/sync/errgroup"
@@ -21,7 +20,7 @@ import (
 // guardMemos is what the guards remember between passes. Each fact is kept under no more than it
 // depends on, so that the costly ones outlive a rebuilt chain.
 type guardMemos struct {
-	oversized memo[string, []checks.Oversized]          // by the commits brought
+	oversized memo[growthKey, []checks.Oversized]
 	markers   memo[[sha256.Size]byte, []hazard.Markers] // by the edits
 	trees     memo[treesKey, checks.GuardFacts]
 	notHeld   memo[mergeKey, []checks.Oversized]
@@ -57,7 +56,7 @@ func (l *Lander) inspect(ctx context.Context, on checks.Guards, onto *chain, req
 		group, both := errgroup.WithContext(ctx)
 		group.Go(func() (err error) {
 			defer logging.Recover(&err)
-			work, err = l.work(both, repo, base.Commit, request, made.brought, stacked)
+			work, err = l.work(both, repo, base.Commit, request, made, stacked)
 			return err
 		})
 		group.Go(func() (err error) {
@@ -73,17 +72,17 @@ func (l *Lander) inspect(ctx context.Context, on checks.Guards, onto *chain, req
 		if err := group.Wait(); err != nil || !on.Files {
 			return err
 		}
-		return l.guards.contents(ctx, merge, key, made.brought, on.MaxFileSize, &facts)
+		return l.guards.contents(ctx, merge, key, made, on.MaxFileSize, &facts)
 	})
 	return work, facts, err
 }
 
 // contents adds the conflict markers and the large blobs.
-func (m *guardMemos) contents(ctx context.Context, merge guard.Merge, key mergeKey, brought git.Graph, limit int64, facts *checks.GuardFacts) (err error) {
+func (m *guardMemos) contents(ctx context.Context, merge guard.Merge, key mergeKey, made merged, limit int64, facts *checks.GuardFacts) (err error) {
 	if facts.Markers, err = m.markers.get(editsKey(merge.Edits), merge.Markers); err != nil {
 		return err
 	}
-	oversized, err := m.oversized.get(fmt.Sprint(key.sha, brought.Boundary()), func() ([]checks.Oversized, error) { return merge.Oversized(ctx, key.sha, limit) })
+	oversized, err := m.oversized.get(made.growth.key(key.sha), func() ([]checks.Oversized, error) { return merge.Oversized(made.patches, limit) })
 	if err != nil {
 		return err
 	}

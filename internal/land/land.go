@@ -48,6 +48,7 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 		result.Again = err == nil
 		return err
 	}
+	batch.tell("pushing " + l.Branch)
 	err = l.push(ctx, chain.main.Commit, tip)
 	declined := l.declined(err)
 	switch {

@@ -15,7 +15,6 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 	"landbot/internal/land/ledger"
-	"landbot/internal/land/merging"
 	"landbot/internal/life"
 )
 
@@ -34,15 +33,13 @@ type Lander struct {
 	// Wake is called when that command ends. If it is nil, the pass waits for the command.
 	Wake func()
 
+	memos
 	ledger     ledger.Ledger
-	works      memo[workKey, checks.Work]
-	merges     memo[mergeKey, merged]
-	clashes    memo[clashesKey, map[string]checks.Clash]
-	merger     merging.Merger
-	tests      memo[testsKey, testFacts]
 	handmade   handmade
-	guards     guardMemos
-	generation int // of the mirror that holds the remembered merges
+	generation int      // of the mirror that holds the remembered merges
+	unlanded   unlanded // of the current pass
+	// waited holds the keys that the last pass kept out of the queue, and that this one most likely will.
+	waited map[string]bool
 	// chained holds the keys that the gate was last given, whatever their replies say.
 	chained []string
 	// alone counts the pushes that must carry one epic each, after the remote declined a batch.
@@ -58,7 +55,7 @@ type Lander struct {
 func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 	result := Result{Outcomes: map[string]life.Outcome{}}
 	if generation := l.Mirror.Generation(); generation != l.generation {
-		l.generation, l.merges = generation, memo[mergeKey, merged]{}
+		l.generation, l.memos = generation, memos{}
 	}
 	if len(batch.Requests) == 0 && l.Gate == nil {
 		l.sweepMemos()
@@ -90,14 +87,9 @@ func (l *Lander) Pass(ctx context.Context, batch Batch) (Result, error) {
 	return result, err
 }
 
-// sweepMemos follows a pass that judged every request, and so used all that is worth remembering.
 func (l *Lander) sweepMemos() {
-	l.works.sweep()
-	l.merges.sweep()
-	l.clashes.sweep()
-	l.tests.sweep()
+	l.sweep()
 	l.handmade.sweep()
-	l.guards.sweep()
 }
 
 // Rehearse is Gate.Rehearse on the branch as it was last fetched.

@@ -9,6 +9,7 @@ import (
 
 	"landbot/internal/git"
 	"landbot/internal/git/object"
+	"landbot/internal/land/merging"
 	"landbot/internal/record"
 )
 
@@ -52,7 +53,7 @@ func (l *Lander) overrideTree(ctx context.Context, onto, sha object.ID) (object.
 	case contained:
 		return "", refuseOverride("%s needs no override to start at %s; push it there", l.Branch, sha.Short())
 	}
-	result, err := l.mergeTrees(ctx, onto, sha)
+	result, err := merging.Merge(ctx, l.Mirror.Git(), l.Policy, onto, sha)
 	switch {
 	case errors.Is(err, git.ErrUnrelated):
 		return "", refuseOverride("%s shares no history with %s", sha.Short(), l.Branch)

@@ -84,6 +84,14 @@ type Batch struct {
 	// Confirm is asked just before the push. It has the forge read again, and says whether the
 	// requests still stand. Their checks and reviews are then judged once more.
 	Confirm func(ctx context.Context, landing []Request) (bool, error)
+	// Doing, if set, is told in a few words of each step that may take a while.
+	Doing func(string)
+}
+
+func (b Batch) tell(doing string) {
+	if b.Doing != nil {
+		b.Doing(doing)
+	}
 }
 
 // Forge answers what git cannot.

@@ -2,12 +2,12 @@ package land
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"landbot/internal/checks"
 	"landbot/internal/git"
 	"landbot/internal/git/object"
-	"landbot/internal/land/gate"
 	"landbot/internal/land/ledger"
 	"landbot/internal/land/merging"
 	"landbot/internal/land/terms"
@@ -74,7 +74,7 @@ func (l *Lander) footings(ctx context.Context, landings []life.Landing, bases []
 	}
 	footings := map[object.ID]footing{}
 	for _, base := range bases {
-		lacking, err := l.Mirror.Git().Brought(ctx, base, turns...)
+		lacking, err := l.lackings.get(fmt.Sprint(base, turns), func() (git.Graph, error) { return l.Mirror.Git().Brought(ctx, base, turns...) })
 		if err != nil {
 			return nil, err
 		}
@@ -121,19 +121,15 @@ func (l *Lander) lacksWork(ctx context.Context, base object.ID, request Request,
 	return len(work) > 0 && !slices.ContainsFunc(work, func(c object.Change) bool { return !absent[c.Path] }), err
 }
 
-// restoring is the commit that a request is merged onto: the end of the chain or, if it builds on
-// the work that a revert undid, a commit on top of that with the work brought back.
-func (l *Lander) restoring(ctx context.Context, end gate.Tip, revert object.ID, epic protocol.EpicID) (_ object.ID, conflicts []string, err error) {
+// restoring is the tree that a request is merged onto: that of the chain's end or, if it builds on
+// the work that a revert undid, that tree with the work brought back.
+func (l *Lander) restoring(ctx context.Context, end, revert object.ID, epic protocol.EpicID) (_ object.ID, conflicts []string, err error) {
 	if revert == "" {
-		return end.Commit, nil, nil
+		return end, nil, nil
 	}
 	landings := l.ledger.Of(epic)
-	restored, err := merging.Redo(ctx, l.Mirror.Git(), end.Tree, landings[len(landings)-1].Merge)
-	if err != nil || len(restored.Conflicts) > 0 {
-		return "", restored.Conflicts, err
-	}
-	commit, err := l.scratch(ctx, restored.Tree, "Restore reverted work", end.Commit)
-	return commit, nil, err
+	restored, err := merging.Redo(ctx, l.Mirror.Git(), end, landings[len(landings)-1].Merge)
+	return restored.Tree, restored.Conflicts, err
 }
 
 // Ledger is the branch's history as the mirror has it.

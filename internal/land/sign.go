@@ -3,6 +3,7 @@ package land
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"landbot/internal/checks"
@@ -21,11 +22,11 @@ func (l *Lander) sign(ctx context.Context, chain *chain, merges []merge, run gat
 		tested = record.Tested{By: "none"}
 	}
 	chained := map[object.ID]protocol.EpicID{}
-	for _, merge := range merges {
+	for i, merge := range merges {
 		if merge.request.Recall != nil {
 			tip, err = l.signRecall(ctx, merge, tested, tip)
 		} else {
-			tip, err = l.signMerge(ctx, merge, tested, tip, chained)
+			tip, err = l.signMerge(ctx, merge, tested, place{chain.main.Commit, i, tip}, chained)
 		}
 		if err != nil {
 			return nil, "", err
@@ -40,16 +41,23 @@ func (l *Lander) sign(ctx context.Context, chain *chain, merges []merge, run gat
 	return signed, tip, err
 }
 
-func (l *Lander) signMerge(ctx context.Context, merge merge, tested record.Tested, onto object.ID, chained map[object.ID]protocol.EpicID) (object.ID, error) {
-	entry, err := l.recordOf(ctx, merge, tested, onto)
+// place is where a merge is signed: onto the commit that so many merges before it have made of main.
+type place struct {
+	main   object.ID
+	before int
+	onto   object.ID
+}
+
+func (l *Lander) signMerge(ctx context.Context, merge merge, tested record.Tested, at place, chained map[object.ID]protocol.EpicID) (object.ID, error) {
+	entry, err := l.recordOf(ctx, merge, tested, at)
 	if err != nil {
 		return "", err
 	}
 	entry.After = l.precedents(merge, chained)
-	return l.commit(ctx, entry, subject(merge.request), merge.tip.Tree, onto, merge.request.SHA)
+	return l.commit(ctx, entry, subject(merge.request), merge.tip.Tree, at.onto, merge.request.SHA)
 }
 
-func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested, onto object.ID) (record.Record, error) {
+func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested, at place) (record.Record, error) {
 	request := merge.request
 	entry := record.Record{
 		Kind: record.Epic, Epic: string(request.Epic), Ready: request.SHA, Pull: request.Pull.URL, By: request.By,
@@ -66,9 +74,21 @@ func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested
 	if tested.Candidate != "" || !ran && len(merge.facts.CI) == 0 {
 		return entry, nil
 	}
-	behind, err := l.Mirror.Git().Behind(ctx, request.SHA, onto)
-	entry.Tested = record.Tested{By: "run", Behind: behind}
+	behind, err := l.behind(ctx, at.main, merge.judgement)
+	entry.Tested = record.Tested{By: "run", Behind: behind + at.before}
 	return entry, err
+}
+
+// behind counts main's first-parent commits that a sha lacks. That depends on its roots alone.
+func (l *Lander) behind(ctx context.Context, main object.ID, judged judgement) (int, error) {
+	sha, roots := judged.facts.SHA, judged.merged.roots
+	if slices.Contains(roots, main) {
+		return 0, nil
+	}
+	if len(roots) == 0 {
+		roots = []object.ID{sha}
+	}
+	return l.behinds.get(fmt.Sprint(main, roots), func() (int, error) { return l.Mirror.Git().Behind(ctx, sha, main) })
 }
 
 func subject(request Request) string {

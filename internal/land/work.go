@@ -25,13 +25,13 @@ type workKey struct {
 }
 
 // work reads what a request's own commits hold.
-func (l *Lander) work(ctx context.Context, repo *git.Repo, onto object.ID, request Request, brought git.Graph, stacked []object.ID) (checks.Work, error) {
-	key := workKey{request.SHA, request.Epic.Key(), request.Pull.Fork, fmt.Sprint(brought.Boundary(), stacked)}
+func (l *Lander) work(ctx context.Context, repo *git.Repo, onto object.ID, request Request, made merged, stacked []object.ID) (checks.Work, error) {
+	key := workKey{request.SHA, request.Epic.Key(), request.Pull.Fork, fmt.Sprint(made.roots, stacked)}
 	return l.works.get(key, func() (work checks.Work, err error) {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() (err error) {
 			defer logging.Recover(&err)
-			leaks, err := secrets.Scan(ctx, repo, request.SHA, onto)
+			leaks, err := secrets.Scan(ctx, repo, made.patches)
 			for _, leak := range leaks {
 				work.Leaks = append(work.Leaks, checks.Leak{Commit: leak.Commit, Path: leak.Path, Line: leak.Line, Rule: leak.Rule})
 			}
@@ -39,7 +39,13 @@ func (l *Lander) work(ctx context.Context, repo *git.Repo, onto object.ID, reque
 		})
 		group.Go(func() (err error) {
 			defer logging.Recover(&err)
-			if work.Changes, err = l.changes(ctx, request.SHA, append([]object.ID{onto}, stacked...)); err != nil {
+			bases := made.roots
+			if len(bases) != 1 || len(stacked) > 0 {
+				if bases, err = repo.MergeBases(ctx, request.SHA, append([]object.ID{onto}, stacked...)...); err != nil {
+					return err
+				}
+			}
+			if work.Changes, err = l.changes(ctx, request.SHA, bases); err != nil {
 				return err
 			}
 			if request.Pull.Fork {
@@ -47,7 +53,7 @@ func (l *Lander) work(ctx context.Context, repo *git.Repo, onto object.ID, reque
 					return err
 				}
 			}
-			return l.evidence(ctx, request, brought, &work)
+			return l.evidence(ctx, request, made.brought, &work)
 		})
 		err = group.Wait()
 		return work, err
@@ -56,11 +62,7 @@ func (l *Lander) work(ctx context.Context, repo *git.Repo, onto object.ID, reque
 
 // changes is merge-base..sha. After criss-cross merges there are several bases, and the work's
 // own changes are those that it makes to every one.
-func (l *Lander) changes(ctx context.Context, sha object.ID, others []object.ID) ([]object.Change, error) {
-	bases, err := l.Mirror.Git().MergeBases(ctx, sha, others...)
-	if err != nil {
-		return nil, err
-	}
+func (l *Lander) changes(ctx context.Context, sha object.ID, bases []object.ID) ([]object.Change, error) {
 	var changes []object.Change
 	for i, base := range bases {
 		diff, err := l.Mirror.Git().Diff(ctx, base, sha)

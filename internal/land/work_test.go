@@ -10,7 +10,7 @@ import (
 // A mirror that was never fetched has no repository, so both goroutines follow a nil pointer.
 func TestPanicWhileReadingWorkIsThatRequestsError(t *testing.T) {
 	l := &Lander{Mirror: &mirror.Mirror{}}
-	if _, err := l.work(t.Context(), nil, "main", Request{SHA: "work"}, nil, nil); err == nil || !strings.HasPrefix(err.Error(), "panic") {
+	if _, err := l.work(t.Context(), nil, "main", Request{SHA: "work"}, merged{}, nil); err == nil || !strings.HasPrefix(err.Error(), "panic") {
 		t.Errorf("got %v", err)
 	}
 }

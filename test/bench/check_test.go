@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"landbot/test/testkit"
 	"landbot/test/world"
@@ -43,11 +42,6 @@ func BenchmarkLargeCheck(b *testing.B) {
 	importCommits(b, w.Server, commit{"main", string(base), testkit.Files{"src/area0/part0/new.go": "package part0\n"}})
 
 	mirror := testkit.NewGit(b, "--bare")
-	timed := func(work func()) float64 {
-		began := time.Now()
-		work()
-		return time.Since(began).Seconds()
-	}
 	var checks, bares []float64
 	for range 1 + rounds {
 		checks = append(checks, timed(func() { w.Run(0, "check", "--remote", w.Remote, epic.Line()) }))

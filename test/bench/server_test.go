@@ -43,12 +43,12 @@ type server struct {
 }
 
 // serve starts the real program, and returns once it is ready.
-func serve(b *testing.B, w *world.World) *server {
+func serve(b *testing.B, w *world.World, variables ...string) *server {
 	b.Helper()
 	log, err := os.Create(filepath.Join(w.Dir, "serve.log"))
 	testkit.Must(b, err)
 	cmd := w.Command("serve")
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, append(cmd.Env, variables...)
 	testkit.Must(b, errors.Join(cmd.Start(), log.Close()))
 	b.Cleanup(func() {
 		_ = cmd.Process.Signal(os.Interrupt) // so that its gits have ended before their folder goes

@@ -2,8 +2,6 @@ package collisions
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"landbot/internal/git"
 	"landbot/internal/git/object"
@@ -28,12 +26,8 @@ func Paths(ctx context.Context, repo *git.Repo, head object.ID, changes []object
 	if err != nil {
 		return nil, err
 	}
-	// Asked about a folder and one inside it, git lists the outer one's content in its place.
-	opened := foldersOf(slices.Collect(maps.Keys(left)))
 	for _, folder := range thinned {
-		_, listed := left[folder]
-		_, isOpened := slices.BinarySearch(opened, folder)
-		if !listed && !isOpened {
+		if left[folder].ID == "" {
 			paths = append(paths, folder)
 		}
 	}

@@ -54,6 +54,10 @@ func (t *Tracker) read(ctx context.Context, policy *config.Repo, pull forge.Pull
 	if err != nil || len(bases) == 0 {
 		return work, err
 	}
+	if far, err := land.TooFarApart(ctx, repo, bases[0], work.Head); err != nil || far {
+		work.Epic = cmp.Or(known, life.EpicOfTitle(pull.Title))
+		return work, err
+	}
 	changes, err := repo.Diff(ctx, bases[0], work.Head)
 	if err == nil && collisions.Wanted(policy) {
 		work.paths, err = collisions.Paths(ctx, repo, work.Head, changes)

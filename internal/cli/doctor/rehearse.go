@@ -11,6 +11,7 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/checks/ci"
+	"landbot/internal/cli/job"
 	"landbot/internal/cli/oneshot"
 	"landbot/internal/config"
 	"landbot/internal/land/gate"
@@ -27,8 +28,9 @@ func rehearse(ctx context.Context, cfg *config.Config, lanes []lane, options Opt
 			continue
 		}
 		fmt.Fprintf(options.Progress, "rehearsing the gate of %s on %s\n", l.repo, l.branch)
-		job := oneshot.Job{Config: cfg, Policy: l.policy, Repo: l.repo, Base: l.branch, Remote: l.remote, Progress: options.Progress}
-		rehearsal, err := oneshot.Rehearse(ctx, job, options.Patience)
+		rehearsal, err := oneshot.Rehearse(ctx, oneshot.Job{
+			Config: cfg, Policy: l.policy, Repo: l.repo, Base: l.branch, Remote: l.remote, Progress: options.Progress, Terminal: job.Terminal(),
+		}, options.Patience)
 		found := judgeRehearsal(l, rehearsal, err)
 		if Healthy(found) {
 			proven = append(proven, l.String())

@@ -48,9 +48,7 @@ func (f Flags) ToCheck(ctx context.Context, notes io.Writer, file *configfile.Fi
 	for _, head := range f.Heads {
 		job.Heads = append(job.Heads, refname.Short(head))
 	}
-	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-		job.Clone = os.Stderr
-	}
+	job.Terminal = Terminal()
 	top, outside := f.checkout().PathToTop(ctx)
 	if outside == nil {
 		job.Checkout = f.checkout()
@@ -99,6 +97,14 @@ func (f Flags) ToLand(ctx context.Context, notes io.Writer, file *configfile.Fil
 		return job, err
 	}
 	return job, nil
+}
+
+// Terminal is standard error if a person is watching that, and otherwise nil.
+func Terminal() io.Writer {
+	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("TERM") != "dumb" {
+		return os.Stderr
+	}
+	return nil
 }
 
 // Origin is the remote that check and land would use in this folder. It is empty if there is none.

@@ -65,6 +65,7 @@ func (r *run) request(ctx context.Context, i int, line protocol.Line) (request l
 	request = land.Request{
 		Key: keyOf(i), Epic: line.Epic, SHA: line.SHA, By: cmp.Or(r.User, life.KeyHolder.Login), Pull: land.Pull{URL: line.URL, Base: r.Base},
 	}
+	request.Queued = r.results[i].State == life.Queued
 	_, request.Pull.Number, _ = protocol.PullNumber(line.URL)
 	author, who := life.Account{Login: r.User}, &roles.Roles{}
 	if r.forge != nil {

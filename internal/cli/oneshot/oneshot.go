@@ -50,7 +50,7 @@ type Job struct {
 	User       string          // the pull requests' author, where no forge says so
 	Directives []protocol.Line // briefs, grants, approvals and AFTER lines
 	Progress   io.Writer       // for the gate
-	Clone      io.Writer       // for git's progress in a first clone; may be nil
+	Terminal   io.Writer       // for progress that overwrites itself, such as git's in a first clone; may be nil
 }
 
 // Result is what became of one line.
@@ -150,6 +150,19 @@ func (r *run) drive(ctx context.Context, lines map[int]protocol.Line) (err error
 	return nil
 }
 
+// show puts a passing remark on the terminal's last line, in place of the one before.
+func (r *run) show(doing string) {
+	if r.Terminal != nil {
+		fmt.Fprint(r.Terminal, "\r\x1b[K"+doing)
+	}
+}
+
+func (r *run) pack(ctx context.Context) {
+	if err := r.lander.Mirror.Pack(ctx); err != nil && ctx.Err() == nil {
+		fmt.Fprintln(r.Progress, "could not pack the mirror:", err)
+	}
+}
+
 func (r *run) wait(ctx context.Context) {
 	select {
 	case <-ctx.Done():
@@ -168,7 +181,10 @@ func (r *run) pass(ctx context.Context, lines map[int]protocol.Line, afterFailur
 	for at, i := range slices.Sorted(maps.Keys(lines)) {
 		batch.Requests[at].Overdue = r.unjudged[i] >= failuresAllowed
 	}
+	batch.Doing = r.show
 	result, err := r.lander.Pass(ctx, batch)
+	r.show("")
+	r.pack(ctx)
 	for i := range lines {
 		outcome, judged := result.Outcomes[keyOf(i)]
 		if !judged {

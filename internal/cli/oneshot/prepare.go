@@ -32,7 +32,7 @@ func (r *run) prepare(ctx context.Context, tests bool) (release func(), err erro
 	}
 	r.lander = &land.Lander{
 		Repo: r.Repo, Branch: r.Base, Policy: r.Policy, Signer: r.Signer, Now: time.Now,
-		Mirror: &mirror.Mirror{Dir: slot.mirrorDir(), Remote: remote, Progress: r.Clone},
+		Mirror: &mirror.Mirror{Dir: slot.mirrorDir(), Remote: remote, Progress: r.Terminal},
 		Shell:  gate.LazyShell(r.Config, r.Policy, slot.scratchDir()),
 	}
 	if r.forge != nil {

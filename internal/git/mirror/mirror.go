@@ -30,10 +30,11 @@ type Mirror struct {
 	Tags     bool                                      // also copy tags
 	Progress io.Writer                                 // receives the progress of a first clone, if set
 
-	repo        *git.Repo
+	own         *git.Repo // the copy
+	repo        *git.Repo // that, or an annex of it
 	refs        map[string]object.ID
 	nextInspect time.Time
-	clones      int
+	generation  int
 }
 
 // Git is the copy. It is nil before the first Refresh.
@@ -76,13 +77,15 @@ func (m *Mirror) refresh(ctx context.Context, forkPulls []int) error {
 	}
 	var progress io.Writer
 	if found, err := os.Stat(m.Dir); err != nil || !found.IsDir() {
-		progress = m.Progress
-		m.clones++
+		progress, m.own = m.Progress, nil
+		m.generation++
 	}
-	repo, err := git.OpenMirror(ctx, m.Dir, remote)
-	if err != nil {
-		return err
+	if m.own == nil {
+		if m.own, err = git.OpenMirror(ctx, m.Dir, remote); err != nil {
+			return err
+		}
 	}
+	repo := m.own
 	m.repo = repo
 	refspecs := []string{"+refs/heads/*:refs/heads/*"}
 	if m.Tags {
@@ -136,8 +139,20 @@ func (m *Mirror) Heal(ctx context.Context) bool {
 	return damaged && os.RemoveAll(m.Dir) == nil
 }
 
-// Generation changes when the copy is cloned anew, and so lacks every commit that was never pushed.
-func (m *Mirror) Generation() int { return m.clones }
+// Pack keeps the copy's files few. It costs next to nothing unless that is due.
+func (m *Mirror) Pack(ctx context.Context) error {
+	if m.own == nil {
+		return nil
+	}
+	pruned, err := m.own.Pack(ctx)
+	if pruned {
+		m.generation++
+	}
+	return err
+}
+
+// Generation changes when the copy is cloned anew or pruned, and so may lack any commit that was never pushed.
+func (m *Mirror) Generation() int { return m.generation }
 
 // Advance moves a remote branch by compare-and-swap.
 func (m *Mirror) Advance(ctx context.Context, branch string, from, to object.ID) error {

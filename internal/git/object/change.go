@@ -16,6 +16,9 @@ const (
 // IsRegular reports whether the entry is a file, as opposed to a link, folder or submodule.
 func (m Mode) IsRegular() bool { return m == ModeFile || m == ModeExecutable }
 
+// IsBlob reports whether the entry is a file or a link.
+func (m Mode) IsBlob() bool { return m.IsRegular() || m == ModeLink }
+
 // Change is one path that differs between two trees. A rename is a deletion and an addition.
 type Change struct {
 	Path    string

@@ -41,18 +41,30 @@ func (t Tree) Find(name string) TreeEntry {
 	return t[i]
 }
 
+// cutEntry takes the first entry off a raw tree, whose ids are as long as like. Past the end it gives an absent one.
+func cutEntry(like ID, raw string) (entry TreeEntry, rest string, err error) {
+	if raw == "" {
+		return TreeEntry{Mode: ModeAbsent}, "", nil
+	}
+	hashSize := len(like) / 2
+	head, rest, _ := strings.Cut(raw, "\x00")
+	octal, name, _ := strings.Cut(head, " ")
+	bits, err := strconv.ParseUint(octal, 8, 32)
+	if err != nil || name == "" || len(rest) < hashSize {
+		return TreeEntry{}, "", errors.New("tree " + string(like) + ", or the one that it is compared with, is malformed")
+	}
+	return TreeEntry{Name: name, Mode: modeOf(bits), hash: rest[:hashSize]}, rest[hashSize:], nil
+}
+
 // ParseTree reads the raw tree object with this id.
 func ParseTree(id ID, raw string) (Tree, error) {
-	hashSize := len(id) / 2
-	tree := make(Tree, 0, len(raw)/(hashSize+16))
+	tree := make(Tree, 0, len(raw)/(len(id)/2+16))
 	for raw != "" {
-		head, rest, _ := strings.Cut(raw, "\x00")
-		octal, name, _ := strings.Cut(head, " ")
-		bits, err := strconv.ParseUint(octal, 8, 32)
-		if err != nil || len(rest) < hashSize {
-			return nil, errors.New("tree " + string(id) + " is malformed")
+		entry, rest, err := cutEntry(id, raw)
+		if err != nil {
+			return nil, err
 		}
-		tree, raw = append(tree, TreeEntry{Name: name, Mode: modeOf(bits), hash: rest[:hashSize]}), rest[hashSize:]
+		tree, raw = append(tree, entry), rest
 	}
 	// Git sorts a folder as if its name ended in a slash.
 	slices.SortFunc(tree, func(a, b TreeEntry) int { return strings.Compare(a.Name, b.Name) })

@@ -30,11 +30,7 @@ type Merge struct {
 }
 
 // Oversized lists the blobs over a limit that a sha's own commits add, each once.
-func (m Merge) Oversized(ctx context.Context, sha object.ID, limit int64) ([]checks.Oversized, error) {
-	patches, err := m.Repo.Patches(ctx, sha, m.Onto)
-	if err != nil {
-		return nil, err
-	}
+func (m Merge) Oversized(patches []git.Patch, limit int64) ([]checks.Oversized, error) {
 	var blobs []object.ID
 	for _, patch := range patches {
 		for _, file := range patch.Files {

@@ -31,7 +31,11 @@ func TestABlobOverTheLimitCountsInAnyCommitUnlessTheBranchHasIt(t *testing.T) {
 			work = repo.commits(1, "work", changes, work)
 		}
 		repo.merging(work, func(merge Merge) error {
-			found, err := merge.Oversized(t.Context(), work, limit)
+			brought, err := merge.Repo.Brought(t.Context(), merge.Onto, work)
+			testkit.Must(t, err)
+			patches, err := merge.Repo.Patches(t.Context(), work, brought)
+			testkit.Must(t, err)
+			found, err := merge.Oversized(patches, limit)
 			testkit.Must(t, err)
 			found, err = merge.NotHeld(t.Context(), found)
 			var paths []string

@@ -2,6 +2,8 @@ package merging
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -11,17 +13,25 @@ import (
 	"landbot/internal/git/object"
 )
 
-// rememberedTrees is well above the length of a chain. Most trees share one list of files.
-const rememberedTrees = 4096
+const (
+	// rememberedTrees is well above the length of a chain. Most trees share one list of files.
+	rememberedTrees   = 4096
+	rememberedAnswers = 256
+)
 
-// Merger remembers where trees have attribute files. Its zero value is ready, and it is not safe for concurrent use.
+// Merger remembers where trees have attribute files, and what those say.
+// Its zero value is ready, and it is not safe for concurrent use.
 type Merger struct {
-	files *simplelru.LRU[object.ID, git.AttributeFiles]
+	files    *simplelru.LRU[object.ID, git.AttributeFiles]
+	answers  *simplelru.LRU[[sha256.Size]byte, map[string]git.Driver] // by the files and the paths
+	foreseen map[git.Pair]git.Merged
 }
 
 func (m *Merger) known() *simplelru.LRU[object.ID, git.AttributeFiles] {
 	if m.files == nil {
-		m.files, _ = simplelru.NewLRU[object.ID, git.AttributeFiles](rememberedTrees, nil) // fails only for a size of zero
+		// These fail only for a size of zero.
+		m.files, _ = simplelru.NewLRU[object.ID, git.AttributeFiles](rememberedTrees, nil)
+		m.answers, _ = simplelru.NewLRU[[sha256.Size]byte, map[string]git.Driver](rememberedAnswers, nil)
 	}
 	return m.files
 }
@@ -61,7 +71,15 @@ func (m *Merger) drivers(ctx context.Context, repo *git.Repo, tree object.ID, pa
 		}
 		m.known().Add(tree, files)
 	}
-	return repo.MergeDrivers(ctx, files, paths)
+	question := sha256.Sum256(fmt.Appendf(nil, "%q %q", files, paths))
+	if drivers, found := m.answers.Get(question); found {
+		return drivers, nil
+	}
+	drivers, err := repo.MergeDrivers(ctx, files, paths)
+	if err == nil {
+		m.answers.Add(question, drivers)
+	}
+	return drivers, err
 }
 
 // withBinary adds to git's conflicts the files that it merged as text against their attributes.

@@ -39,7 +39,7 @@ func Merge(ctx context.Context, repo *git.Repo, policy *config.Repo, ours, their
 
 // Merge is the function of that name. It takes one git process unless both sides changed one file.
 func (m *Merger) Merge(ctx context.Context, repo *git.Repo, policy *config.Repo, ours Onto, theirs object.ID) (Result, error) {
-	merged, err := repo.Merge(ctx, ours.Commit, theirs, nil)
+	merged, err := m.plain(ctx, repo, git.Pair{Ours: ours.Commit, Theirs: theirs})
 	if err != nil {
 		return Result{}, err
 	}
@@ -67,6 +67,20 @@ func (m *Merger) Merge(ctx context.Context, repo *git.Repo, policy *config.Repo,
 		result.Tree, err = write(ctx, repo, result, resolved)
 	}
 	return result, err
+}
+
+// Foresee makes in one git process the merges that Merge is about to be asked for. It forgets those
+// that were foreseen before.
+func (m *Merger) Foresee(ctx context.Context, repo *git.Repo, pairs []git.Pair) {
+	m.foreseen = repo.MergeAll(ctx, pairs)
+}
+
+func (m *Merger) plain(ctx context.Context, repo *git.Repo, pair git.Pair) (git.Merged, error) {
+	if merged, found := m.foreseen[pair]; found {
+		delete(m.foreseen, pair)
+		return merged, nil
+	}
+	return repo.Merge(ctx, pair.Ours, pair.Theirs, nil)
 }
 
 // plan decides what becomes of each conflict.

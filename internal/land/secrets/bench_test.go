@@ -46,7 +46,7 @@ func BenchmarkScanOf5000FilesAgainstGitLog(b *testing.B) {
 		var scanning, bare time.Duration
 		for range 5 {
 			start := time.Now()
-			leaks, err := Scan(b.Context(), git.Open(g.Dir), tip, base)
+			leaks, err := scanBranch(b.Context(), git.Open(g.Dir), tip, base)
 			scanning += time.Since(start)
 			if err != nil || len(leaks) == maxLeaks {
 				b.Fatalf("the scan ended early: %v, %v", leaks, err)

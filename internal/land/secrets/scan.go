@@ -26,20 +26,23 @@ type Leak struct {
 	Rule   string
 }
 
-// Scan finds the first 50 credentials that the commits in base..tip add, oldest first, whether or
-// not tip still holds them. A commit adds a line when no parent's version of the file has it.
-func Scan(ctx context.Context, repo *git.Repo, tip, base object.ID) ([]Leak, error) {
+// Prepare starts to load the rules, so that a scan that follows soon need not wait for them.
+func Prepare() {
 	load := sharedRules()
-	go func() { // while git works
-		var ignored error // the second call gets the same error, or the same panic
+	go func() {
+		var ignored error // the scan gets the same error, or the same panic
 		defer logging.Recover(&ignored)
 		_, ignored = load()
 	}()
-	patches, err := repo.Patches(ctx, tip, base)
-	if err != nil || len(patches) == 0 {
-		return nil, err
+}
+
+// Scan finds the first 50 credentials that some commits add, in their order, whether or not the
+// last still holds them. A commit adds a line when no parent's version of the file has it.
+func Scan(ctx context.Context, repo *git.Repo, patches []git.Patch) ([]Leak, error) {
+	if len(patches) == 0 {
+		return nil, nil
 	}
-	rules, err := load()
+	rules, err := sharedRules()()
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func newBranch(t *testing.T, onMain testkit.Files, options ...string) branch {
 
 func (b branch) scan() []Leak {
 	b.t.Helper()
-	leaks, err := Scan(b.t.Context(), git.Open(b.Dir), b.ID("HEAD"), b.base)
+	leaks, err := scanBranch(b.t.Context(), git.Open(b.Dir), b.ID("HEAD"), b.base)
 	testkit.Must(b.t, err)
 	return leaks
 }
@@ -174,7 +174,7 @@ func TestConcurrentScansEachStopAtFiftyLeaks(t *testing.T) {
 	var scans sync.WaitGroup
 	for range 3 {
 		scans.Go(func() {
-			if leaks, err := Scan(t.Context(), git.Open(b.Dir), tip, b.base); err != nil || len(leaks) != 50 {
+			if leaks, err := scanBranch(t.Context(), git.Open(b.Dir), tip, b.base); err != nil || len(leaks) != 50 {
 				t.Errorf("got %d leaks, %v", len(leaks), err)
 			}
 		})
@@ -187,12 +187,12 @@ func TestScanThatCannotFinishIsAnErrorAndNoPass(t *testing.T) {
 	tip := b.Commit("work", testkit.Files{"file": "text"})
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	if _, err := Scan(stopped, git.Open(b.Dir), tip, b.base); err == nil {
+	if _, err := scanBranch(stopped, git.Open(b.Dir), tip, b.base); err == nil {
 		t.Error("a cancelled scan passed")
 	}
 	blob := string(b.ID("HEAD:file"))
 	testkit.Must(t, os.Remove(filepath.Join(b.Dir, ".git", "objects", blob[:2], blob[2:])))
-	if _, err := Scan(t.Context(), git.Open(b.Dir), tip, b.base); err == nil {
+	if _, err := scanBranch(t.Context(), git.Open(b.Dir), tip, b.base); err == nil {
 		t.Error("a scan with a blob missing passed")
 	}
 }
@@ -262,4 +262,17 @@ func TestFindsWhatGitleaksOwnDetectorFinds(t *testing.T) {
 			t.Errorf("%s has no keyword, so the index never picks it", id)
 		}
 	}
+}
+
+// scanBranch scans the commits that tip has and base lacks.
+func scanBranch(ctx context.Context, repo *git.Repo, tip, base object.ID) ([]Leak, error) {
+	brought, err := repo.Brought(ctx, base, tip)
+	if err != nil {
+		return nil, err
+	}
+	patches, err := repo.Patches(ctx, tip, brought)
+	if err != nil {
+		return nil, err
+	}
+	return Scan(ctx, repo, patches)
 }
