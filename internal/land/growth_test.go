@@ -116,13 +116,13 @@ func TestWorkPastALimitIsRefusedAndHoldsUpNobody(t *testing.T) {
 		return changes
 	}
 	megabytes := func(count int) string { return fmt.Sprintf("data %d\n%s\n", count<<20, strings.Repeat(" ", count<<20)) }
-	handoff := `{"epic":"runs","profile":"backend","session":"s","branch":"runs","status":"ready","runs":["a","b","c"]}`
+	handoff := `{"epic":"runs","profile":"backend","session":"s","branch":"runs","status":"ready","runs":["run-runs-1","run-runs-2","run-runs-3"]}`
 	importing(t, g, commit("main", "M 100644 inline README\ndata 0\n")+
 		commit("commits", from)+strings.Repeat(commit("commits", ""), checks.MaxCommits)+
 		commit("deep", from+"M 100644 inline "+strings.Repeat("d/", checks.MaxDepth+1)+"f\ndata 0\n")+
 		commit("bytes", from+multiplied(4, "inline d/f\n"+megabytes(1)))+
 		commit("runs", from+fmt.Sprintf("M 100644 inline handoff/runs.json\ndata %d\n%s\n", len(handoff), handoff)+
-			"M 100644 inline runs/a.json\n"+megabytes(6)+"C runs/a.json runs/b.json\nC runs/a.json runs/c.json\n")+
+			"M 100644 inline runs/run-runs-1.json\n"+megabytes(6)+"C runs/run-runs-1.json runs/run-runs-2.json\nC runs/run-runs-1.json runs/run-runs-3.json\n")+
 		commit("fine", from+"M 100644 inline f\ndata 0\n"))
 	tree := "100644 blob " + string(g.ID("main:README"))
 	for range 9 {
