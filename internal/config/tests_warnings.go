@@ -36,7 +36,7 @@ func (r *Repo) testsWarnings() []string {
 	if r.Gate.Command != "" && r.Gate.Reports.Empty() {
 		warnings = append(warnings, "without gate.reports, tests sees a deleted test file, but not a test that is skipped or removed from one")
 	}
-	for _, script := range scriptsOf(r.Gate.Command) {
+	for _, script := range sorted(append(scriptsOf(r.Gate.Setup), scriptsOf(r.Gate.Command)...)) {
 		if !r.Fence.Match(script) && !r.Tests.Paths.Match(script) {
 			warnings = append(warnings, fmt.Sprintf("the gate runs %s, which an epic can rewrite so that it runs no test; list it under fence", script))
 		}

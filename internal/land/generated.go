@@ -100,7 +100,8 @@ func (l *Lander) reproduce(ctx context.Context, key handmadeKey, paths []string)
 	if err != nil {
 		return nil, err
 	}
-	h, repo, generator := &l.handmade, l.Mirror.Git(), gate.Generator{Shell: shell, Steps: l.Policy.Regenerate}
+	h, repo := &l.handmade, l.Mirror.Git()
+	generator := gate.Generator{Shell: shell.For(l.Policy, l.Mirror), Steps: l.Policy.Regenerate, Main: l.Mirror.Tip(l.Branch)}
 	if l.Wake == nil {
 		return generator.Unreproduced(ctx, repo, key.sha, key.base, paths)
 	}

@@ -11,8 +11,8 @@ import (
 
 // newRebuilds runs the regenerate commands on the tree of each run that is Rebuilding.
 func newRebuilds(steps []config.Regenerate, parts Parts) *local {
-	generator := &Generator{Shell: parts.Shell, Steps: steps, Archive: parts.Archive}
 	work := func(ctx context.Context, repo *git.Repo, run Run) (made product, err error) {
+		generator := Generator{Shell: parts.Shell, Steps: steps, Archive: parts.Archive, Main: run.Main}
 		made.tree, made.Outcome, err = generator.Rebuild(ctx, repo, run.Tree)
 		return made, err
 	}

@@ -82,8 +82,8 @@ func TestWhatARunAddsToTheCacheReachesOthersOnlyOnceItHasLanded(t *testing.T) {
 	if before, after := m.runOn(withSetup, main, b).Output, m.runOn(withSetup, a, b).Output; before != "" || after != "added\n" {
 		t.Errorf("a run found %q before the landing, and %q after it", before, after)
 	}
-	withSetup.Regenerate = rebuiltBy(`ls -A ` + cache + ` | grep -v added; false`)
-	if got := m.runOn(withSetup, a, b).Output; got != "" {
+	withSetup.Regenerate = rebuiltBy("ls -A " + cache + "; false")
+	if got := m.runOn(withSetup, a, b).Output; got != "added\n" {
 		t.Errorf("a regenerate command found %q", got)
 	}
 	m.confined(cfg, sharing)
