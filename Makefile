@@ -11,7 +11,7 @@ RACED = $(addprefix landbot/internal/,bot/loop store store/replica server/notify
 RACED_STORIES = WholeLifeOfAnEpic|TwoGreenEpicsThatClash|LandingThatBreaksMain|EachBranchHasItsOwnLander|LateDoubledAndReordered
 TESTED ?= ./...
 
-WITH_TEST_TOOLS = scripts/with-tools gitea helm bwrap --
+WITH_TEST_TOOLS = scripts/with-tools gitea helm bwrap actionlint --
 # lint runs go vet. Most tests keep little in memory, where the default GOGC collects all the time.
 TEST = GOGC=400 $(WITH_TEST_TOOLS) scripts/test -vet=off -p $(JOBS) -timeout 15m
 
