@@ -53,6 +53,7 @@ func (b *Bot) discover(ctx context.Context, site *site) {
 			failures = 0
 			b.serve(site, wanted)
 			b.wakeBusy(ctx)
+			logging.Error(b.Log, "delete unused mirrors", logging.Tag(logging.CodeFetch, b.sweepMirrors(site)))
 		} else {
 			failures++
 			wait = loop.Backoff(failures, wait)

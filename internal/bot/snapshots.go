@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +39,9 @@ type admission struct {
 
 func (s *snapshots) admit(ctx context.Context, requests []life.Request, policy life.Policy, graph *after.Graph) (admitted, error) {
 	all, now := admitted{byKey: map[string]admission{}, outcomes: map[string]life.Outcome{}}, s.bot.Now()
+	maps.DeleteFunc(s.labelers, func(number int, _ labeler) bool {
+		return !slices.ContainsFunc(requests, func(request life.Request) bool { return request.Number == number })
+	})
 	var unjudged []int
 	for _, request := range requests {
 		if request.RetryAt.After(now) {

@@ -12,9 +12,12 @@ const pruneBatch = 100
 
 // Prune drops the logs and reports from before a time, the gate's output from the requests that were
 // decided before it, and the deliveries that an earlier Prune, before that time, already found waiting.
+// It also drops the texts and notices from before it that can no longer matter.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
-	if err := s.pruneArchive(ctx, before); err != nil {
-		return err
+	for _, prune := range []func(context.Context, time.Time) error{s.pruneArchive, s.pruneTexts, s.pruneNotices} {
+		if err := prune(ctx, before); err != nil {
+			return err
+		}
 	}
 	err := s.Write(ctx, func(tx *Tx) error {
 		if err := exec(ctx, tx.db, "DELETE FROM deliveries WHERE noticed_at > 0 AND noticed_at < $1", millis(before)); err != nil {

@@ -28,7 +28,7 @@ const (
 
 // cursor is the time, by the forge's clock, from which texts may still be unheard. It stays the
 // same while nothing happens, so that an idle poll repeats its requests to the letter.
-const cursor store.Memo[time.Time] = "cursor"
+const cursor = store.Cursor
 
 // harvest is the texts that one poll read.
 type harvest struct {

@@ -47,7 +47,7 @@ func (in *Intake) take(ctx context.Context, version life.Version, early bool, ne
 		delete(in.unheard, source)
 		return speaker, nil
 	}
-	known, err := in.Store.Text(ctx, in.Stored, source)
+	known, err := in.Store.Heard(ctx, in.Stored, version)
 	if err != nil {
 		return speaker, err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // slot is a folder for one remote that one process has to itself. The first free one is taken,
@@ -32,12 +33,44 @@ func claimSlot(dataDir, remote string) (*slot, error) {
 			err = errors.Join(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), os.RemoveAll(s.scratchDir()), os.RemoveAll(s.annexDir()))
 		}
 		if err == nil {
+			emptyUnusedSlots(filepath.Dir(dir))
 			return s, nil
 		}
 		s.release()
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return nil, err
 		}
+	}
+}
+
+// slotLife is how long a slot's mirror outlasts its last use.
+const slotLife = 30 * 24 * time.Hour
+
+// emptyUnusedSlots leaves their folders, which another process may be about to lock. It ignores
+// errors: what stays is tried again by the next command.
+func emptyUnusedSlots(parent string) {
+	slots, _ := os.ReadDir(parent)
+	for _, entry := range slots {
+		dir := filepath.Join(parent, entry.Name())
+		claimed, err := os.Stat(filepath.Join(dir, ".gitignore")) // each claim writes it
+		if err == nil && time.Since(claimed.ModTime()) > slotLife {
+			emptyIfFree(dir)
+		}
+	}
+}
+
+func emptyIfFree(dir string) {
+	lock, err := os.Open(dir)
+	if err != nil {
+		return
+	}
+	defer func() { _ = lock.Close() }()
+	if syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		return
+	}
+	contents, _ := lock.Readdirnames(0)
+	for _, name := range contents {
+		_ = os.RemoveAll(filepath.Join(dir, name))
 	}
 }
 
