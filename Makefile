@@ -10,12 +10,15 @@ RACED = $(addprefix landbot/internal/,bot/loop store store/replica server/notify
 # Stories that run the whole service in the test's process, here only on the GitHub fake.
 RACED_STORIES = WholeLifeOfAnEpic|TwoGreenEpicsThatClash|LandingThatBreaksMain|EachBranchHasItsOwnLander|LateDoubledAndReordered
 TESTED ?= ./...
+# The versions of git that landbot is held to, without the machine's own, which the whole suite uses.
+GITS ?= $(filter-out $(shell git --version | grep -o '2\.[0-9]*' | head -1),2.39 2.43 newest)
+GIT_FACING = $(addprefix ./internal/,git/... land land/guard land/ledger land/merging land/secrets record/audit record/hook bot/collisions)
 
 WITH_TEST_TOOLS = scripts/with-tools gitea helm bwrap actionlint --
 # lint runs go vet. Most tests keep little in memory, where the default GOGC collects all the time.
 TEST = GOGC=400 $(WITH_TEST_TOOLS) scripts/test -vet=off -p $(JOBS) -timeout 15m
 
-.PHONY: build test race ci mutate lint lint-chart bench soak ghes dist clean
+.PHONY: build test race gits ci mutate lint lint-chart bench soak ghes dist clean
 
 build:
 	scripts/build '$(VERSION)' bin
@@ -27,10 +30,13 @@ race:
 	$(TEST) -race $(RACED)
 	$(TEST) -race -run '$(RACED_STORIES)' -skip /gitea ./test/stories
 
+gits:
+	for version in $(GITS); do scripts/with-git $$version env $(TEST) $(GIT_FACING) || exit; done
+
 # What has run under the race detector does not run again without it. Those packages mostly wait,
 # so they run beside the rest.
 ci: lint lint-chart
-	$(WITH_TEST_TOOLS) scripts/with-programs $(MAKE) -j2 race test TESTED='$(filter-out $(RACED),$(shell go list ./...))'
+	$(WITH_TEST_TOOLS) scripts/with-programs $(MAKE) -j2 test race gits TESTED='$(filter-out $(RACED),$(shell go list ./...))'
 
 mutate:
 	scripts/with-tools gremlins -- scripts/mutate 90 $(MUTATED)
