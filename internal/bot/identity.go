@@ -123,7 +123,7 @@ func (b *Bot) identify(ctx context.Context, site *site, repository forge.Reposit
 			err = tx.Forget(ctx, name)
 		}
 		if err == nil && replaced {
-			err = tx.Pause(ctx, name, report.Replaced(name, holder, repository.ID), time.Time{})
+			err = tx.Halt(ctx, name, report.Replaced(name, holder, repository.ID))
 		}
 		if err != nil {
 			return err

@@ -14,6 +14,8 @@ type Pause struct {
 	Since  time.Time `json:"since,omitzero"`
 	Until  time.Time `json:"until,omitzero"` // zero: until it is resumed
 	Reason string    `json:"reason,omitempty"`
+	// Automatic is set when landbot began it, over something that an admin must look into.
+	Automatic bool `json:"automatic,omitempty"`
 }
 
 // Holds reports whether the pause is in force.
@@ -24,12 +26,21 @@ func (p Pause) Holds(now time.Time) bool {
 // Pauses holds each repository's pause.
 const Pauses Memo[Pause] = "pause"
 
-// Pause pauses a repository.
+// Pause pauses a repository on an admin's word.
 func (tx *Tx) Pause(ctx context.Context, repo, reason string, until time.Time) error {
-	if err := Pauses.Put(ctx, tx, repo, Pause{Since: tx.Now, Until: until, Reason: reason}); err != nil {
+	return tx.pause(ctx, repo, Pause{Since: tx.Now, Until: until, Reason: reason})
+}
+
+// Halt pauses a repository on landbot's own account, until an admin resumes it.
+func (tx *Tx) Halt(ctx context.Context, repo, reason string) error {
+	return tx.pause(ctx, repo, Pause{Since: tx.Now, Reason: reason, Automatic: true})
+}
+
+func (tx *Tx) pause(ctx context.Context, repo string, pause Pause) error {
+	if err := Pauses.Put(ctx, tx, repo, pause); err != nil {
 		return err
 	}
-	return tx.Log(ctx, life.Event{Repo: repo, Kind: life.EventRepoPaused, Message: reason})
+	return tx.Log(ctx, life.Event{Repo: repo, Kind: life.EventRepoPaused, Message: pause.Reason})
 }
 
 // Resume ends a repository's pause, if it has one.

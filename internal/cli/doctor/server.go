@@ -38,7 +38,12 @@ func serverNeeds(ctx context.Context, cfg *config.Config, repo string, proven []
 	for _, need := range found.Needs {
 		policy := cfg.Find(need.Repo, need.Branch)
 		if needStatus[need.Kind] != "" && policy != nil && (repo == "" || strings.EqualFold(repo, need.Repo)) {
-			results = append(results, resultOf(need, policy, slices.Contains(proven, lane{repo: need.Repo, branch: need.Branch}.String())))
+			result := resultOf(need, policy, slices.Contains(proven, lane{repo: need.Repo, branch: need.Branch}.String()))
+			halted := func(repo status.RepoStatus) bool { return repo.Name == need.Repo && repo.Pause.Automatic }
+			if need.Kind == status.NeedPaused && slices.ContainsFunc(found.Repos, halted) {
+				result.Status = Fail // nobody chose it
+			}
+			results = append(results, result)
 		}
 	}
 	if len(results) == 0 {

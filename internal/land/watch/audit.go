@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"landbot/internal/config"
 	"landbot/internal/git/mirror"
@@ -168,5 +167,5 @@ func alert(ctx context.Context, tx *store.Tx, policy *config.Repo, event life.Ev
 	if err := tx.Log(ctx, event); err != nil || !policy.PauseOnUnrecorded {
 		return err
 	}
-	return tx.Pause(ctx, event.Repo, event.Message, time.Time{})
+	return tx.Halt(ctx, event.Repo, event.Message)
 }

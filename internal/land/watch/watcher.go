@@ -93,7 +93,7 @@ func (w *Watcher) Step(ctx context.Context, paused bool) (Standing, error) {
 			}
 		}
 		if found.pause != "" {
-			if err := tx.Pause(ctx, w.Repo, found.pause, time.Time{}); err != nil {
+			if err := tx.Halt(ctx, w.Repo, found.pause); err != nil {
 				return err
 			}
 		}
