@@ -7,8 +7,8 @@ import (
 	"landbot/internal/checks"
 )
 
-// patienceUnanswered is how long a READY goes without any reply while passes fail.
-const patienceUnanswered = time.Minute
+// PatienceUnanswered is how long a READY goes without any reply while passes fail.
+const PatienceUnanswered = time.Minute
 
 // Obstacle is why the passes over a branch fail as a whole.
 type Obstacle struct {
@@ -24,7 +24,7 @@ func (o Obstacle) Holds(request Request, now time.Time) bool {
 	case o.Certain:
 		patience = 0
 	case request.State == New:
-		patience = patienceUnanswered
+		patience = PatienceUnanswered
 	}
 	return request.State.Open() && now.Sub(o.Since) >= patience
 }

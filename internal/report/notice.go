@@ -36,6 +36,11 @@ func ignored(verb protocol.Verb, findings ...checks.Finding) string {
 	return fmt.Sprintf("This %s changed nothing.\n\n%s", what, quote.Block(Findings(findings)))
 }
 
+// Delayed stands in for the reply to a READY that landbot cannot take in.
+func Delayed() string {
+	return "landbot has seen this READY, and cannot take it in yet. Its reply will follow.\n\n" + quote.Block(Findings([]checks.Finding{checks.Unchecked()}))
+}
+
 // briefRead answers a brief or grant with the epic's scope as landbot now reads it.
 func briefRead(line protocol.Line, assignment protocol.Assignment, briefed bool, limit scope.Set) string {
 	rows := []string{"scope   that of the rule that matches"}

@@ -99,6 +99,34 @@ var brokenSetUps = map[string]brokenSetUp{
 		hub(w).Grant(forgetest.Org, "administration", "")
 		return func() { hub(w).Grant(forgetest.Org, "administration", "read") }
 	}},
+	"the workers' team cannot be read": {
+		slow: true, cause: "agents", reply: "cannot take it in yet",
+		spoil: func(t *testing.T, w *world.World, _ *world.Epic) func() {
+			w.Configure(world.YAML{"workers": "[" + hub(w).Team(t, "agents", world.Alice) + "]"})
+			hub(w).Grant(forgetest.Org, "members", "")
+			return func() { hub(w).Grant(forgetest.Org, "members", "read") }
+		},
+	},
+	"the branch is locked": {cause: "GH006", spoil: func(_ *testing.T, w *world.World, _ *world.Epic) func() {
+		fake(w).SetClassic("main", githubtest.Classic{Locked: true})
+		return func() { fake(w).SetClassic("main", githubtest.Classic{}) }
+	}},
+	"a ruleset has no bypass": {cause: "GH013", spoil: func(t *testing.T, w *world.World, _ *world.Epic) func() {
+		fake(w).SetRules(t, "linear", "main", `[{"type": "required_linear_history"}]`)
+		fake(w).SetBypass(t, "linear", "")
+		return func() { fake(w).SetBypass(t, "linear", "always") }
+	}},
+	"the gate needs a submodule that cannot be fetched": {
+		policy: world.YAML{"gate": "{command: test -f lib/README.md, sandbox: none}"}, cause: `the submodule "lib"`,
+		spoil: func(_ *testing.T, w *world.World, _ *world.Epic) func() {
+			w.Work.Run("checkout", "-q", "main")
+			w.Work.Run("update-index", "--add", "--cacheinfo", "160000,"+string(w.Main())+",lib")
+			w.Work.Run("checkout-index", "lib")
+			w.Work.Commit("a submodule", files{".gitmodules": "[submodule \"lib\"]\npath = lib\nurl = ../gone.git\n"})
+			w.Server.Run("fetch", "-q", w.Work.Dir, "main:main")
+			return reconfigure(w, world.YAML{"gate": "{command: sh check.sh, sandbox: none}"})
+		},
+	},
 	"landbot is not on the allow-list": {onGitea: true, cause: "Not allowed to push", spoil: func(t *testing.T, w *world.World, _ *world.Epic) func() {
 		allow := func(login string) {
 			w.HostedRepo.(*giteatest.Repo).Call(t, giteatest.Admin, "PATCH", "/branch_protections/main", giteatest.JSON{"push_whitelist_usernames": []string{login}}, nil)

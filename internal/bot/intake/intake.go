@@ -37,6 +37,7 @@ type Intake struct {
 	unheard     unheard
 	hasWebhooks bool
 	strangers   allowance
+	delays      allowance
 }
 
 // News is what a hearing found.

@@ -3,8 +3,10 @@ package intake
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
+	"landbot/internal/forge"
 	"landbot/internal/land/terms"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
@@ -28,7 +30,23 @@ func (in *Intake) hearUnless(ctx context.Context, version life.Version, early bo
 	if err != nil && (!errors.Is(err, errEarly) || speaker.HasRole() || in.opened(speaker, version.Number)) {
 		in.unheard.add(version, in.Now())
 	}
+	if err != nil && !errors.Is(err, errEarly) && !forge.IsRateLimit(err) {
+		return errors.Join(err, in.tellDelay(ctx, version, news))
+	}
 	return err
+}
+
+// tellDelay says once, under a READY that has failed to be heard for a while, that it is not lost.
+// Its writer may be a stranger: that is often just what cannot be found out.
+func (in *Intake) tellDelay(ctx context.Context, version life.Version, news *News) error {
+	overdue := in.Now().Sub(in.unheard[version.Source()].since) >= life.PatienceUnanswered
+	ready := slices.ContainsFunc(protocol.ParseText(version.Body), func(line protocol.Line) bool { return line.Verb == protocol.Ready })
+	if !overdue || !ready || !version.OnPull || version.Old || !in.delays.allows(in.Now(), version.Number, "") {
+		return nil
+	}
+	news.Spoke = true
+	notice := store.Notice{Key: life.Key(version.Source(), "delayed"), Number: version.Number, Body: report.Delayed()}
+	return in.Store.Write(ctx, func(tx *store.Tx) error { return tx.Notify(ctx, in.Stored, notice) })
 }
 
 // opened reports whether someone is the author of an open pull request, which they may withdraw without a role.
