@@ -25,6 +25,7 @@ func newInitCommand(file *configFile) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&first.Kind), "forge", "", "the forge's `KIND`: gitea, forgejo or github (default: guessed from its URL)")
 	flags.StringVar(&first.URL, "url", "", "the forge's `URL` (default: the origin's server)")
+	flags.StringVar(&first.PublicURL, "public-url", "", "the `URL` at which the forge reaches landbot (default: on this machine only)")
 	flags.Int64Var(&first.AppID, "app-id", 0, "the GitHub App's `ID`")
 	flags.StringVar(&first.Repo, "repo", "", "the repository's `NAME`, as owner/name (default: the origin's)")
 	flags.StringVar(&first.Branch, "branch", "", "the integration `BRANCH` (default: control-room.json's, or main)")

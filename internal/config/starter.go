@@ -4,6 +4,8 @@ import (
 	"bytes"
 	_ "embed"
 	"fmt"
+	"net"
+	"net/url"
 	"strconv"
 	"strings"
 	"text/template"
@@ -17,6 +19,7 @@ type Starter struct {
 	Hosted                        bool // false leaves the forge and the roles as comments
 	Kind                          ForgeKind
 	URL                           string
+	PublicURL                     string // where the forge reaches landbot; may be empty
 	AppID                         int64
 	Repo, Branch, BranchPrefix    string
 	Workers, Coordinators, Owners []string
@@ -37,6 +40,19 @@ type Proposal struct {
 
 //go:embed starter.yaml.tmpl
 var starterText string
+
+// Listen is where the forge's webhooks arrive. A public URL of plain HTTP with a port is landbot's
+// own address; any other is that of a proxy on this machine.
+func (s Starter) Listen() string {
+	public, err := url.Parse(s.PublicURL)
+	if err != nil || public.Scheme != "http" || public.Port() == "" {
+		return "127.0.0.1:8080"
+	}
+	if host := public.Hostname(); strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() {
+		return public.Host
+	}
+	return "0.0.0.0:" + public.Port()
+}
 
 // Render returns a short, commented config that loads once its variables are set.
 func (s Starter) Render() ([]byte, error) {
