@@ -41,7 +41,7 @@ repos:                            # the first entry that matches repository and 
 
     rules:                        # the first match gives the scope, unless there is a brief
       - {user: "renovate[bot]", paths: [go.mod, go.sum], evidence_required: false, ready_on: green}
-      - {user: acme/people, paths: ["**"], evidence_required: false, ready_on: approval, required_approvals: 1, tests: false}
+      - {user: acme/people, paths: ["**"], evidence_required: false, ready_on: approval, required_approvals: 1, approvers: [acme/people], tests: false}
       - {user: bob, profile: docs, paths: [docs/], except: [docs/adr/], new_only: [news/]}
       - {user: alice, epic: "wc-*", paths: [src/, README.md, CHANGELOG.md]}
     brief_limit: [src/, docs/, README.md, CHANGELOG.md, handoff/, runs/]   # no brief or grant reaches further
