@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -15,9 +16,12 @@ var (
 	errMalformed = errors.New("its URL names no repository beside this one")
 )
 
+// longestName is in characters. As a count in plainName, it would cost megabytes at every start.
+const longestName = 200
+
 var (
 	scpLike   = regexp.MustCompile(`^((?:[^@/:]+@)?(\[[0-9A-Fa-f:]+\]|[A-Za-z0-9._-]+):/?)([^:/].*)$`)
-	plainName = regexp.MustCompile(`^[\pL\pN_.~+][\pL\pN_.~+@-]{0,199}$`)
+	plainName = regexp.MustCompile(`^[\pL\pN_.~+][\pL\pN_.~+@-]*$`)
 )
 
 // address is where a repository is. Its URL is the prefix, and then the names.
@@ -87,7 +91,9 @@ func (a address) sibling(written string) (address, error) {
 	if err != nil {
 		return address{}, err
 	}
-	odd := func(name string) bool { return !plainName.MatchString(name) || strings.Trim(name, ".") == "" }
+	odd := func(name string) bool {
+		return !plainName.MatchString(name) || utf8.RuneCountInString(name) > longestName || strings.Trim(name, ".") == ""
+	}
 	if len(names) != len(a.names) || !slices.Equal(names[:a.fixed()], a.names[:a.fixed()]) || slices.ContainsFunc(names[a.fixed():], odd) {
 		return address{}, errMalformed
 	}

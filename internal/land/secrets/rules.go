@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,11 +8,6 @@ import (
 	"sync"
 
 	ahocorasick "github.com/BobuSumisu/aho-corasick"
-	"github.com/rs/zerolog"
-	"github.com/spf13/viper"
-	gitleaks "github.com/zricethezav/gitleaks/v8/config"
-	"github.com/zricethezav/gitleaks/v8/detect"
-	"github.com/zricethezav/gitleaks/v8/logging"
 )
 
 const (
@@ -36,7 +30,7 @@ var wideRules = []string{
 
 // ruleSet is gitleaks' default rules behind one keyword index. gitleaks' own detector walks every
 // rule for each text, and runs a rule on all of a text that holds its keyword anywhere: far slower
-// than git on thousands of files. So the index picks the rule and the lines, and gitleaks judges.
+// than git on thousands of files. So the index picks the rule and the lines, and a matcher judges.
 type ruleSet struct {
 	keywords  *ahocorasick.Trie
 	byKeyword [][]*rule // in the index's numbering
@@ -44,37 +38,28 @@ type ruleSet struct {
 	fileNames []*rule // for which a file is a credential by its name alone
 }
 
-// rule compiles its parts at their first use. Most are never used, and together they take 60 MiB.
+// rule compiles its parts at their first use. Most are never used, and together they are slow to make and large.
 type rule struct {
 	id       string
 	keywords [][]byte
 	reach    int
 	path     *regexp.Regexp        // the files that the rule is for; nil for all
 	quick    func() *regexp.Regexp // matches wherever the rule could
-	detector func() (*detect.Detector, error)
+	matcher  func() (*matcher, error)
 }
 
-var silenceGitleaks = sync.OnceFunc(func() { logging.Logger = zerolog.Nop() })
-
 func loadRules() (*ruleSet, error) {
-	silenceGitleaks()
-	var all gitleaks.ViperConfig
-	parser := viper.New()
-	parser.SetConfigType("toml")
-	err := parser.ReadConfig(strings.NewReader(gitleaks.DefaultConfig))
-	if err == nil {
-		err = parser.Unmarshal(&all)
-	}
+	all, err := readSource()
 	if err != nil {
-		return nil, fmt.Errorf("gitleaks rules: %w", err)
+		return nil, err
 	}
 	set := &ruleSet{}
 	byKeyword := map[string][]*rule{}
-	for i, source := range all.Rules {
+	for _, source := range all.Rules {
 		r := &rule{
-			id:       source.ID,
-			quick:    sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.ReplaceAll(source.Regex, anyName, "")) }),
-			detector: sync.OnceValues(func() (*detect.Detector, error) { return detectorFor(all, i) }),
+			id:      source.ID,
+			quick:   sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.ReplaceAll(source.Regex, anyName, "")) }),
+			matcher: sync.OnceValues(func() (*matcher, error) { return matcherFor(source, all.Allowlist) }),
 		}
 		if source.Path != "" {
 			r.path = regexp.MustCompile(source.Path)
@@ -105,24 +90,13 @@ func loadRules() (*ruleSet, error) {
 	return set, nil
 }
 
-// detectorFor makes a detector for rule i alone.
-func detectorFor(config gitleaks.ViperConfig, i int) (*detect.Detector, error) {
-	source := config.Rules[i]
-	source.Keywords = nil // one has been seen
-	config.Rules = append(config.Rules[:0:0], source)
+func matcherFor(rule ruleSource, forAll allowlistSource) (*matcher, error) {
 	// gitleaks skips images, binaries, lock files and vendored code by name. That is right for
 	// guesses, but would let a file's name carry a real key past the check.
-	if global := &config.AllowList; source.ID != genericRule && *global != nil { //nolint:staticcheck // the default rules still use this field
-		*global = new(**global)
-		(*global).Paths = nil
+	if rule.ID != genericRule {
+		forAll.Paths = nil
 	}
-	translated, err := config.Translate()
-	if err != nil {
-		return nil, fmt.Errorf("gitleaks rule %s: %w", source.ID, err)
-	}
-	detector := detect.NewDetector(translated)
-	detector.IgnoreGitleaksAllow = true
-	return detector, nil
+	return newMatcher(rule, forAll)
 }
 
 func (r *rule) covers(path string) bool { return r.path == nil || r.path.MatchString(path) }

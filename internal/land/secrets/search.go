@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/zricethezav/gitleaks/v8/detect"
-	"github.com/zricethezav/gitleaks/v8/report"
 )
 
 // match is a credential on a line of a page.
@@ -27,14 +24,14 @@ func (s *ruleSet) search(p *page, path string) ([]match, error) {
 			if !r.quick().Match(p.lines(lines)) {
 				continue
 			}
-			detector, err := r.detector()
+			judge, err := r.matcher()
 			if err != nil {
 				return nil, err
 			}
-			fragment := detect.Fragment{Raw: string(p.lines(lines)), FilePath: path, StartLine: lines.first} //nolint:staticcheck // Detect takes no other type
-			for _, finding := range detector.Detect(fragment) {
-				if at := secretLines(finding); p.adds(at) && !isCommitID(finding) {
-					matches = append(matches, match{at.first, r.id})
+			for _, found := range judge.find(string(p.lines(lines)), path) {
+				first := p.lineAt(p.starts[lines.first] + found.start)
+				if p.adds(span{first, first + strings.Count(found.secret, "\n")}) && !isCommitID(r, found) {
+					matches = append(matches, match{first, r.id})
 				}
 			}
 		}
@@ -77,16 +74,9 @@ func extend(spans []span, next span) []span {
 	return append(spans, next)
 }
 
-// secretLines is where the secret itself lies; a rule's match may start lines before it.
-func secretLines(f report.Finding) span {
-	before := f.Match[:max(0, strings.LastIndex(f.Match, f.Secret))]
-	first := f.StartLine + strings.Count(before, "\n")
-	return span{first, first + strings.Count(f.Secret, "\n")}
-}
-
 // isCommitID spots the one rule that takes any 40 hex digits near its vendor's name for a token.
-func isCommitID(f report.Finding) bool {
-	return f.RuleID == "sourcegraph-access-token" && len(f.Secret) == 40
+func isCommitID(r *rule, f finding) bool {
+	return r.id == "sourcegraph-access-token" && len(f.secret) == 40
 }
 
 // withoutRepeats sorts matches, and drops a guess on a line where another rule knows better.

@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"landbot/internal/bot"
@@ -22,7 +23,9 @@ var (
 	assets embed.FS
 	//go:embed templates
 	sources   embed.FS
-	templates = template.Must(template.New("").Funcs(functions).ParseFS(sources, "templates/*.html"))
+	templates = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("").Funcs(functions).ParseFS(sources, "templates/*.html"))
+	})
 )
 
 // site is the pages, and all that they need of a running bot.
@@ -91,7 +94,7 @@ func (s site) serve(build func(*http.Request, time.Time) (page, error)) http.Han
 			code, content = s.problem(err, now)
 		}
 		var body bytes.Buffer
-		if err := templates.ExecuteTemplate(&body, content.template(), content); err != nil {
+		if err := templates().ExecuteTemplate(&body, content.template(), content); err != nil {
 			s.failed(err)
 			http.Error(w, "landbot could not draw this page; its log says why.", http.StatusInternalServerError)
 			return

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"landbot/internal/life"
 	"landbot/internal/logging"
@@ -30,9 +31,21 @@ type message struct {
 
 // Neither admits a space, < or @, so neither can carry prose or ping anyone in a chat.
 var (
-	identifier = regexp.MustCompile(`^[\pL\pN_.:/+-]{1,200}(\[bot\])?$`)
-	link       = regexp.MustCompile(`^https?://[\w.:\[\]-]+(/[\w.~%+:/?&=#,-]{0,1000})?$`)
+	identifier = form{regexp.MustCompile(`^([\pL\pN_.:/+-]+)(?:\[bot\])?$`), 200}
+	link       = form{regexp.MustCompile(`^https?://[\w.:\[\]-]+(/[\w.~%+:/?&=#,-]*)?$`), 1001}
 )
+
+// form is a pattern, and the most characters in its group. Counted in the pattern, they would cost
+// megabytes at every start.
+type form struct {
+	pattern *regexp.Regexp
+	longest int
+}
+
+func (f form) fits(text string) bool {
+	match := f.pattern.FindStringSubmatch(text)
+	return match != nil && utf8.RuneCountInString(match[1]) <= f.longest
+}
 
 // What each kind of event says of its epic, or else of its repository.
 var phrases = map[life.EventKind]string{
@@ -50,8 +63,8 @@ var phrases = map[life.EventKind]string{
 
 // messageOf leaves out whatever is not of its field's form: a worker wrote some of them.
 func messageOf(event life.Event, redactor *logging.Redactor) message {
-	keep := func(form *regexp.Regexp, text string) string {
-		if !form.MatchString(text) || redactor.Redact(text) != text {
+	keep := func(f form, text string) string {
+		if !f.fits(text) || redactor.Redact(text) != text {
 			return ""
 		}
 		return text
