@@ -134,7 +134,7 @@ func (c *Candidates) Outcome(ctx context.Context, run Run) (Outcome, error) {
 	case err != nil:
 		return Outcome{}, err
 	}
-	return runOutcome(results, waited, c.Timeout), nil
+	return timedOutcome(results, run.CheckStarts, c.Now(), waited, c.Timeout), nil
 }
 
 // age is how long a run has had its candidate. One that came after a rebuild is younger than the
@@ -158,5 +158,5 @@ func (c *Candidates) Confirm(ctx context.Context, run Run) (Outcome, error) {
 	case err != nil:
 		return Outcome{}, err
 	}
-	return runOutcome(results, 0, c.Timeout), nil
+	return timedOutcome(results, nil, c.Now(), 0, c.Timeout), nil
 }

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -30,6 +31,10 @@ func TestWhatATimeOutMeans(t *testing.T) {
 			r := newRig(t)
 			g := r.gate(byChecks(1), "main")
 			r.step(g, 1)
+			if c.state == ci.Pending {
+				r.board.states[r.candidate(1)] = c.state
+				r.step(g, 1)
+			}
 			if c.state != "" {
 				r.board.states[r.candidate(1)] = c.state
 			}
@@ -38,10 +43,25 @@ func TestWhatATimeOutMeans(t *testing.T) {
 			}
 			r.now = r.now.Add(time.Hour - time.Second)
 			got := r.step(g, 1)
-			if len(got.Finished) != 1 || got.Finished[0].Outcome != c.want || (got.Stalled != nil) != c.want.Unstarted {
+			if len(got.Finished) != 1 || !reflect.DeepEqual(got.Finished[0].Outcome, c.want) || (got.Stalled != nil) != c.want.Unstarted {
 				t.Errorf("got %+v", got)
 			}
 		})
+	}
+}
+
+func TestCheckThatWasLongQueuedHasItsWholeTime(t *testing.T) {
+	r := newRig(t)
+	g := r.gate(byChecks(1), "main")
+	r.step(g, 1)
+	r.board.states[r.candidate(1)], r.now = ci.Pending, r.now.Add(59*time.Minute)
+	r.step(g, 1)
+	r.now = r.now.Add(time.Hour - 2*time.Second)
+	if got := r.step(g, 1); len(got.Finished) > 0 {
+		t.Fatalf("a second before its time is up: %+v", got)
+	}
+	if got := r.step(g, 1); len(got.Finished) != 1 || !got.Finished[0].TimedOut {
+		t.Errorf("once its time is up: %+v", got)
 	}
 }
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -8,6 +9,27 @@ import (
 	"landbot/internal/checks"
 	"landbot/internal/checks/ci"
 )
+
+// timedOutcome is runOutcome where each check that is at work has the whole time-out from its own
+// start, however long it was queued. known holds the starts that were seen before.
+func timedOutcome(results []ci.Result, known map[string]time.Time, now time.Time, waited, timeout time.Duration) Outcome {
+	if ci.Worst(results).State != ci.Pending {
+		return runOutcome(results, waited, timeout)
+	}
+	starts := map[string]time.Time{}
+	for _, result := range results {
+		if result.State != ci.Pending {
+			continue
+		}
+		starts[result.Name] = cmp.Or(known[result.Name], now)
+		if now.Sub(starts[result.Name]) >= timeout {
+			return runOutcome([]ci.Result{result}, timeout, timeout)
+		}
+	}
+	outcome := runOutcome(results, 0, timeout)
+	outcome.CheckStarts = starts
+	return outcome
+}
 
 // runOutcome is CIOutcome for a candidate, where it matters why the time ran out: a check that
 // hangs may be the tree's fault, and one that never began cannot be.

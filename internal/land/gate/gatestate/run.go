@@ -31,6 +31,8 @@ type Outcome struct {
 	Unstarted bool `json:"unstarted,omitempty"`
 	// Underway means, with Running, that CI has been seen to begin.
 	Underway bool `json:"underway,omitempty"`
+	// CheckStarts says, with Running, when each check that is at work was first seen to be.
+	CheckStarts map[string]time.Time `json:"check_starts,omitempty"`
 	// Misnamed means, with Running, that CI seems to have run a check under another name, which What gives.
 	Misnamed bool `json:"misnamed,omitempty"`
 	// Unreported means, with Red, that the command passed and its report is missing, unreadable or names no test.

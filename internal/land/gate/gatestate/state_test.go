@@ -80,10 +80,10 @@ func TestTakeKnowsWhenARunBegan(t *testing.T) {
 	} {
 		s := stateOf(c.run + " ma:running@1")
 		got := s.Take(s.Runs[0], c.outcome, at(9))
-		if got.Outcome != c.outcome || !got.Begun().Equal(at(c.begun)) || got.Ended.Equal(at(9)) != c.ended || got.Ended.IsZero() == c.ended {
+		if !reflect.DeepEqual(got.Outcome, c.outcome) || !got.Begun().Equal(at(c.begun)) || got.Ended.Equal(at(9)) != c.ended || got.Ended.IsZero() == c.ended {
 			t.Errorf("%s: got %+v", name, got)
 		}
-		if want := []Run{runOf("ma:running@1"), got}; !slices.Equal(s.Runs, want) || s.Stalled != nil && got.Result == Running {
+		if want := []Run{runOf("ma:running@1"), got}; !reflect.DeepEqual(s.Runs, want) || s.Stalled != nil && got.Result == Running {
 			t.Errorf("%s: the state is %+v", name, s)
 		}
 	}
