@@ -54,6 +54,7 @@ repos:                            # the first entry that matches repository and 
       checks: [ci/test]
       slots: 4
       timeout: 1h
+      ignore: [docs/, "*.md"]     # no test reads these, so a change to them alone lands at once
     tests:                        # an epic may not bend the tests that judge it
       paths: [tests/, "*_test.go"]   # default: the usual places
       red_first: false            # true: a new test must fail without the change

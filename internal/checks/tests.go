@@ -27,9 +27,17 @@ type TestPolicy struct {
 	RedFirst     bool
 	ApproveEdits bool
 	Reports      bool // runs say how each test ended
+	// Ignores, if set, says which plain files no test reads.
+	Ignores func(path string) bool
 }
 
-// SortedChanges is a merge's changes as the tests check sees them. Evidence is in none of the lists.
+func (p TestPolicy) ignores(change object.Change) bool {
+	plain := (change.Added() || change.OldMode.IsRegular()) && (change.Deleted() || change.NewMode.IsRegular())
+	return p.Ignores != nil && plain && p.Ignores(change.Path)
+}
+
+// SortedChanges is a merge's changes as the tests check sees them. Evidence and ignored files
+// are in none of the lists.
 type SortedChanges struct {
 	Tests   []object.Change // to test paths, but for the granted ones
 	Granted []object.Change
@@ -41,7 +49,7 @@ func SortChanges(f Facts, policy TestPolicy) SortedChanges {
 	var sorted SortedChanges
 	for _, change := range f.Merge.Changes {
 		switch {
-		case f.Policy.Layout.IsEvidence(change.Path, f.Epic):
+		case f.Policy.Layout.IsEvidence(change.Path, f.Epic), policy.ignores(change):
 		case !policy.Paths.Match(change.Path):
 			sorted.Code = append(sorted.Code, change)
 		case slices.Contains(policy.Granted, change.Path):

@@ -25,6 +25,21 @@ func TestChangesAreSortedIntoTestsGrantedTestsAndCode(t *testing.T) {
 	}
 }
 
+func TestOnlyPlainIgnoredFilesAreNoCode(t *testing.T) {
+	policy := TestPolicy{Ignores: scope.MustSet("docs/").Match}
+	for change, code := range map[object.Change]int{
+		{Path: "docs/a", OldMode: object.ModeAbsent, NewMode: object.ModeFile}:       0,
+		{Path: "docs/a", OldMode: object.ModeExecutable, NewMode: object.ModeAbsent}: 0,
+		{Path: "docs/a", OldMode: object.ModeFile, NewMode: object.ModeLink}:         1,
+		{Path: "docs/a", OldMode: object.ModeSubmodule, NewMode: object.ModeFile}:    1,
+		{Path: "src/a", OldMode: object.ModeFile, NewMode: object.ModeFile}:          1,
+	} {
+		if got := SortChanges(Facts{Merge: MergeFacts{Changes: []object.Change{change}}}, policy); len(got.Code) != code {
+			t.Errorf("%v: got %+v", change, got)
+		}
+	}
+}
+
 func TestWhichEditsOfTestsWait(t *testing.T) {
 	const file = "tests/add.sh"
 	policies := []TestPolicy{{}, {Reports: true}, {ApproveEdits: true}, {ApproveEdits: true, Reports: true}}

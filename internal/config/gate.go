@@ -25,6 +25,7 @@ type Gate struct {
 	Quarantine []string  `json:",omitzero"` // tests whose failure alone fails no run
 	Setup      string    `json:",omitzero"` // runs before Command, and may download
 	SetupHosts []string  `json:",omitzero"` // host:port that Setup may reach, beside the public web
+	Ignore     scope.Set `json:",omitzero"` // what no test reads; ask Repo.Ignores
 }
 
 // Sandbox confines a command that runs a worker's code.
@@ -68,6 +69,7 @@ func readGate(v value, r *Repo) (*Gate, Sandbox) {
 		Quarantine: each(s.get("quarantine"), func(v value) string { return v.text("") }),
 		Setup:      s.get("setup").text(""),
 		SetupHosts: slices.Concat(each(s.get("setup_hosts"), readSetupHost)...),
+		Ignore:     s.get("ignore").paths(),
 	}
 	if gate.Setup == "" {
 		s.forbid("needs setup beside it", "setup_hosts")
@@ -96,7 +98,7 @@ func readGate(v value, r *Repo) (*Gate, Sandbox) {
 			s.forbid("applies only to a command gate, or to regenerate", "sandbox", "mounts", "cache", "env", "network", "memory", "processes")
 		}
 	case !hasCommand && len(r.Regenerate) > 0 && !s.get("command").written() && !s.get("checks").written():
-		s.forbid("needs checks or command beside it", "when", "slots", "retries")
+		s.forbid("needs checks or command beside it", "when", "slots", "retries", "ignore")
 		return nil, sandbox
 	case !hasCommand:
 		s.fail("needs checks or command")

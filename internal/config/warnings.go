@@ -31,7 +31,7 @@ func (c *Config) Warnings() []string {
 	for i := range c.Repos {
 		r := &c.Repos[i]
 		own := slices.Concat(r.shadowWarnings(c.Repos[:i]), r.roleWarnings(), r.ruleWarnings(), r.commandWarnings(),
-			r.gateWarnings(), r.testsWarnings(), r.waiverWarnings(), r.guardWarnings())
+			r.gateWarnings(), r.ignoreWarnings(), r.testsWarnings(), r.waiverWarnings(), r.guardWarnings())
 		for _, warning := range own {
 			warnings = append(warnings, fmt.Sprintf("repos[%d] (%s): %s", i, r.Name, warning))
 		}

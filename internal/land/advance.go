@@ -63,6 +63,9 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 	case progress.Stalled != nil:
 		result.hold(slices.Concat(result.Chain, keysOf(chain.aside)), checks.GateUndecided(progress.Stalled.Explained()))
 	}
+	if progress.Ignoring && chain.express != nil && len(chain.express.merges) > 0 && !batch.Hold {
+		return cmp.Or(l.landUntested(ctx, chain.express, batch, result), err)
+	}
 	return err
 }
 
@@ -75,9 +78,10 @@ func (l *Lander) refusal(ctx context.Context, chain *chain, key string, base obj
 	return l.blame(ctx, chain, key, base, run)
 }
 
-// landUntested lands the whole chain: there is no gate, or it is a revert on a red branch.
+// landUntested lands the whole chain: there is no gate, it is a revert on a red branch, or it
+// changes only ignored files.
 func (l *Lander) landUntested(ctx context.Context, chain *chain, batch Batch, result *Result) error {
-	waived := gate.Run{Waived: true, Tested: chain.end().Tree, Outcome: gate.Outcome{Result: gate.Green}}
+	waived := gate.Run{Waived: true, Tree: chain.end().Tree, Tested: chain.end().Tree, Outcome: gate.Outcome{Result: gate.Green}}
 	return l.land(ctx, chain, len(chain.merges), waived, nil, batch, result)
 }
 

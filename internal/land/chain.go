@@ -27,6 +27,9 @@ type chain struct {
 	suspects []merge
 	// aside holds the merges whose proofs keep them out of the chain.
 	aside []merge
+	// express holds the merges that change only ignored files and may land ahead of the rest, untested.
+	// It is nil where nothing is ignored.
+	express *chain
 	// provisional holds the keys whose outcome would change if part of the chain landed.
 	provisional []string
 	// shaken is set when a request that had a place could not be judged. The chain then ends
@@ -37,10 +40,13 @@ type chain struct {
 type merge struct {
 	request Request
 	judgement
-	tests testFacts
-	proof *record.Proof // set as it lands
-	tip   gate.Tip
+	tests   testFacts
+	proof   *record.Proof // set as it lands
+	tip     gate.Tip
+	ignored bool // it changes only ignored files
 }
+
+func newChain(main gate.Tip) *chain { return &chain{main: main, bringers: map[object.ID]object.ID{}} }
 
 func (c *chain) end() gate.Tip {
 	if len(c.merges) == 0 {
@@ -59,13 +65,16 @@ func (c *chain) reverts() bool { return len(c.merges) > 0 && c.merges[0].request
 
 // build judges each request against the merge before it, and chains those that pass.
 func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *Result) (*chain, error) {
-	built, bare := &chain{main: main, bringers: map[object.ID]object.ID{}}, &chain{main: main}
+	built, bare := newChain(main), &chain{main: main}
 	known, err := l.commits(ctx, batch.Requests)
 	if err != nil {
 		return nil, err
 	}
 	standings, err := l.standings(ctx, main, batch)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.openExpress(ctx, built, batch); err != nil {
 		return nil, err
 	}
 	l.unlanded = unlanded{main: main.Commit, shas: slices.DeleteFunc(slices.Collect(maps.Keys(known)), func(sha object.ID) bool { return !known[sha] })}
@@ -96,6 +105,9 @@ func (l *Lander) build(ctx context.Context, main gate.Tip, batch Batch, result *
 			foreseen = i + count
 		}
 		outcome, passed, err := l.consider(ctx, onto, request, known[request.SHA], batch.Heads)
+		if err == nil && outcome.Verdict == checks.Pass && !outside {
+			err = l.expedite(ctx, built, &passed, batch)
+		}
 		hadPlace := standing.Suspect || standing.Aside || inWindow && (request.Queued || slices.Contains(l.chained, request.Key))
 		excess, tooLarge := errors.AsType[checks.Excess](err)
 		switch {
@@ -159,11 +171,17 @@ func (c *chain) place(passed merge, standing gate.Standing, inWindow bool) {
 		c.suspects = append(c.suspects, passed)
 	case standing.Aside:
 		c.aside = append(c.aside, passed)
+	case passed.ignored && len(c.merges) == 0:
+		// To the gate it would be main, and might get a run. Further back it costs none, and holds the place of what needs it.
 	case inWindow:
-		c.merges = append(c.merges, passed)
-		for commit := range passed.merged.brought {
-			c.bringers[commit] = passed.request.SHA
-		}
+		c.add(passed)
+	}
+}
+
+func (c *chain) add(passed merge) {
+	c.merges = append(c.merges, passed)
+	for commit := range passed.merged.brought {
+		c.bringers[commit] = passed.request.SHA
 	}
 }
 

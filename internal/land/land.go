@@ -71,6 +71,7 @@ func (l *Lander) land(ctx context.Context, chain *chain, count int, run gate.Run
 	for i, merge := range merges {
 		outcome := result.Outcomes[merge.request.Key]
 		outcome.Verdict, outcome.Merge, outcome.Position = checks.Landed, signed[i], 0
+		outcome.Findings, outcome.SetAside = nil, false // a gate that is stuck does not hold an ignored merge
 		outcome.Proof, outcome.Resolved = merge.proof, merge.facts.Merge.Resolved
 		result.Outcomes[merge.request.Key] = outcome
 	}

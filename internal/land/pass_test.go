@@ -26,11 +26,11 @@ import (
 // line is a lander with a gate of checks on a real remote, and the requests a, b and c.
 type line struct {
 	*testing.T
-	remote *testkit.Git
-	lander *land.Lander
-	batch  land.Batch
-	states map[object.ID]ci.State
-	now    time.Time
+	remote, work *testkit.Git
+	lander       *land.Lander
+	batch        land.Batch
+	states       map[object.ID]ci.State
+	now          time.Time
 }
 
 func (l *line) Checks(ctx context.Context, commit object.ID, required []ci.Required) ([]ci.Result, error) {
@@ -44,19 +44,15 @@ func (l *line) Recheck(_ context.Context, commit object.ID, _ []ci.Required) ([]
 	return []ci.Result{{Name: "ci", State: ci.Missing}}, nil
 }
 
-func newLine(t *testing.T) *line {
+func newLine(t *testing.T, configure ...func(*config.Repo)) *line {
 	t.Parallel()
 	l := &line{T: t, remote: testkit.NewGit(t, "--bare"), states: map[object.ID]ci.State{}, now: time.Now().Add(-time.Hour)}
-	work := testkit.NewGit(t)
-	work.Commit("start", nil)
+	l.work = testkit.NewGit(t)
+	l.work.Commit("start", nil)
+	l.work.Run("push", "-q", l.remote.Dir, "main")
 	for _, key := range []string{"a", "b", "c"} {
-		work.Run("checkout", "-q", "-b", key, "main")
-		l.batch.Requests = append(l.batch.Requests, land.Request{
-			Key: key, Epic: protocol.EpicID(key), SHA: work.Commit(key, testkit.Files{key: key}), By: "worker", Queued: true,
-			Pull: land.Pull{Base: "main", Branch: key}, Rules: []config.Rule{{Scope: scope.Scope{Paths: scope.MustSet("**")}}},
-		})
+		l.ask(key, "main", testkit.Files{key: key})
 	}
-	work.Run("push", "-q", "--all", l.remote.Dir)
 	signer, err := keys.Signing("", t.TempDir())
 	testkit.Must(t, err)
 	remote := func(context.Context) (git.Remote, error) { return git.Remote{URL: l.remote.Dir}, nil }
@@ -68,10 +64,23 @@ func newLine(t *testing.T) *line {
 			Evidence: config.Evidence{HandoffDir: "handoff", RunsDir: "runs"},
 		},
 	}
+	for _, change := range configure {
+		change(l.lander.Policy)
+	}
 	l.lander.Gate, err = gate.New(l.lander.Policy, gate.Parts{Mirror: l.lander.Mirror, Folder: "main", Reader: l, Memory: &gate.Transient{}, Now: l.lander.Now})
 	testkit.Must(t, err)
 	l.want("a pass, b pass, c pass", "a ab abc")
 	return l
+}
+
+// ask adds a request, on a branch of its own that starts at another.
+func (l *line) ask(key, from string, files testkit.Files) {
+	l.work.Run("checkout", "-q", "-b", key, from)
+	l.batch.Requests = append(l.batch.Requests, land.Request{
+		Key: key, Epic: protocol.EpicID(key), SHA: l.work.Commit(key, files), By: "worker", Queued: true,
+		Pull: land.Pull{Base: "main", Branch: key}, Rules: []config.Rule{{Scope: scope.Scope{Paths: scope.MustSet("**")}}},
+	})
+	l.work.Run("push", "-q", l.remote.Dir, key)
 }
 
 // candidates maps each pushed candidate's files, run together, to its commit.

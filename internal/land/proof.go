@@ -76,7 +76,7 @@ func (l *Lander) question(ctx context.Context, tests *testFacts, key testsKey) e
 			tests.edits = append(tests.edits, checks.TestEdit(fate))
 		}
 		if len(changes.Code)+len(changes.Granted) == 0 {
-			asks.Old = key.base // but for evidence it is that tree, which may have a run already
+			asks.Old = key.base // but for evidence and ignored files it is that tree, which may have a run already
 		}
 	}
 	if !tests.policy.RedFirst || len(changes.Code) == 0 {

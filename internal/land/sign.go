@@ -34,9 +34,13 @@ func (l *Lander) sign(ctx context.Context, chain *chain, merges []merge, run gat
 		chained[merge.request.SHA] = merge.request.Epic
 		signed = append(signed, tip)
 	}
-	if run.Tested != merges[len(merges)-1].tip.Tree {
+	if run.Tested == run.Tree {
+		return signed, tip, nil
+	}
+	rebuilt, err := l.Gate.Rebuilt(ctx, run, merges[len(merges)-1].tip.Tree)
+	if err == nil {
 		entry := record.Record{Kind: record.Regenerate, Tested: tested}
-		tip, err = l.commit(ctx, entry, "Regenerate generated files", run.Tested, tip)
+		tip, err = l.commit(ctx, entry, "Regenerate generated files", rebuilt, tip)
 	}
 	return signed, tip, err
 }
@@ -71,7 +75,10 @@ func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested
 	if ran {
 		entry.Run = record.Run{ID: run.ID, Head: run.Content.Head}
 	}
-	if tested.Candidate != "" || !ran && len(merge.facts.CI) == 0 {
+	if merge.ignored {
+		entry.Tested = record.Tested{By: "ignored"}
+	}
+	if merge.ignored || tested.Candidate != "" || !ran && len(merge.facts.CI) == 0 {
 		return entry, nil
 	}
 	behind, err := l.behind(ctx, at.main, merge.judgement)

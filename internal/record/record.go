@@ -58,7 +58,7 @@ type Run struct {
 
 // Tested says what vouches for the tree that landed.
 type Tested struct {
-	By        string    `json:"by"` // gate, run or none
+	By        string    `json:"by"` // gate, run, ignored or none
 	Candidate object.ID `json:"candidate,omitzero"`
 	Behind    int       `json:"behind,omitzero"` // landings between the run's base and this one
 }

@@ -48,6 +48,7 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	}
 	g.Rules.Slots, g.Rules.Retries = policy.Gate.Slots, policy.Gate.Retries
 	g.Rules.Reports, g.Rules.Quarantine = !policy.Gate.Reports.Empty(), policy.Gate.Quarantine
+	g.Rules.Ignores, g.sieve.Drops = policy.IgnoresAny(), policy.Ignores
 	switch {
 	case policy.Gate.Command != "":
 		g.Runner = newCommand(policy.Gate, parts)
@@ -104,6 +105,9 @@ func fingerprint(policy *config.Repo) string {
 		if policy.Gate.Setup != "" {
 			fmt.Fprintf(hash, "setup %q %q", policy.Gate.Setup, slices.Sorted(slices.Values(policy.Gate.SetupHosts)))
 		}
+	}
+	if policy.IgnoresAny() {
+		fmt.Fprint(hash, "ignore", policy.IgnoreTerms())
 	}
 	fmt.Fprint(hash, policy.Sandbox.Env, policy.Sandbox.Mounts, policy.Sandbox.Network)
 	if policy.Sandbox.Memory+policy.Sandbox.Processes > 0 {

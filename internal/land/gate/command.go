@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"landbot/internal/config"
 	"landbot/internal/git"
@@ -12,6 +13,7 @@ import (
 const (
 	gateCommand = "The gate's command"
 	gateSetup   = "The gate's setup"
+	siftedNote  = "\n[landbot: the checkout lacked the files under gate.ignore, and handoff and run files]"
 )
 
 // command is the Runner of a gate with a command.
@@ -42,6 +44,13 @@ func (c *command) Confirm(_ context.Context, run Run) (Outcome, error) { return 
 
 // test runs the command on a candidate, and stores what it left before anyone sees the outcome.
 func (c *command) test(ctx context.Context, repo *git.Repo, run Run) (_ product, err error) {
+	if run.Whole != "" { // it is compared with main as sifted, which is its candidate's parent
+		candidate, err := repo.ReadCommit(ctx, run.Candidate)
+		if err != nil {
+			return product{}, err
+		}
+		run.Main = candidate.Parents[0]
+	}
 	w, err := c.shell.open(ctx, repo, run.Candidate, run.Main)
 	if outcome, found := unsupplied(err); found {
 		return product{Outcome: outcome}, nil
@@ -62,6 +71,10 @@ func (c *command) test(ctx context.Context, repo *git.Repo, run Run) (_ product,
 	if outcome.Result != Green {
 		log := left.wholeLog()
 		outcome = explain(outcome, log, w.gaps, len(w.gaps) > 0 && holds(ctx, repo, run.Main, run.Tree))
+		if outcome.Result == Red && run.Whole != "" {
+			fmt.Fprintln(log, siftedNote)
+			outcome.Output += siftedNote
+		}
 		outcome.URL = keepLog(ctx, c.archive, log)
 	} else if w.cache != nil {
 		_ = w.cache.Keep(ctx, run.Tested) // without it, later runs only download more

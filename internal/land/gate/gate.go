@@ -6,19 +6,16 @@ package gate
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"landbot/internal/git"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate/gatestate"
 	"landbot/internal/queue"
 )
-
-// candidateSubject begins the message of every candidate, and of no other commit of landbot's.
-const candidateSubject = "landbot candidate: not a landing\n"
 
 // Runner carries out runs.
 type Runner interface {
@@ -40,6 +37,8 @@ type Gate struct {
 
 	rebuilds *local // nil without regenerate
 	reports  heldReports
+	sieve    git.Sieve
+	siftedIn int // the generation of the mirror that holds the sieve's trees
 }
 
 // Progress is what one step decided, and how the runs stand after it.
@@ -47,6 +46,7 @@ type Progress struct {
 	gatestate.Decision
 	Again    bool // another step at once would get further
 	Busy     bool // runs are under way
+	Ignoring bool // a merge that changes only ignored files may land untested
 	Trials   []queue.Trial
 	Finished []Run
 	Flakes   []Flake // that those runs showed
@@ -59,6 +59,9 @@ func (g *Gate) Window() int { return queue.Window(g.Rules.Slots) }
 // Standings says, by key, which requests are to stay out of the chain on this main.
 func (g *Gate) Standings(ctx context.Context, main Tip) (map[string]Standing, error) {
 	state, err := g.Memory.Load(ctx)
+	if err == nil {
+		main.Tree, err = g.sift(ctx, main.Tree)
+	}
 	return state.Standings(g.Rules, main), err
 }
 
@@ -68,20 +71,26 @@ func (g *Gate) Step(ctx context.Context, chain Chain) (Progress, error) {
 	return g.step(ctx, g.Rules, chain)
 }
 
-// Search is Step for commits that are on the branch already, and so cannot leave the chain.
+// Search is Step for commits that are on the branch already, and so cannot leave the chain. It
+// ignores nothing: the culprit may be a landing that was wrongly taken to need no test.
 func (g *Gate) Search(ctx context.Context, tips []Tip) (Progress, error) {
 	rules := g.Rules
-	rules.Fixed = true
+	rules.Fixed, rules.Ignores = true, false
 	return g.step(ctx, rules, Chain{Tips: tips})
 }
 
-func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Progress, error) {
+func (g *Gate) step(ctx context.Context, rules gatestate.Rules, whole Chain) (Progress, error) {
 	state, err := g.Memory.Load(ctx)
 	if err != nil {
 		return Progress{}, err
 	}
-	now := g.Now()
+	sifting, ignored, err := g.sifting(ctx, rules, &state, whole)
+	if err != nil {
+		return Progress{}, err
+	}
+	chain, now := sifting.Apply(whole), g.Now()
 	state.Forget(rules, chain, now)
+	state.NoteWholes(whole, sifting)
 	if err := g.dropLost(ctx, &state); err != nil {
 		return Progress{}, err
 	}
@@ -94,13 +103,19 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, chain Chain) (Pr
 		progress.Flakes = append(progress.Flakes, state.Flakes(run)...)
 	}
 	progress.Decision = state.Decide(rules, chain, now)
+	progress.Ignoring = rules.Ignores && !state.TestsWhole(rules, chain.Tips[0].Tree)
+	if progress.Ignoring != ignored {
+		progress.Start, progress.Rebuild = nil, true // main turned red or recovered, so other trees are to be tested
+	}
+	for i, culprit := range progress.Culprits {
+		progress.Culprits[i].Base = state.Whole(culprit.Base)
+	}
 	progress.Again = progress.Rebuild || len(progress.Culprits) > 0
 	for _, tip := range progress.Start {
-		run, err := g.prepare(ctx, chain.Tips[0], tip, now, slices.Concat(chain.Suspects, chain.Tips[1:])...)
+		run, err := g.prepare(ctx, &state, chain, tip, now)
 		if err != nil {
 			return Progress{}, err
 		}
-		run.Main = chain.Tips[0].Commit
 		state.Add(run)
 		progress.Again = progress.Again || run.Result != Running
 	}
@@ -145,7 +160,13 @@ func (g *Gate) Confirm(ctx context.Context, run Run) (Run, error) {
 }
 
 // Landed notes that main moved to the tree of a green run, by the merges with these keys.
-func (g *Gate) Landed(ctx context.Context, run Run, keys []string) error {
+func (g *Gate) Landed(ctx context.Context, run Run, keys []string) (err error) {
+	// CI is always given whole trees, so its pass holds for the sifted one too. A command's does not.
+	if g.pushes() && run.Whole == "" {
+		if run.Tested, err = g.sift(ctx, run.Tested); err != nil {
+			return err
+		}
+	}
 	return g.edit(ctx, func(state *State) { state.Landed(run, keys) })
 }
 
@@ -174,7 +195,7 @@ func (g *Gate) edit(ctx context.Context, change func(*State)) error {
 // anew, or another replica's, lacks what was never pushed.
 func (g *Gate) dropLost(ctx context.Context, state *State) error {
 	needsObjects := func(run Run) bool { return run.Result == Running || run.Tested != run.Tree }
-	needed := state.ProofTrees()
+	needed := slices.AppendSeq(state.ProofTrees(), maps.Values(state.Wholes))
 	for _, run := range state.Runs {
 		if needsObjects(run) {
 			needed = append(needed, run.Candidate)
@@ -183,7 +204,7 @@ func (g *Gate) dropLost(ctx context.Context, state *State) error {
 	present, err := g.Mirror.Git().Headers(ctx, needed...)
 	if err == nil {
 		state.Drop(func(run Run) bool { return needsObjects(run) && present[run.Candidate].Type == "" })
-		state.LoseTrees(func(tree object.ID) bool { return present[tree].Type == "" })
+		state.LoseTrees(func(tree object.ID) bool { return present[tree].Type == "" || present[state.Whole(tree)].Type == "" })
 	}
 	return err
 }
@@ -212,39 +233,4 @@ func (g *Gate) collect(ctx context.Context, state *State, tips []Tip, now time.T
 		}
 	}
 	return finished, unread
-}
-
-// prepare makes a run for a tip. Its candidate is no merge: a forge's path filters see no change in
-// one, and a worker's "[skip ci]" would be part of the push.
-func (g *Gate) prepare(ctx context.Context, main, tip Tip, now time.Time, waiting ...Tip) (run Run, err error) {
-	run = Run{
-		Tree: tip.Tree, Tested: tip.Tree, Question: tip.Question, Waived: tip.Waived, Rebuilding: g.rebuilds != nil,
-		Started: now, Outcome: Outcome{Result: Running},
-	}
-	if run.Waived && !run.Rebuilding {
-		run.Result, run.Ended = Green, now
-	}
-	parent, err := g.parentFor(ctx, main, tip, waiting, now)
-	if err != nil {
-		return Run{}, err
-	}
-	run.Candidate, err = g.writeCandidate(ctx, tip.Tree, []object.ID{parent}, now)
-	return run, err
-}
-
-// parentFor is main, so that a CI which tests only what changed sees all that would land. Main's own
-// candidate would change nothing and start no such CI, so it undoes the first merge that waits on it.
-func (g *Gate) parentFor(ctx context.Context, main, tip Tip, waiting []Tip, now time.Time) (object.ID, error) {
-	if _, pushes := g.Runner.(*Candidates); !pushes || tip.Tree != main.Tree || len(waiting) == 0 {
-		return main.Commit, nil
-	}
-	undone := object.Commit{Tree: waiting[0].Tree, Parents: []object.ID{main.Commit}, Time: now, Message: "landbot: what the next commit undoes\n"}
-	return g.Mirror.Git().WriteCommit(ctx, undone.Encode())
-}
-
-// writeCandidate makes a fresh, unsigned commit, so that a retry never meets an old status.
-func (g *Gate) writeCandidate(ctx context.Context, tree object.ID, parents []object.ID, now time.Time) (object.ID, error) {
-	message := fmt.Sprintf("%s\nRun %s.\n", candidateSubject, rand.Text())
-	candidate := object.Commit{Tree: tree, Parents: parents, Time: now, Message: message}
-	return g.Mirror.Git().WriteCommit(ctx, candidate.Encode())
 }

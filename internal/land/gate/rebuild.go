@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -9,11 +10,12 @@ import (
 	"landbot/internal/git"
 )
 
-// newRebuilds runs the regenerate commands on the tree of each run that is Rebuilding.
+// newRebuilds runs the regenerate commands on the tree of each run that is Rebuilding. They get
+// the whole tree, since what they write lands.
 func newRebuilds(steps []config.Regenerate, parts Parts) *local {
 	work := func(ctx context.Context, repo *git.Repo, run Run) (made product, err error) {
 		generator := Generator{Shell: parts.Shell, Steps: steps, Archive: parts.Archive, Main: run.Main}
-		made.tree, made.Outcome, err = generator.Rebuild(ctx, repo, run.Tree)
+		made.tree, made.Outcome, err = generator.Rebuild(ctx, repo, cmp.Or(run.Whole, run.Tree))
 		return made, err
 	}
 	return &local{mirror: parts.Mirror, name: regenerateCommand, work: work, finished: parts.Finished}
@@ -31,12 +33,21 @@ func (g *Gate) followRebuild(ctx context.Context, state *State, run Run, tips []
 	if err != nil {
 		return Run{}, Outcome{}, err
 	}
+	tested := made.tree
+	if run.Whole != "" {
+		if tested, err = g.sift(ctx, made.tree); err != nil {
+			return Run{}, Outcome{}, err
+		}
+	}
+	if !g.pushes() {
+		made.tree = tested
+	}
 	candidate, err := g.writeCandidate(ctx, made.tree, first.Parents, now)
 	if err != nil {
 		return Run{}, Outcome{}, err
 	}
 	state.Drop(func(old Run) bool { return old.Candidate == run.Candidate })
-	run.Tested, run.Candidate = made.tree, candidate
+	run.Tested, run.Candidate = tested, candidate
 	// A waiver holds for one place in the chain, which the tree may have lost meanwhile.
 	stillWaived := slices.ContainsFunc(tips, func(tip Tip) bool { return tip.Tree == run.Tree && tip.Waived })
 	run.Waived = g.Runner == nil || run.Waived && stillWaived

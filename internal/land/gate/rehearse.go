@@ -12,8 +12,16 @@ func (g *Gate) Rehearse(ctx context.Context, main Tip) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
+	whole := Chain{Tips: []Tip{main}}
+	sifting, _, err := g.sifting(ctx, g.Rules, &state, whole)
+	if err != nil {
+		return Run{}, err
+	}
+	state.NoteWholes(whole, sifting)
+	chain := sifting.Apply(whole)
+	main = chain.Tips[0]
 	if len(state.Runs) == 0 {
-		run, err := g.prepare(ctx, main, main, g.Now())
+		run, err := g.prepare(ctx, &state, chain, main, g.Now())
 		if err != nil {
 			return Run{}, err
 		}

@@ -142,6 +142,7 @@ func TestSetupAndLimitsChangeWhichRunsCount(t *testing.T) {
 	for i, change := range []func(){
 		func() {}, func() { policy.Gate.Setup = "make deps" }, func() { policy.Gate.SetupHosts = []string{"a:80"} },
 		func() { policy.Sandbox.Memory = 1 << 30 }, func() { policy.Sandbox.Processes = 99 },
+		func() { policy.Gate.Ignore = scope.MustSet("a") }, func() { policy.Fence = scope.MustSet("a/b") },
 	} {
 		change()
 		seen[m.open(policy).Rules.Policy] = true

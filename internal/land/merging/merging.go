@@ -97,8 +97,8 @@ func (p plan) unites(path string) bool {
 
 func (p plan) mayResolve(path string) bool {
 	sides := p.sides[path]
-	return p.policy.AutoResolve.Match(path) && !p.policy.Fence.Match(path) && p.drivers[path] != git.Binary && !p.unites(path) &&
-		sides.OnlyLines && (sides.Base.ID != "" || resolve.IsSumFile(path))
+	return p.policy.AutoResolve.Match(path) && !p.policy.Fence.Match(path) && !p.policy.Ignores(path) &&
+		p.drivers[path] != git.Binary && !p.unites(path) && sides.OnlyLines && (sides.Base.ID != "" || resolve.IsSumFile(path))
 }
 
 // settle sorts the conflicts by their remedy, and says which of those are git's to apply.

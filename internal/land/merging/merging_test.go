@@ -124,7 +124,7 @@ func TestRemediesHaveOneOrder(t *testing.T) {
 	want := map[string]string{
 		"auto/a": "resolved", "auto/a.log": "united", "auto/a.news": "united", "auto/a.lock": "whole", "auto/Fenced": "conflict",
 		"auto/a.gen": "resolved", "auto/gen.lock": "replaced", "a.gen": "replaced", "gen.log": "replaced", "gen.apart.lock": "replaced",
-		"news.lock": "whole", "other": "conflict",
+		"news.lock": "whole", "other": "conflict", "auto/a.md": "conflict", "auto/docs.news": "united",
 	}
 	base, ours, theirs := edited(want)
 	base[".gitattributes"] = "*.log merge=union\n*.lock -merge\n"
@@ -134,6 +134,7 @@ func TestRemediesHaveOneOrder(t *testing.T) {
 	wantOutcomes(t, f.mirror(t), &config.Repo{
 		AutoResolve: scope.MustSet("auto/"), UnionMerge: scope.MustSet("**/*.news", "news.*"), Fence: fence,
 		Regenerate: []config.Regenerate{{Paths: scope.MustSet("**/*.gen", "**/gen.*")}},
+		Gate:       &config.Gate{Ignore: scope.MustSet("*.md", "auto/docs.news")},
 	}, f, want)
 }
 

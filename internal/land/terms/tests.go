@@ -19,6 +19,9 @@ func Tests(policy *config.Repo, rule *config.Rule, assigned life.Assigned) (chec
 		Paths: policy.Tests.Paths, RedFirst: policy.Tests.RedFirst, ApproveEdits: policy.Tests.ApproveEdits,
 		Reports: !policy.Gate.Reports.Empty(),
 	}
+	if policy.IgnoresAny() {
+		tests.Ignores = policy.Ignores
+	}
 	if rule != nil {
 		tests.RedFirst = rule.RedFirst
 	}

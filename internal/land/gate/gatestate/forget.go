@@ -26,7 +26,11 @@ func (s *State) Forget(rules Rules, chain Chain, now time.Time) {
 	// whose work they hold, so every green run goes.
 	if chain.Revert != "" && chain.Revert != s.Revert {
 		s.Revert = chain.Revert
-		s.Drop(func(run Run) bool { return run.Result == Green })
+		// Reverting ignored files changes no sifted tree, so there nothing else would end the other runs.
+		s.Drop(func(run Run) bool { return run.Result == Green || rules.Ignores })
+		if rules.Ignores {
+			s.RedMain = nil
+		}
 		for i := range s.Proofs {
 			s.Proofs[i].OldPassed, s.Proofs[i].OldRun = false, nil
 		}

@@ -50,9 +50,10 @@ func (o Outcome) Explained() checks.GateRun {
 // Run is one test of one tree. Runs are keyed by tree, since signing changes every sha.
 type Run struct {
 	Tree      object.ID       `json:"tree"`
-	Tested    object.ID       `json:"tested"`         // Tree, with its generated files rebuilt
-	Candidate object.ID       `json:"candidate"`      // the unsigned commit under test; no two runs share one
-	Main      object.ID       `json:"main,omitempty"` // the branch's commit when the run was made
+	Tested    object.ID       `json:"tested"`          // Tree, with its generated files rebuilt
+	Candidate object.ID       `json:"candidate"`       // the unsigned commit under test; no two runs share one
+	Main      object.ID       `json:"main,omitempty"`  // the branch's commit when the run was made
+	Whole     object.ID       `json:"whole,omitempty"` // set if Tree and Tested are sifted: the tree that the run was made from
 	Waived    bool            `json:"waived,omitempty"`
 	Question  checks.Question `json:"question,omitempty"`
 	// Rebuilding is set while its regenerate commands run. Candidate holds Tree until then, and is not tested.

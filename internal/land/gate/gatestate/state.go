@@ -21,6 +21,7 @@ type Rules struct {
 	Retries    int
 	Reports    bool     // runs say how each test ended
 	Quarantine []string // tests whose failure alone fails no run
+	Ignores    bool     // trees are known by what is left of them without the ignored files
 	// Fixed is set when the chain is history, which no merge can leave.
 	Fixed bool
 }
@@ -65,6 +66,8 @@ type State struct {
 	Stalled  *Run          `json:"stalled,omitempty"` // a run that never began, if none has begun since
 	Proofs   []Proof       `json:"proofs,omitempty"`
 	Failures []Failure     `json:"failures,omitempty"`
+	// Wholes has, for each sifted tree that may get a run, a whole one to make it from. It is replaced, never edited.
+	Wholes map[object.ID]object.ID `json:"wholes,omitempty"`
 }
 
 // Clone is a copy that no change to the original reaches.
