@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"landbot/internal/git/object"
+	"landbot/internal/lazy"
 )
 
 // OpenMirror opens the bare repository at dir, first creating it empty and in the remote's
@@ -73,10 +73,10 @@ func (r *Repo) Damaged(ctx context.Context) bool {
 	// Old histories hold oddly written objects, which fsck also fails on, and which are no damage.
 	out, err := r.run(ctx, call{args: []string{"fsck", "--no-dangling", "--no-progress"}, limit: longDeadline})
 	failed, exited := errors.AsType[*Error](err)
-	return exited && damage.MatchString(string(out)+failed.Stderr)
+	return exited && damage().MatchString(string(out)+failed.Stderr)
 }
 
-var damage = regexp.MustCompile(`(?m)^(missing|broken link|fatal:|error:)`)
+var damage = lazy.Regexp(`(?m)^(missing|broken link|fatal:|error:)`)
 
 // Refs maps every ref's full name to its object.
 func (r *Repo) Refs(ctx context.Context) (map[string]object.ID, error) {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"landbot/internal/git/object"
+	"landbot/internal/lazy"
 )
 
 // Leaf is a file, link or submodule, anywhere in a tree.
@@ -65,10 +65,10 @@ var (
 )
 
 var (
-	noSuchCommit = regexp.MustCompile(`not our ref|couldn't find remote ref|mismatched (algorithms|object format)`)
-	unreadable   = regexp.MustCompile(`(?i)repository.* not found|returned error: 40[134]|authentication failed|could not read username|` +
+	noSuchCommit = lazy.Regexp(`not our ref|couldn't find remote ref|mismatched (algorithms|object format)`)
+	unreadable   = lazy.Regexp(`(?i)repository.* not found|returned error: 40[134]|authentication failed|could not read username|` +
 		`does not appear to be a git repository|could not read from remote repository|repository not exported`)
-	redirected = regexp.MustCompile(`returned error: 30[12378]`)
+	redirected = lazy.Regexp(`returned error: 30[12378]`)
 )
 
 // OpenPinned opens what FetchPinned made.
@@ -94,11 +94,11 @@ func FetchPinned(ctx context.Context, dir string, from Remote, commit object.ID)
 		err = fetch("--", from.URL, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
 	}
 	switch said := stderrOf(err); {
-	case noSuchCommit.MatchString(said):
+	case noSuchCommit().MatchString(said):
 		return ErrNoSuchCommit
-	case redirected.MatchString(said):
+	case redirected().MatchString(said):
 		return ErrRedirected
-	case unreadable.MatchString(said):
+	case unreadable().MatchString(said):
 		return ErrUnreadable
 	case err != nil:
 		return err

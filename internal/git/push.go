@@ -3,10 +3,10 @@ package git
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
 	"landbot/internal/git/object"
+	"landbot/internal/lazy"
 )
 
 // ErrMoved means that a compare-and-swap lost: the ref was not where it was expected.
@@ -48,8 +48,8 @@ func (r *Repo) push(ctx context.Context, to Remote, options, refspecs []string) 
 
 // The words in which git and the forges report a lost race, and trouble of their own that passes.
 var (
-	lostRace = regexp.MustCompile(`\(stale info\)|cannot lock ref|incorrect old value provided|reference already exists|reference does not exist`)
-	passing  = regexp.MustCompile(`(?i)\((failure|failed|unpacker error|missing necessary objects|unable to migrate objects[^)]*)\)|` +
+	lostRace = lazy.Regexp(`\(stale info\)|cannot lock ref|incorrect old value provided|reference already exists|reference does not exist`)
+	passing  = lazy.Regexp(`(?i)\((failure|failed|unpacker error|missing necessary objects|unable to migrate objects[^)]*)\)|` +
 		`internal server error|fatal error in commit_refs|due to timeout|please try again`)
 )
 
@@ -61,10 +61,10 @@ func pushFailure(report string, failed *Error) error {
 	summary, _, _ = strings.Cut(summary, "\n")
 	reason := strings.TrimSpace(summary + "\n" + said)
 	switch {
-	case lostRace.MatchString(report + said):
+	case lostRace().MatchString(report + said):
 		return ErrMoved
 	case !rejected:
 		return failed
 	}
-	return &RejectedError{Reason: reason, Passing: passing.MatchString(reason)}
+	return &RejectedError{Reason: reason, Passing: passing().MatchString(reason)}
 }

@@ -2,10 +2,11 @@ package protocol
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"landbot/internal/lazy"
 )
 
 // MaxAfter is how many epics one AFTER line may name, and how many pull requests one body's Depends-On lines.
@@ -42,11 +43,11 @@ func readAfter(line Line, args []string) Line {
 
 var (
 	// The groups are what joins the two words, the colon, and the value.
-	dependsOn = regexp.MustCompile("(?i)^[*_`]*depends([- ])on[*_`]*(?: *(:)|\\s|$)(.*)")
+	dependsOn = lazy.Regexp("(?i)^[*_`]*depends([- ])on[*_`]*(?: *(:)|\\s|$)(.*)")
 	// The groups are the repository, if it is named, and the number.
-	pullMention = regexp.MustCompile(`^([\w.-]+/[\w.-]+)?[#!]([0-9]{1,9})$`)
-	aside       = regexp.MustCompile(`\([^()]*\)`)
-	noPull      = regexp.MustCompile(`(?i)^(?:none|nothing|n/?a|[-—–#]|<[^<>]*>)$`)
+	pullMention = lazy.Regexp(`^([\w.-]+/[\w.-]+)?[#!]([0-9]{1,9})$`)
+	aside       = lazy.Regexp(`\([^()]*\)`)
+	noPull      = lazy.Regexp(`(?i)^(?:none|nothing|n/?a|[-—–#]|<[^<>]*>)$`)
 )
 
 // DependsOn lists the pull requests that the Depends-On lines in a pull request's body name, or
@@ -64,7 +65,7 @@ func DependsOn(body, pullURL string) (numbers []int, _ *Fault) {
 	}
 	listing := false // the row before was a Depends-On with no value, or an item under one
 	for _, row := range visibleRows(tidy(body)) {
-		parts := dependsOn.FindStringSubmatch(row.text)
+		parts := dependsOn().FindStringSubmatch(row.text)
 		if row.kind == listingRow || parts == nil && !listing || parts != nil && parts[1] == " " && parts[2] == "" {
 			continue
 		}
@@ -89,15 +90,15 @@ func DependsOn(body, pullURL string) (numbers []int, _ *Fault) {
 }
 
 func readPulls(value, pullURL string) (numbers []int, _ *Fault) {
-	words := plainWords(aside.ReplaceAllString(link.ReplaceAllString(value, " $2 "), " "))
-	if noPull.MatchString(strings.Join(words, " ")) {
+	words := plainWords(aside().ReplaceAllString(link().ReplaceAllString(value, " $2 "), " "))
+	if noPull().MatchString(strings.Join(words, " ")) {
 		return nil, nil
 	}
 	home, _, _ := PullNumber(pullURL)
 	for _, item := range listed(words) {
 		_, number, isURL := PullNumber(item)
 		here := Line{URL: item}.NamesPull(fmt.Sprintf("%s/pull/%d", home, number))
-		mention := pullMention.FindStringSubmatch(item)
+		mention := pullMention().FindStringSubmatch(item)
 		if mention != nil {
 			number, _ = strconv.Atoi(mention[2]) // at most nine digits
 			here = mention[1] == "" || strings.HasSuffix(strings.ToLower(home), "/"+strings.ToLower(mention[1]))

@@ -3,9 +3,10 @@ package protocol
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"landbot/internal/lazy"
 )
 
 // BriefScope is what a brief says. A GRANT line fills only Grants.
@@ -17,14 +18,14 @@ type BriefScope struct {
 }
 
 var (
-	briefHead = regexp.MustCompile("(?i)^[*_`]*EPIC[*_`]*\\s+\\S+")
+	briefHead = lazy.Regexp("(?i)^[*_`]*EPIC[*_`]*\\s+\\S+")
 	// The first alternatives pass over brackets and backticks, where these words are no keywords.
-	headerKeyword = regexp.MustCompile("(?i)\\([^()]*\\)|`[^`]*`|(?:^|[\\s,;])[*_]*(branch|scope|grants?)[*_]*(?::[*_]*|\\s|$)")
-	pointsBelow   = regexp.MustCompile(`(?i)^(?:and|&|(?:as |see |listed )?below\b.*|)$`)
-	continues     = regexp.MustCompile(`(?i)^[*_]*(?:scope|grants)[*_:]*\s`)
-	branchName    = regexp.MustCompile(`^[^\s~^:?*\[\\]+$`)
-	sectionTitle  = regexp.MustCompile(`(?i)^[*_]*(?:[0-9]+\. )?(scope|grants?)(?: and grants)?[*_:]*\s*(\(.*\))?[*_:]*$`)
-	forbidding    = regexp.MustCompile(`(?i)\b(?:not|never|except|excluded?|outside|out of|don't)\b`)
+	headerKeyword = lazy.Regexp("(?i)\\([^()]*\\)|`[^`]*`|(?:^|[\\s,;])[*_]*(branch|scope|grants?)[*_]*(?::[*_]*|\\s|$)")
+	pointsBelow   = lazy.Regexp(`(?i)^(?:and|&|(?:as |see |listed )?below\b.*|)$`)
+	continues     = lazy.Regexp(`(?i)^[*_]*(?:scope|grants)[*_:]*\s`)
+	branchName    = lazy.Regexp(`^[^\s~^:?*\[\\]+$`)
+	sectionTitle  = lazy.Regexp(`(?i)^[*_]*(?:[0-9]+\. )?(scope|grants?)(?: and grants)?[*_:]*\s*(\(.*\))?[*_:]*$`)
+	forbidding    = lazy.Regexp(`(?i)\b(?:not|never|except|excluded?|outside|out of|don't)\b`)
 )
 
 func readGrant(line Line, text string) Line {
@@ -75,22 +76,22 @@ func withBriefs(lines []Line, rowOf []int, rows []row) []Line {
 func headerAt(rows []row) string {
 	const mostRows = 20
 	end := 1
-	for end < min(len(rows), mostRows) && rows[end].kind != headingRow && !briefHead.MatchString(rows[end].text) &&
-		(strings.HasSuffix(rows[end-1].text, ",") || continues.MatchString(rows[end].text)) {
+	for end < min(len(rows), mostRows) && rows[end].kind != headingRow && !briefHead().MatchString(rows[end].text) &&
+		(strings.HasSuffix(rows[end-1].text, ",") || continues().MatchString(rows[end].text)) {
 		end++
 	}
 	parts := make([]string, end)
 	for i := range parts {
 		parts[i] = rows[i].text
 	}
-	return tail(strings.Join(parts, " "), briefHead)
+	return tail(strings.Join(parts, " "), briefHead())
 }
 
 // headerParts splits a header at the first of each keyword.
 func headerParts(header string) map[string]string {
 	parts := map[string]string{}
 	name, start := "", 0
-	for _, found := range headerKeyword.FindAllStringSubmatchIndex(header, -1) {
+	for _, found := range headerKeyword().FindAllStringSubmatchIndex(header, -1) {
 		if found[2] < 0 {
 			continue
 		}
@@ -117,7 +118,7 @@ func readBrief(line Line, header string, rows []row) (brief Line, meant bool) {
 	hasPaths := scope.asBefore || !scope.Empty()
 	var causes []string
 	branch = unescape(branch)
-	if !branchName.MatchString(branch) {
+	if !branchName().MatchString(branch) {
 		causes = append(causes, "The brief names no branch that git would accept.")
 	}
 	if scopeErr != nil {
@@ -149,7 +150,7 @@ func readPart(name, inHeader string, rows []row) (pathList, error) {
 		if title == nil || !strings.HasPrefix(strings.ToLower(title[1]), name) {
 			continue
 		}
-		list.allNew = newFiles.MatchString(strings.Trim(title[2], "()"))
+		list.allNew = newFiles().MatchString(strings.Trim(title[2], "()"))
 		passed, err := list.readSection(rows[i+1:])
 		if err != nil {
 			return pathList{}, err
@@ -161,7 +162,7 @@ func readPart(name, inHeader string, rows []row) (pathList, error) {
 		return list, nil
 	case remark != "":
 		return pathList{}, fmt.Errorf("its section lists no paths, only the sentence %s", excerpt(remark))
-	case pointsBelow.MatchString(inHeader):
+	case pointsBelow().MatchString(inHeader):
 		return list, nil
 	}
 	return readPaths(inHeader)
@@ -170,7 +171,7 @@ func readPart(name, inHeader string, rows []row) (pathList, error) {
 // titleOf matches the heading of a Scope or Grants section, or a row that stands in for one.
 func titleOf(r row) []string {
 	if r.kind == headingRow || r.kind == proseRow && (strings.HasPrefix(r.text, "**") || strings.HasSuffix(r.text, ":")) {
-		return sectionTitle.FindStringSubmatch(r.text)
+		return sectionTitle().FindStringSubmatch(r.text)
 	}
 	return nil
 }
@@ -190,7 +191,7 @@ func (l *pathList) readSection(rows []row) (remark string, err error) {
 			listed = true
 		case listed:
 			return remark, nil
-		case strings.HasSuffix(strings.TrimRight(r.text, emphasis), ":") && forbidding.MatchString(r.text):
+		case strings.HasSuffix(strings.TrimRight(r.text, emphasis), ":") && forbidding().MatchString(r.text):
 			return "", fmt.Errorf("the paths under %s may be meant as exclusions; write not before each", excerpt(r.text))
 		default:
 			remark = r.text

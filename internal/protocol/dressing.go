@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"landbot/internal/lazy"
+
 	"github.com/yuin/goldmark/util"
 )
 
@@ -13,8 +15,8 @@ import (
 const emphasis = "*_`"
 
 var (
-	link      = regexp.MustCompile(`\[([^\[\]]*)\]\(<?([^\s()<>]*)>?(?:\s+"[^"]*")?\)`)
-	struckOut = regexp.MustCompile(`~~[^~]+~~`)
+	link      = lazy.Regexp(`\[([^\[\]]*)\]\(<?([^\s()<>]*)>?(?:\s+"[^"]*")?\)`)
+	struckOut = lazy.Regexp(`~~[^~]+~~`)
 	noMarks   = strings.NewReplacer("*", "", "`", "")
 )
 
@@ -22,7 +24,7 @@ var (
 // a word of hexadecimal digits, where a READY line has its URL, gives its address; any other link
 // gives its text.
 func plainWords(text string) []string {
-	text = noMarks.Replace(unescape(struckOut.ReplaceAllString(text, "")))
+	text = noMarks.Replace(unescape(struckOut().ReplaceAllString(text, "")))
 	var words []string
 	add := func(part string) {
 		for word := range strings.FieldsSeq(part) {
@@ -33,7 +35,7 @@ func plainWords(text string) []string {
 		}
 	}
 	at := 0
-	for _, found := range link.FindAllStringSubmatchIndex(text, -1) {
+	for _, found := range link().FindAllStringSubmatchIndex(text, -1) {
 		add(text[at:found[0]])
 		at = found[1]
 		label, address := text[found[2]:found[3]], text[found[4]:found[5]]

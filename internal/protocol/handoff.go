@@ -1,10 +1,10 @@
 package protocol
 
 import (
-	"regexp"
 	"strings"
 
 	"landbot/internal/git/object"
+	"landbot/internal/lazy"
 )
 
 // MaxHandoffBytes limits a handoff file.
@@ -56,9 +56,9 @@ type Lane struct {
 }
 
 var (
-	profileName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
-	oneWord     = regexp.MustCompile(`^[^\s\pZ]+$`)
-	runID       = regexp.MustCompile(`^run-[A-Za-z0-9._-]+$`)
+	profileName = lazy.Regexp(`^[a-z][a-z0-9-]*$`)
+	oneWord     = lazy.Regexp(`^[^\s\pZ]+$`)
+	runID       = lazy.Regexp(`^run-[A-Za-z0-9._-]+$`)
 )
 
 // ParseHandoff reads a handoff and lists all its problems. The handoff is nil only if the file is
@@ -71,9 +71,9 @@ func ParseHandoff(data []byte) (*Handoff, []string) {
 	top.optional("$schema").text()
 	h := &Handoff{
 		Epic:    top.required("epic").epic(),
-		Profile: top.required("profile").matching(profileName, "a name of lower-case letters, digits and hyphens"),
+		Profile: top.required("profile").matching(profileName(), "a name of lower-case letters, digits and hyphens"),
 		Session: top.required("session").filledText(),
-		Branch:  top.required("branch").matching(oneWord, "a branch's name, without spaces"),
+		Branch:  top.required("branch").matching(oneWord(), "a branch's name, without spaces"),
 		Status:  top.required("status").oneOf("working", "blocked", "ready"),
 		Base:    top.optional("base").sha(),
 	}
@@ -82,7 +82,7 @@ func ParseHandoff(data []byte) (*Handoff, []string) {
 	h.Questions = eachRecord(top.optional("questions"), func(r record) Question { return readQuestion(r, ready) })
 	h.Discovered = eachRecord(top.optional("discovered"), readDiscovery)
 	h.SharedChangeRequests = eachRecord(top.optional("shared_change_requests"), readChangeRequest)
-	h.Runs = each(top.optional("runs"), func(v value) string { return v.matching(runID, "a run's id such as run-wc-3-1") })
+	h.Runs = each(top.optional("runs"), func(v value) string { return v.matching(runID(), "a run's id such as run-wc-3-1") })
 	lane := top.optional("lane")
 	if r, ok := lane.record(); ok {
 		h.Lane = readLane(r)

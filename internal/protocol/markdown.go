@@ -1,9 +1,10 @@
 package protocol
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"landbot/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -47,11 +48,11 @@ func plainRune(r rune) rune {
 	return r
 }
 
-var containerMarks = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|[0-9]{1,9}[.)][ \t]))+`)
+var containerMarks = lazy.Regexp(`^(?:[ \t]*(?:>|[-+*][ \t]|[0-9]{1,9}[.)][ \t]))+`)
 
 func nestsTooDeep(markdown string) bool {
 	for line := range strings.Lines(markdown) {
-		marks := containerMarks.FindString(line)
+		marks := containerMarks().FindString(line)
 		if len(marks)+3*strings.Count(marks, "\t") > MaxNesting {
 			return true
 		}
@@ -68,11 +69,11 @@ type page struct {
 	quoteDepth  int // of <blockquote>, <del> and <s>
 }
 
-var blankLines = regexp.MustCompile(`\n(?:[ \t]*\n){2,}`)
+var blankLines = lazy.Regexp(`\n(?:[ \t]*\n){2,}`)
 
 func visibleRows(markdown string) []row {
 	// One blank line says as much as many, and goldmark pays for each at every level of a list.
-	markdown = blankLines.ReplaceAllLiteralString(markdown, "\n\n")
+	markdown = blankLines().ReplaceAllLiteralString(markdown, "\n\n")
 	p := page{source: markdown, lastCloser: strings.LastIndex(markdown, "-->")}
 	p.walk(blockParser.Parse(text.NewReader([]byte(markdown))), proseRow)
 	return p.rows
@@ -141,9 +142,9 @@ func markCode(rows []row) {
 }
 
 var (
-	htmlTag = regexp.MustCompile("(?i)`[^`]*`|<(/?)(blockquote|del|s|strike|br|p|div|li|ul|ol|details|summary|h[1-6]|pre|" +
+	htmlTag = lazy.Regexp("(?i)`[^`]*`|<(/?)(blockquote|del|s|strike|br|p|div|li|ul|ol|details|summary|h[1-6]|pre|" +
 		`b|strong|i|em|code|tt|kbd|span|sub|sup)(?:\s[^<>]*|/)?>`)
-	leadingMark = regexp.MustCompile(`^(?:\[[ xX]\]|[•◦▪‣])\s+`)
+	leadingMark = lazy.Regexp(`^(?:\[[ xX]\]|[•◦▪‣])\s+`)
 )
 
 func (p *page) addText(lines []text.Segment, kind rowKind, isHTML bool) {
@@ -151,7 +152,7 @@ func (p *page) addText(lines []text.Segment, kind rowKind, isHTML bool) {
 		shown := []byte(p.withoutTags(p.withoutComments(line, isHTML)))
 		for part := range strings.Lines(tidy(string(util.ResolveEntityNames(util.ResolveNumericReferences(shown))))) {
 			part = strings.TrimSuffix(strings.TrimSpace(part), `\`) // a hard line break
-			part = strings.TrimSpace(leadingMark.ReplaceAllString(part, ""))
+			part = strings.TrimSpace(leadingMark().ReplaceAllString(part, ""))
 			if part != "" {
 				p.rows = append(p.rows, row{kind, part})
 			}
@@ -196,7 +197,7 @@ func (p *page) withoutTags(line string) string {
 		}
 	}
 	at := 0
-	for _, tag := range htmlTag.FindAllStringSubmatchIndex(line, -1) {
+	for _, tag := range htmlTag().FindAllStringSubmatchIndex(line, -1) {
 		if line[tag[0]] == '`' {
 			continue
 		}

@@ -3,10 +3,10 @@ package protocol
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"landbot/internal/lazy"
 	"landbot/internal/protocol/scope"
 )
 
@@ -37,17 +37,17 @@ func (l *pathList) said() bool { return l.none || l.asBefore || !l.Empty() }
 var errSentence = errors.New("reads as a sentence; list paths only, with remarks in brackets")
 
 var (
-	listMarker = regexp.MustCompile(`^(?:[-+•]|[0-9]+[.)])\s+`)
-	issueNote  = regexp.MustCompile(`(?i)(?:^|[\s,;])(?:(?:see|for|closes|fixes)\s+)?(?:issues?:?\s*(?:[\w./-]*#[0-9]+|[0-9]+|https?://\S+)|#[0-9]+)\b`)
-	asBefore   = regexp.MustCompile(`(?i)^(?:scope\s+)?(?:(?:same\s+)?as\s+before|unchanged)(?:$|[\s.,;])`)
-	nothing    = regexp.MustCompile("(?i)^[*_`(]*(?:none|nothing|no grants|n/a|[-—–])[*_`)]*(?:$|[.,;]$|[.,;]?\\s+[(—–-]|\\.\\s)")
-	newFiles   = regexp.MustCompile(`(?i)^[*_]*(?:only\s+)?(?:new(?:[\s-]+files?\b|[\s-]+only\b|$)|add(?:itions)?[\s-]+only\b)`)
+	listMarker = lazy.Regexp(`^(?:[-+•]|[0-9]+[.)])\s+`)
+	issueNote  = lazy.Regexp(`(?i)(?:^|[\s,;])(?:(?:see|for|closes|fixes)\s+)?(?:issues?:?\s*(?:[\w./-]*#[0-9]+|[0-9]+|https?://\S+)|#[0-9]+)\b`)
+	asBefore   = lazy.Regexp(`(?i)^(?:scope\s+)?(?:(?:same\s+)?as\s+before|unchanged)(?:$|[\s.,;])`)
+	nothing    = lazy.Regexp("(?i)^[*_`(]*(?:none|nothing|no grants|n/a|[-—–])[*_`)]*(?:$|[.,;]$|[.,;]?\\s+[(—–-]|\\.\\s)")
+	newFiles   = lazy.Regexp(`(?i)^[*_]*(?:only\s+)?(?:new(?:[\s-]+files?\b|[\s-]+only\b|$)|add(?:itions)?[\s-]+only\b)`)
 	// As in runs/*.json(new files), where the word ends at the space.
-	gluedRemark = regexp.MustCompile(`(?i)\(new$`)
-	exclusion   = regexp.MustCompile(`(?i)^(?:but\s+)?(?:not|except|excluding)\s`)
+	gluedRemark = lazy.Regexp(`(?i)\(new$`)
+	exclusion   = lazy.Regexp(`(?i)^(?:but\s+)?(?:not|except|excluding)\s`)
 	// One token: a quoted path, a separator, or a word. Brackets inside a word are part of a path,
 	// as in app/(shop)/[id]/page.tsx.
-	token = regexp.MustCompile("^(?:[*_]*`[^`]+`[*_]*|\"[^\"]+\"|[,;]|[^\\s,;]+)")
+	token = lazy.Regexp("^(?:[*_]*`[^`]+`[*_]*|\"[^\"]+\"|[,;]|[^\\s,;]+)")
 
 	// sentenceWords are never taken for file names: in "leave vault/ alone", vault/ is no grant.
 	sentenceWords = strings.Fields(`an the to of for in on at by is are be it its this that these those you your we
@@ -72,12 +72,12 @@ type entry struct {
 
 // read adds the paths of one row.
 func (l *pathList) read(row string) error {
-	text := strings.TrimSpace(issueNote.ReplaceAllString(listMarker.ReplaceAllString(row, ""), ","))
-	if nothing.MatchString(strings.TrimRight(text, ", ")) {
+	text := strings.TrimSpace(issueNote().ReplaceAllString(listMarker().ReplaceAllString(row, ""), ","))
+	if nothing().MatchString(strings.TrimRight(text, ", ")) {
 		l.none = true
 		return nil
 	}
-	if phrase := asBefore.FindString(text); phrase != "" {
+	if phrase := asBefore().FindString(text); phrase != "" {
 		l.asBefore, text = true, text[len(phrase):]
 	}
 	var e entry
@@ -90,7 +90,7 @@ func (l *pathList) read(row string) error {
 			text = rest
 			err = l.readRemark(remark, &e)
 		} else {
-			word := token.FindString(text)
+			word := token().FindString(text)
 			if word == "" {
 				break
 			}
@@ -138,17 +138,17 @@ func (l *pathList) readRemark(remark string, e *entry) error {
 	excluding := false
 	for part := range strings.FieldsFuncSeq(remark, func(r rune) bool { return r == ',' || r == ';' }) {
 		part = strings.TrimSpace(part)
-		if newFiles.MatchString(part) && (e.paths == 0 || e.lastExcluded) && !l.allNew {
+		if newFiles().MatchString(part) && (e.paths == 0 || e.lastExcluded) && !l.allNew {
 			return fmt.Errorf("%s must directly follow the path that it limits", excerpt(part))
 		}
-		if newFiles.MatchString(part) && e.lastAllowed {
+		if newFiles().MatchString(part) && e.lastAllowed {
 			last := len(l.Allow) - 1
 			l.NewOnly, l.Allow, e.lastAllowed = append(l.NewOnly, l.Allow[last]), l.Allow[:last], false
 			if last == 0 {
 				l.Allow = nil
 			}
 		}
-		excluding = exclusion.MatchString(part) || excluding && !strings.Contains(part, " ")
+		excluding = exclusion().MatchString(part) || excluding && !strings.Contains(part, " ")
 		for word := range strings.FieldsSeq(part) {
 			if pattern, quoted := patternOf(word); excluding && (quoted || looksLikePath(pattern)) {
 				if err := l.add(&l.Not, pattern); err != nil {
@@ -178,7 +178,7 @@ func (l *pathList) readWord(word, rest string, e *entry) (string, error) {
 	case slices.Contains(sentenceWords, strings.TrimRight(keyword, ".!")):
 		return "", errSentence
 	default:
-		if at := gluedRemark.FindStringIndex(word); at != nil && at[0] > 0 {
+		if at := gluedRemark().FindStringIndex(word); at != nil && at[0] > 0 {
 			word, rest = word[:at[0]], word[at[0]:]+rest
 		}
 		if err := l.addPath(word, e); err != nil {
@@ -239,7 +239,7 @@ func patternOf(word string) (pattern string, quoted bool) {
 	if len(word) > 4 && strings.HasPrefix(word, "**") && word[2] != '/' && strings.HasSuffix(word, "**") {
 		word = word[2 : len(word)-2]
 	}
-	if parts := link.FindStringSubmatch(word); parts != nil && parts[0] == word {
+	if parts := link().FindStringSubmatch(word); parts != nil && parts[0] == word {
 		return strings.Trim(parts[1], "`"), false
 	}
 	return unescape(word), false

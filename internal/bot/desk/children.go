@@ -213,7 +213,7 @@ func (f *filing) briefWords(ctx context.Context) ([]string, error) {
 	for _, line := range slices.Backward(lines) {
 		if line.Verb == protocol.Brief && !line.Said.At.After(f.request.Said.At) {
 			text, err := f.textOf(ctx, line)
-			return word.FindAllString(strings.ToLower(text), -1), err
+			return word().FindAllString(strings.ToLower(text), -1), err
 		}
 	}
 	return nil, err

@@ -2,12 +2,12 @@ package desk
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"landbot/internal/forge"
+	"landbot/internal/lazy"
 	"landbot/internal/life"
 	"landbot/internal/protocol"
 	"landbot/internal/report"
@@ -65,11 +65,11 @@ func (n name) key() string {
 	return fmt.Sprintf("desk-%s-%s-%d-%s", n.Kind, n.Cause, n.Round, strings.ReplaceAll(n.Origin, ".", "-"))
 }
 
-var keyParts = regexp.MustCompile(`^desk-([a-z]+)-([0-9a-f]+)-([0-9]{1,6})-(\w*-?)(.*)$`)
+var keyParts = lazy.Regexp(`^desk-([a-z]+)-([0-9a-f]+)-([0-9]{1,6})-(\w*-?)(.*)$`)
 
 func nameOf(issue forge.Issue) (name, bool) {
 	marker, marked := report.ReadMarker(issue.Body.Body)
-	parts := keyParts.FindStringSubmatch(marker.Key)
+	parts := keyParts().FindStringSubmatch(marker.Key)
 	if !marked || parts == nil {
 		return name{}, false
 	}
@@ -77,15 +77,17 @@ func nameOf(issue forge.Issue) (name, bool) {
 	return name{kind(parts[1]), parts[2], round, parts[4] + strings.ReplaceAll(parts[5], "-", ".")}, true
 }
 
+const wordPattern = `[\pL\pN]+(?:[._-][\pL\pN]+)*`
+
 var (
 	// A word goes on through a dot or dash that a letter or digit follows: wc-3.10, wc-3.1-b.
-	word         = regexp.MustCompile(`[\pL\pN]+(?:[._-][\pL\pN]+)*`)
-	titleOpening = regexp.MustCompile("^[\\s\\pZ\\p{Cf}\\[(`*_]*" + "(" + word.String() + ")")
+	word         = lazy.Regexp(wordPattern)
+	titleOpening = lazy.Regexp("^[\\s\\pZ\\p{Cf}\\[(`*_]*" + "(" + wordPattern + ")")
 )
 
 // titleID is the word that a title starts with, bare or dressed, in lower case.
 func titleID(title string) string {
-	if found := titleOpening.FindStringSubmatch(title); found != nil {
+	if found := titleOpening().FindStringSubmatch(title); found != nil {
 		return strings.ToLower(found[1])
 	}
 	return ""

@@ -1,9 +1,10 @@
 package ci
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"landbot/internal/lazy"
 )
 
 // PassedOver reports whether a check is missing though others have come and ended.
@@ -26,9 +27,9 @@ func alike(a, b string) bool {
 	return wholeA != "" && wholeB != "" && (wholeA == wholeB || wholeA == jobB || jobA == wholeB)
 }
 
-var noLetters = regexp.MustCompile(`[^\pL\pN]+`)
+var noLetters = lazy.Regexp(`[^\pL\pN]+`)
 
 func bare(name string) (whole, job string) {
 	name, _, _ = strings.Cut(strings.ToLower(name), " (")
-	return noLetters.ReplaceAllString(name, ""), noLetters.ReplaceAllString(name[strings.LastIndex(name, "/")+1:], "")
+	return noLetters().ReplaceAllString(name, ""), noLetters().ReplaceAllString(name[strings.LastIndex(name, "/")+1:], "")
 }

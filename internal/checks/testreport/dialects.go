@@ -3,16 +3,17 @@ package testreport
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"landbot/internal/lazy"
 )
 
 // JUnit XML has no standard, and a runner's own name in it can be configured away. So the dialects
 // are told apart by the shape of their names.
 var (
-	goSubtest      = regexp.MustCompile(`^((?:Test|Fuzz|Benchmark)[\pL\pN_]*)/`)
-	withParameters = regexp.MustCompile(`^([\pL\pN_]+)\[`)
+	goSubtest      = lazy.Regexp(`^((?:Test|Fuzz|Benchmark)[\pL\pN_]*)/`)
+	withParameters = lazy.Regexp(`^([\pL\pN_]+)\[`)
 	scriptEndings  = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"}
 )
 
@@ -62,10 +63,10 @@ func (s *junitSuite) add(c junitCase) error {
 func (s *junitSuite) isScript() bool { return slices.Contains(scriptEndings, path.Ext(s.name)) }
 
 func parentOf(name string) (parent string, subtest bool) {
-	if match := goSubtest.FindStringSubmatch(name); match != nil {
+	if match := goSubtest().FindStringSubmatch(name); match != nil {
 		return match[1], true
 	}
-	if match := withParameters.FindStringSubmatch(name); match != nil && strings.HasSuffix(name, "]") {
+	if match := withParameters().FindStringSubmatch(name); match != nil && strings.HasSuffix(name, "]") {
 		return match[1], false
 	}
 	return name, false

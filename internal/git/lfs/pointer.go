@@ -6,8 +6,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
+
+	"landbot/internal/lazy"
 )
 
 // MaxPointer is the size that a pointer stays under, by the specification.
@@ -20,12 +21,12 @@ type Pointer struct {
 }
 
 // A pointer with further keys names content that only a client's extension can turn into the file.
-var pointerText = regexp.MustCompile(
+var pointerText = lazy.Regexp(
 	`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,18})\s*$`)
 
 // Parse reads a file's content as a pointer.
 func Parse(content []byte) (Pointer, bool) {
-	match := pointerText.FindSubmatch(content)
+	match := pointerText().FindSubmatch(content)
 	if match == nil {
 		return Pointer{}, false
 	}

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"landbot/internal/lazy"
 )
 
 var (
@@ -20,8 +21,8 @@ var (
 const longestName = 200
 
 var (
-	scpLike   = regexp.MustCompile(`^((?:[^@/:]+@)?(\[[0-9A-Fa-f:]+\]|[A-Za-z0-9._-]+):/?)([^:/].*)$`)
-	plainName = regexp.MustCompile(`^[\pL\pN_.~+][\pL\pN_.~+@-]*$`)
+	scpLike   = lazy.Regexp(`^((?:[^@/:]+@)?(\[[0-9A-Fa-f:]+\]|[A-Za-z0-9._-]+):/?)([^:/].*)$`)
+	plainName = lazy.Regexp(`^[\pL\pN_.~+][\pL\pN_.~+@-]*$`)
 )
 
 // address is where a repository is. Its URL is the prefix, and then the names.
@@ -39,7 +40,7 @@ func parseAddress(location string) (address, bool) {
 	}
 	scheme, rest, isURL := strings.Cut(location, "://")
 	if !isURL {
-		match := scpLike.FindStringSubmatch(location)
+		match := scpLike().FindStringSubmatch(location)
 		if match == nil {
 			return address{}, false
 		}
@@ -92,7 +93,7 @@ func (a address) sibling(written string) (address, error) {
 		return address{}, err
 	}
 	odd := func(name string) bool {
-		return !plainName.MatchString(name) || utf8.RuneCountInString(name) > longestName || strings.Trim(name, ".") == ""
+		return !plainName().MatchString(name) || utf8.RuneCountInString(name) > longestName || strings.Trim(name, ".") == ""
 	}
 	if len(names) != len(a.names) || !slices.Equal(names[:a.fixed()], a.names[:a.fixed()]) || slices.ContainsFunc(names[a.fixed():], odd) {
 		return address{}, errMalformed

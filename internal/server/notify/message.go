@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"landbot/internal/lazy"
 	"landbot/internal/life"
 	"landbot/internal/logging"
 )
@@ -31,19 +32,19 @@ type message struct {
 
 // Neither admits a space, < or @, so neither can carry prose or ping anyone in a chat.
 var (
-	identifier = form{regexp.MustCompile(`^([\pL\pN_.:/+-]+)(?:\[bot\])?$`), 200}
-	link       = form{regexp.MustCompile(`^https?://[\w.:\[\]-]+(/[\w.~%+:/?&=#,-]*)?$`), 1001}
+	identifier = form{lazy.Regexp(`^([\pL\pN_.:/+-]+)(?:\[bot\])?$`), 200}
+	link       = form{lazy.Regexp(`^https?://[\w.:\[\]-]+(/[\w.~%+:/?&=#,-]*)?$`), 1001}
 )
 
 // form is a pattern, and the most characters in its group. Counted in the pattern, they would cost
 // megabytes at every start.
 type form struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	longest int
 }
 
 func (f form) fits(text string) bool {
-	match := f.pattern.FindStringSubmatch(text)
+	match := f.pattern().FindStringSubmatch(text)
 	return match != nil && utf8.RuneCountInString(match[1]) <= f.longest
 }
 
