@@ -3,6 +3,9 @@
 package bench
 
 import (
+	"flag"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,11 +17,21 @@ import (
 // BenchmarkCounts holds the targets that are counts and no timings. They mostly wait, so the idle
 // installation starts first and is read last.
 func BenchmarkCounts(b *testing.B) {
-	idle := startIdleInstallation(b)
+	var idle idleInstallation
+	if isChosen("GitHubIdle") {
+		idle = startIdleInstallation(b)
+	}
 	b.Run("GitHubLanding", gitHubLanding)
 	b.Run("GiteaIdle", giteaIdle)
 	b.Run("GateOneSlot", gateOneSlot)
 	b.Run("GitHubIdle", idle.measure)
+}
+
+// isChosen reports whether -bench lets a part of a benchmark run.
+func isChosen(part string) bool {
+	_, pattern, _ := strings.Cut(flag.Lookup("test.bench").Value.String(), "/")
+	matches, err := regexp.MatchString(pattern, part)
+	return matches || err != nil
 }
 
 func gitHubLanding(b *testing.B) {
@@ -72,7 +85,7 @@ func giteaIdle(b *testing.B) {
 		"fresh-MiB": fresh, "landed-MiB": landed, "105-open-MiB": crowded, "requests-per-sha": perSHA,
 		"5-open-requests": float64(len(few)), "105-open-requests": float64(len(many)), "105/5-requests": float64(len(many)) / float64(len(few)),
 	})
-	verdict(b, max(fresh, landed, crowded) < 60, "idle at %.0f MiB, %.0f after a landing, %.0f with 105 open; under 60 wanted", fresh, landed, crowded)
+	verdict(b, max(fresh, landed, crowded) <= 35, "idle at %.0f MiB, %.0f after a landing, %.0f with 105 open; at most 35 wanted", fresh, landed, crowded)
 	verdict(b, len(many) <= len(few) && perSHA <= 1,
 		"a poll makes %d requests (%d to the API) with 5 open, %d with 105, and %.1f more for each sha that awaits CI; a fixed few and 1 wanted",
 		len(few), len(few.api()), len(many), perSHA)

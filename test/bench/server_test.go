@@ -5,6 +5,7 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"os"
 	"os/exec"
@@ -18,9 +19,23 @@ import (
 	"landbot/test/world"
 )
 
+// TestMain builds the programs as they are shipped. The tests' own build starts more slowly, and takes more memory.
 func TestMain(m *testing.M) {
+	if os.Getenv("LANDBOT_TEST_PROGRAMS") != "" {
+		m.Run()
+		return
+	}
+	dir, err := os.MkdirTemp("", "landbot-programs-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	build := exec.Command(filepath.Join(testkit.Root(), "scripts/build"), "devel", dir)
+	build.Stderr = os.Stderr
+	if err := errors.Join(build.Run(), os.Setenv("LANDBOT_TEST_PROGRAMS", dir)); err != nil {
+		log.Panic(err)
+	}
 	m.Run()
-	world.RemovePrograms()
 }
 
 // startGitea runs a Gitea with the queue that it ships with, until the benchmark ends.

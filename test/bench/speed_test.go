@@ -109,13 +109,17 @@ func BenchmarkLandingBesideWaiting(b *testing.B) {
 
 // BenchmarkStart times `landbot --version` against `git --version`.
 func BenchmarkStart(b *testing.B) {
+	const rounds = 201
 	start := func(program string) float64 {
-		return median(201, func() float64 {
-			cmd := exec.Command(program, "--version")
-			return timed(func() { testkit.Must(b, cmd.Run()) })
-		})
+		cmd := exec.Command(program, "--version")
+		return timed(func() { testkit.Must(b, cmd.Run()) })
 	}
-	own, git := start(world.Landbot(b)), start("git")
+	var gits []float64 // in turns with landbot, so that both meet the same machine
+	own := median(rounds, func() float64 {
+		gits = append(gits, start("git"))
+		return start(world.Landbot(b))
+	})
+	git := slices.Sorted(slices.Values(gits))[rounds/2]
 	report(b, map[string]float64{"landbot-ms": own * 1000, "git-ms": git * 1000, "landbot/git": own / git})
 	verdict(b, own <= 8*git, "%.1f ms is %.1f times git's %.2f ms; at most 8 wanted", own*1000, own/git, git*1000)
 }
