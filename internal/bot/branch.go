@@ -26,6 +26,7 @@ type branch struct {
 	auditor   *watch.Auditor
 	watcher   *watch.Watcher // nil without a watch
 	queue     store.Queue    // as the last step left it
+	unsaid    bool           // its news waits for candidates to be pushed
 
 	obstruction obstruction
 }

@@ -63,6 +63,7 @@ func openBranch(ctx context.Context, p *parts, name string) (*branch, error) {
 	gateParts := gate.Parts{
 		Mirror: clone, Folder: name, Reader: p.hosted, Shell: b.shells[policy], Archive: archive{b.Store, p.name, b.Redactor, p.log},
 		Memory: gateMemory{b.Store, p.name, gateRuns.Of(name)}, Finished: p.hurry, Now: b.Now,
+		Pushes: b.config.Forges[policy.Forge].Kind.Product().CandidatePushes,
 	}
 	lander.Signer = b.signer
 	if lander.Gate, err = gate.New(policy, gateParts); err != nil || policy.Watch == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -21,8 +22,12 @@ import (
 	"landbot/internal/store/flakes"
 )
 
-// lagPause is the time between looks for a push that has not shown yet.
-const lagPause = 2 * time.Second
+const (
+	// lagPause is the time between looks for a push that has not shown yet.
+	lagPause = 2 * time.Second
+	// longestUnsaid is how long replies may give way to candidates.
+	longestUnsaid = 3 * time.Second
+)
 
 // settle stores what a pass made of the requests, all in one transaction.
 func (b *branch) settle(ctx context.Context, requests []life.Request, result land.Result) error {
@@ -55,9 +60,12 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 	}
 	events := b.gateEvents(result)
 	if len(changed)+len(events)+len(result.Flakes) == 0 {
+		if b.unsaid {
+			b.speakAfter(result)
+		}
 		return logging.Tag(logging.CodeForge, limit)
 	}
-	defer b.speak()
+	defer b.speakAfter(result)
 	err := b.bot.Store.Write(ctx, func(tx *store.Tx) error {
 		if err := tx.AddFlakes(ctx, b.name, b.flakesSeen(result)); err != nil {
 			return err
@@ -71,6 +79,18 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 		return err
 	})
 	return cmp.Or(logging.Tag(logging.CodeStore, err), logging.Tag(logging.CodeForge, limit))
+}
+
+// speakAfter has a pass's news told. If the next pass is about to push candidates, those go first: all
+// that waits depends on them, and the forge is slower to take them while it marks pull requests merged.
+func (b *branch) speakAfter(result land.Result) {
+	waits := func(key string) bool { return result.Outcomes[key].Verdict != checks.Landed }
+	b.unsaid = result.Again && gate.TestsByChecks(b.policy) && slices.ContainsFunc(result.Chain, waits)
+	if b.unsaid {
+		b.bot.speaking.WakeIn(b.name, longestUnsaid)
+		return
+	}
+	b.speak()
 }
 
 // followUp schedules the next look at a request that got no verdict, and tells the log why.

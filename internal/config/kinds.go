@@ -45,6 +45,9 @@ type Family struct {
 	AppSuffix      string // ends an App's login; empty where landbot is a user like any other
 	SignInAdvice   string // what to check when landbot cannot sign in
 	EndDraft       string // how; {url} stands for the pull request's
+	// CandidatePushes is how many pushes of candidates are worth making side by side. Gitea starts its
+	// own program for each ref of a push in turn, while GitHub asks for few pushes.
+	CandidatePushes int
 }
 
 var giteaFamily = Family{
@@ -52,6 +55,8 @@ var giteaFamily = Family{
 	TokenPage: "/user/settings/applications", TokenRights: "write:repository and write:issue",
 	SignInAdvice: "and that the token is valid and has the scope read:user",
 	EndDraft:     "Take WIP out of the start of its title",
+
+	CandidatePushes: 3,
 }
 
 var githubFamily = Family{
@@ -59,6 +64,8 @@ var githubFamily = Family{
 	TokenPage: "/settings/tokens", TokenRights: "write access to contents and pull requests", AppSuffix: "[bot]",
 	SignInAdvice: "that app_id and the private key are one App's, and this machine's clock",
 	EndDraft:     "Mark it ready for review, as with `gh pr ready {url}`",
+
+	CandidatePushes: 1,
 }
 
 // products is the registry of kinds.

@@ -18,10 +18,11 @@ type Parts struct {
 	Mirror   *mirror.Mirror
 	Folder   string      // names its candidates' branches
 	Reader   CheckReader // nil without a forge
+	Pushes   int         // how many pushes of candidates the forge is worth giving at once
 	Shell    Shell       // set if NeedsSandbox
 	Memory   Memory
 	Archive  Archive // without one no log is kept, and reports end with the gate
-	Finished func()  // called when a command ends
+	Finished func()  // called when a command ends; without it, a step also waits for branches to be deleted
 	Now      func() time.Time
 }
 
@@ -57,13 +58,14 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	default:
 		g.Runner = &Candidates{
 			Mirror: parts.Mirror, Folder: folderOf(parts.Folder), Reader: parts.Reader,
-			Required: Required(policy.Gate.Checks), Timeout: policy.Gate.Timeout, Now: parts.Now,
+			Required: Required(policy.Gate.Checks), Timeout: policy.Gate.Timeout, Now: parts.Now, Pushes: parts.Pushes,
+			tidier: tidier{mirror: parts.Mirror, inStep: parts.Finished == nil},
 		}
 	}
 	return g, nil
 }
 
-// Close ends the commands that are still running. A nil gate has none.
+// Close ends the commands and deletions that are still running. A nil gate has none.
 func (g *Gate) Close() {
 	if g == nil {
 		return
@@ -74,12 +76,15 @@ func (g *Gate) Close() {
 	if tests, here := g.Runner.(*command); here {
 		tests.jobs.Close()
 	}
+	if candidates, pushes := g.Runner.(*Candidates); pushes {
+		candidates.tidier.jobs.Close()
+	}
 }
 
 // Untidy is why candidate branches that are no longer needed could not be deleted, or nil.
 func (g *Gate) Untidy() error {
 	if candidates, pushes := g.Runner.(*Candidates); pushes {
-		return candidates.untidy
+		return candidates.tidier.err
 	}
 	return nil
 }

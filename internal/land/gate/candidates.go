@@ -34,16 +34,16 @@ type Candidates struct {
 	Required []ci.Required
 	Timeout  time.Duration
 	Now      func() time.Time
+	Pushes   int // how many may carry one step's candidates side by side
 
-	untidy   error // why the last deletion failed
-	untidyAt time.Time
+	tidier tidier
 }
 
 const (
 	candidateRefs   = mirror.Heads + "landbot/"
 	candidateDigits = 12
-	// deletionPause is the time between tries to delete branches that the remote would not let go.
-	deletionPause = time.Minute
+	// leastPerPush is how many candidates make a further push worth its own cost.
+	leastPerPush = 3
 )
 
 var candidateName = regexp.MustCompile(fmt.Sprintf("^[0-9a-f]{%d}$", candidateDigits))
@@ -65,36 +65,40 @@ func (c *Candidates) ref(run Run) string {
 // Sync pushes the candidates that are missing and deletes the stale ones. Deletions go in a push
 // of their own, since a remote may decline them. That is no error here: Gate.Untidy reports it.
 func (c *Candidates) Sync(ctx context.Context, running []Run) error {
-	stale, missing := map[string]object.ID{}, map[string]object.ID{}
+	wanted, stale := map[string]object.ID{}, map[string]object.ID{}
+	for _, run := range running {
+		wanted[c.ref(run)] = run.Candidate
+	}
+	c.tidier.settle(wanted, c.Now())
 	for ref, commit := range c.Mirror.Refs() {
 		name, ours := strings.CutPrefix(ref, candidateRefs+c.Folder+"/")
-		if ours && namedAfter(name, commit) {
+		if ours && namedAfter(name, commit) && wanted[ref] == "" {
 			stale[ref] = ""
 		}
 	}
-	for _, run := range running {
-		delete(stale, c.ref(run))
-		if !c.pushed(run) {
-			missing[c.ref(run)] = run.Candidate
-		}
-	}
+	missing := slices.DeleteFunc(slices.Clone(running), c.pushed)
 	if err := c.publish(ctx, missing); err != nil {
 		return err
 	}
-	if c.untidy == nil || len(stale) == 0 || c.Now().Sub(c.untidyAt) >= deletionPause {
-		c.untidy, c.untidyAt = c.Mirror.Publish(ctx, stale), c.Now()
-	}
+	c.tidier.delete(ctx, stale, len(running) > 0, len(missing) > 0, c.Now())
 	return nil
 }
 
-// publish pushes candidates, and names what only an admin can take out of their way.
-func (c *Candidates) publish(ctx context.Context, candidates map[string]object.ID) error {
-	for ref := range candidates {
-		if branch, found := InTheWay(c.Mirror.Refs(), ref); found {
+// publish pushes candidates, and names what only an admin can take out of their way. Neighbours share
+// a push, so that a short prefix waits for no push of the long ones.
+func (c *Candidates) publish(ctx context.Context, runs []Run) error {
+	pushes := max(1, min(c.Pushes, len(runs)/leastPerPush))
+	var shares []map[string]object.ID
+	for i, run := range runs {
+		if branch, found := InTheWay(c.Mirror.Refs(), c.ref(run)); found {
 			return checks.BranchInTheWay(branch)
 		}
+		if i*pushes/len(runs) == len(shares) {
+			shares = append(shares, map[string]object.ID{})
+		}
+		shares[len(shares)-1][c.ref(run)] = run.Candidate
 	}
-	err := c.Mirror.Publish(ctx, candidates)
+	err := c.Mirror.PublishApart(ctx, shares)
 	if rejected, is := errors.AsType[*git.RejectedError](err); is && !rejected.Passing {
 		return checks.CandidateDeclined(rejected.Reason)
 	}

@@ -98,6 +98,7 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, whole Chain) (Pr
 		return Progress{}, err
 	}
 	finished, unread := g.collect(ctx, &state, chain.Tips, now)
+	finished = append(finished, g.lookFurther(ctx, &state, chain.Tips, finished, now)...)
 	progress := Progress{Finished: finished}
 	for _, run := range finished {
 		progress.Flakes = append(progress.Flakes, state.Flakes(run)...)
@@ -207,30 +208,4 @@ func (g *Gate) dropLost(ctx context.Context, state *State) error {
 		state.LoseTrees(func(tree object.ID) bool { return present[tree].Type == "" || present[state.Whole(tree)].Type == "" })
 	}
 	return err
-}
-
-// collect reads the runs under way. One that cannot be read has no news, and keeps no other waiting.
-func (g *Gate) collect(ctx context.Context, state *State, tips []Tip, now time.Time) (finished []Run, unread error) {
-	for _, run := range state.Running() {
-		var (
-			outcome Outcome
-			err     error
-		)
-		if run.Rebuilding {
-			run, outcome, err = g.followRebuild(ctx, state, run, tips, now)
-		} else {
-			outcome, err = g.Runner.Outcome(ctx, run)
-		}
-		if err != nil {
-			unread = cmp.Or(unread, err)
-			continue
-		}
-		outcome.Report = g.reports.hold(run.Candidate, outcome.Report)
-		run = state.Take(run, outcome, now)
-		untested := run.Waived && run.Result == Green
-		if run.Result != Running && !untested {
-			finished = append(finished, run)
-		}
-	}
-	return finished, unread
 }
