@@ -18,6 +18,8 @@ const (
 	MaxFileBytes = 4 << 30
 	// MaxRunsBytes limits the run files that a handoff lists.
 	MaxRunsBytes = 16 << 20
+	// MaxFailures limits the results in those that neither passed nor were skipped. Each may become a finding.
+	MaxFailures = 50_000
 )
 
 // Excess is work that is past one of those limits. As an error, it refuses the READY.
@@ -25,14 +27,15 @@ type Excess string
 
 // The excesses.
 var (
-	ManyCommits = Excess(fmt.Sprintf("It brings more than %d commits.", MaxCommits))
-	ManyPaths   = Excess(fmt.Sprintf("Its commits change more than %d paths in all.", MaxPaths))
-	ManyMerged  = Excess(fmt.Sprintf("Its merges change more than %d paths in all.", MaxMergedPaths))
-	LongPaths   = Excess(fmt.Sprintf("The names of the paths that it changes take more than %d MiB.", MaxPathBytes>>20))
-	DeepPaths   = Excess(fmt.Sprintf("It changes a path that is more than %d folders deep.", MaxDepth))
-	LargeRuns   = Excess(fmt.Sprintf("The run files that its handoff lists take more than %d MiB in all.", MaxRunsBytes>>20))
-	LargeTrees  = Excess("The folders that it changes list too many names.")
-	LargeFiles  = Excess(fmt.Sprintf("Its commits write or replace more than %d GiB of files.", MaxFileBytes>>30))
+	ManyCommits  = Excess(fmt.Sprintf("It brings more than %d commits.", MaxCommits))
+	ManyPaths    = Excess(fmt.Sprintf("Its commits change more than %d paths in all.", MaxPaths))
+	ManyMerged   = Excess(fmt.Sprintf("Its merges change more than %d paths in all.", MaxMergedPaths))
+	LongPaths    = Excess(fmt.Sprintf("The names of the paths that it changes take more than %d MiB.", MaxPathBytes>>20))
+	DeepPaths    = Excess(fmt.Sprintf("It changes a path that is more than %d folders deep.", MaxDepth))
+	LargeRuns    = Excess(fmt.Sprintf("The run files that its handoff lists take more than %d MiB in all.", MaxRunsBytes>>20))
+	ManyFailures = Excess(fmt.Sprintf("The run files that its handoff lists hold more than %d failed results in all.", MaxFailures))
+	LargeTrees   = Excess("The folders that it changes list too many names.")
+	LargeFiles   = Excess(fmt.Sprintf("Its commits write or replace more than %d GiB of files.", MaxFileBytes>>30))
 )
 
 func (e Excess) Error() string { return string(e) }
@@ -43,7 +46,7 @@ func (e Excess) Finding() Finding {
 		Check: Merge, Message: "This is too large for landbot to check. " + string(e),
 		Fix: "Split it into several epics, or squash its commits. An owner can land it as it is with `landbot override`.",
 	}
-	if e == LargeRuns {
+	if e == LargeRuns || e == ManyFailures {
 		finding.Check, finding.Fix = Run, "List only the newest run under runs in the handoff, and "+sayAgain
 	}
 	return finding

@@ -65,11 +65,11 @@ func (r *Repo) Patches(ctx context.Context, tip object.ID, graph Graph) (patches
 	})
 }
 
-// plainPatch is a commit's patch, unless that is a merge or both adds and deletes.
+// plainPatch is a commit's patch, unless a file in it may have been renamed.
 func (r *Reader) plainPatch(commit object.ID, parents []object.ID) (patch Patch, plain bool, _ error) {
 	patch.Commit = commit
 	if len(parents) > 1 {
-		return patch, false, nil
+		return r.mergePatch(commit, parents)
 	}
 	edits, err := r.Edits(cmp.Or(parents...), commit)
 	if slices.ContainsFunc(edits, object.Edit.Added) && slices.ContainsFunc(edits, object.Edit.Deleted) {

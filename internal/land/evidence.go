@@ -120,7 +120,24 @@ func (l *Lander) runs(ctx context.Context, sha object.ID, ids []string) ([]check
 		file.Problem = quote.Clip(strings.Join(problems, "; "), maxRunProblems)
 		return nil
 	})
+	if failuresIn(files) > checks.MaxFailures {
+		return nil, checks.ManyFailures
+	}
 	return files, err
+}
+
+func failuresIn(files []checks.RunFile) (count int) {
+	for _, file := range files {
+		if file.Content == nil {
+			continue
+		}
+		for _, result := range file.Content.Results {
+			if result.Outcome != "passed" && result.Outcome != "skipped" {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // unreadable says why an entry is not worth reading, before any of it is in memory.

@@ -117,7 +117,12 @@ func TestWorkPastALimitIsRefusedAndHoldsUpNobody(t *testing.T) {
 	}
 	megabytes := func(count int) string { return fmt.Sprintf("data %d\n%s\n", count<<20, strings.Repeat(" ", count<<20)) }
 	handoff := `{"epic":"runs","profile":"backend","session":"s","branch":"runs","status":"ready","runs":["run-runs-1","run-runs-2","run-runs-3"]}`
+	inline := func(path, content string) string {
+		return fmt.Sprintf("M 100644 inline %s\ndata %d\n%s\n", path, len(content), content)
+	}
+	failures := `{"gates":{"results":[` + strings.Repeat(`{"id":"x","outcome":"failed"},`, checks.MaxFailures) + `{"id":"x","outcome":"unavailable"}]}}`
 	importing(t, g, commit("main", "M 100644 inline README\ndata 0\n")+
+		commit("failures", from+inline("handoff/failures.json", handoff)+inline("runs/run-runs-1.json", failures))+
 		commit("commits", from)+strings.Repeat(commit("commits", ""), checks.MaxCommits)+
 		commit("deep", from+"M 100644 inline "+strings.Repeat("d/", checks.MaxDepth+1)+"f\ndata 0\n")+
 		commit("bytes", from+multiplied(4, "inline d/f\n"+megabytes(1)))+
@@ -140,6 +145,7 @@ func TestWorkPastALimitIsRefusedAndHoldsUpNobody(t *testing.T) {
 
 	want := map[string]checks.Excess{
 		"commits": checks.ManyCommits, "paths": checks.ManyPaths, "deep": checks.DeepPaths, "bytes": checks.LargeFiles, "runs": checks.LargeRuns,
+		"failures": checks.ManyFailures,
 	}
 	lander, batch := judging(t, g, append(slices.Collect(maps.Keys(want)), "fine")...)
 	result, err := lander.Pass(t.Context(), batch)

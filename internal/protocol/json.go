@@ -26,16 +26,11 @@ type value struct {
 	problems *[]string
 }
 
-// record is a JSON object. It keeps every key, since decoding into a struct or a map would
+// record is a JSON object. It looks at every key, since decoding into a struct or a map would
 // silently pick one of two that clash, and another reader might pick the other.
 type record struct {
 	value
-	members []member
-}
-
-type member struct {
-	key string
-	raw json.RawMessage
+	object []byte // nil unless the value is one
 }
 
 // readDocument checks a file's size and syntax, and returns its top object.
@@ -101,34 +96,24 @@ func (v value) record() (record, bool) {
 	if !v.present() {
 		return r, false
 	}
-	decoder := json.NewDecoder(bytes.NewReader(v.raw))
-	opening, err := decoder.Token()
-	for err == nil && opening == json.Delim('{') && decoder.More() {
-		var key json.Token
-		var m member
-		if key, err = decoder.Token(); err == nil {
-			m.key, _ = key.(string)
-			err = decoder.Decode(&m.raw)
-			r.members = append(r.members, m)
-		}
-	}
-	if err != nil || opening != json.Delim('{') {
+	if v.raw[0] != '{' {
 		v.fail("must be an object")
 		return r, false
 	}
+	r.object = v.raw
 	return r, true
 }
 
 func (r record) optional(key string) value {
 	v := value{path: strings.TrimPrefix(r.path+"."+key, "."), problems: r.problems}
-	for _, m := range r.members {
+	for spelled, raw := range members(r.object) {
 		switch {
-		case m.key == key && v.present():
+		case string(spelled) == key && v.present():
 			v.fail("is given more than once")
-		case m.key == key:
-			v.raw = m.raw
-		case strings.EqualFold(m.key, key):
-			v.fail("is spelled %q; write the key once, in lower case", m.key)
+		case string(spelled) == key:
+			v.raw = raw
+		case bytes.EqualFold(spelled, []byte(key)):
+			v.fail("is spelled %q; write the key once, in lower case", spelled)
 		}
 	}
 	return v
@@ -143,13 +128,16 @@ func (r record) required(key string) value {
 }
 
 func each[T any](v value, read func(value) T) []T {
-	raws, _ := decode[[]json.RawMessage](v, "an array")
+	if v.present() && v.raw[0] != '[' {
+		v.fail("must be an array")
+		return nil
+	}
 	var items []T
-	for i, raw := range raws {
+	for raw := range parts(v.raw) {
 		if len(*v.problems) > maxProblems {
 			break
 		}
-		items = append(items, read(value{path: fmt.Sprintf("%s[%d]", v.path, i), raw: raw, problems: v.problems}))
+		items = append(items, read(value{path: fmt.Sprintf("%s[%d]", v.path, len(items)), raw: raw, problems: v.problems}))
 	}
 	return items
 }
