@@ -11,14 +11,19 @@ import (
 	"landbot/test/testkit"
 )
 
+// onDeletion has one of the remote's hooks run a command whenever a push deletes a branch.
+func (m *machine) onDeletion(hook, command string) {
+	script := "#!/bin/sh\nif grep -q ' 0000000000'; then " + command + "; fi\n"
+	testkit.Must(m, os.MkdirAll(filepath.Join(m.remote.Dir, "hooks"), 0o755))
+	testkit.Must(m, os.WriteFile(filepath.Join(m.remote.Dir, "hooks", hook), []byte(script), 0o755))
+}
+
 func TestSlowDeletionHoldsUpNoStepWhileRunsAreUnderWay(t *testing.T) {
 	m := newMachine(t)
 	g := m.open(byChecks(2))
 	m.step(g, 2)
 	wait, open := m.latch()
-	hook := "#!/bin/sh\ncase $3 in 0000000000*) " + wait + " ;; esac\n"
-	testkit.Must(t, os.MkdirAll(filepath.Join(m.remote.Dir, "hooks"), 0o755))
-	testkit.Must(t, os.WriteFile(filepath.Join(m.remote.Dir, "hooks", "update"), []byte(hook), 0o755))
+	m.onDeletion("pre-receive", wait)
 	m.step(g, 1)
 	m.now = m.now.Add(time.Minute)
 	m.step(g, 1)
@@ -40,15 +45,23 @@ func TestBranchThatIsWantedAgainOutlivesItsDeletion(t *testing.T) {
 	first := m.candidate(1)
 	m.board.states[first] = ci.Success
 	green := m.step(g, 1).Run
+	wait, open := m.latch()
+	m.onDeletion("post-receive", wait)
 	_, err := g.Step(t.Context(), gate.Chain{Tips: []gate.Tip{m.tips[0], m.tips[2]}})
 	testkit.Must(t, err)
+	hasBranch := func() bool { return m.remote.Run("branch", "--points-at", string(first)) != "" }
+	for deadline := time.Now().Add(time.Minute); hasBranch(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the stale branch stays")
+		}
+	}
 
 	m.board.states[first] = ci.Pending
 	_, err = g.Confirm(t.Context(), green)
 	testkit.Must(t, err)
+	defer time.AfterFunc(300*time.Millisecond, open).Stop() // the deletion ends while the step waits for it
 	m.step(g, 1)
-	g.Close()
-	if m.remote.Run("branch", "--points-at", string(first)) == "" {
+	if !hasBranch() {
 		t.Error("the candidate that is run again has no branch")
 	}
 }
