@@ -78,12 +78,12 @@ func exitCode(err error) int {
 
 // call is one git process.
 type call struct {
-	args   []string
-	config []string // key=value, for this call only; never a secret
-	env    []string
-	stdin  io.Reader
-	stderr io.Writer     // also receives what git prints there
-	limit  time.Duration // zero: deadline
+	args     []string
+	config   []string // key=value, for this call only; never a secret
+	env      []string
+	stdin    io.Reader
+	progress func(string)  // is given each line of progress, if set
+	limit    time.Duration // zero: deadline
 }
 
 // command is the one constructor of git processes.
@@ -132,8 +132,9 @@ func (r *Repo) stream(ctx context.Context, c call, read func(io.Reader) error) e
 	cmd := r.command(running, c)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	if c.stderr != nil {
-		cmd.Stderr = io.MultiWriter(&stderr, c.stderr)
+	filter := &progressFilter{show: c.progress, rest: &stderr}
+	if c.progress != nil {
+		cmd.Stderr = filter
 	}
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -149,6 +150,7 @@ func (r *Repo) stream(ctx context.Context, c call, read func(io.Reader) error) e
 		stop()
 	}
 	err = cmd.Wait()
+	filter.flush()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:

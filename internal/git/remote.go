@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"io"
 	"net/url"
 	"os"
 	"slices"
@@ -66,16 +65,16 @@ func configVariables(settings ...Setting) []string {
 	return variables
 }
 
-// Fetch applies the refspecs and prunes what the remote no longer has. Git's progress goes to
-// progress, if that is not nil.
-func (r *Repo) Fetch(ctx context.Context, from Remote, refspecs []string, progress io.Writer) error {
-	verbosity := "--quiet"
+// Fetch applies the refspecs and prunes what the remote no longer has. Each line of git's progress
+// goes to progress, if that is not nil.
+func (r *Repo) Fetch(ctx context.Context, from Remote, refspecs []string, progress func(string)) error {
+	options := []string{"fetch", "--quiet"}
 	if progress != nil {
-		verbosity = "--progress"
+		options = []string{"fetch", "--progress", "--keep"} // unpacked, a few large objects would show none
 	}
-	c := from.transfer("fetch", verbosity, "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance",
-		"--no-recurse-submodules", "--stdin", "--", from.URL)
-	c.stdin, c.stderr = strings.NewReader(strings.Join(refspecs, "\n")+"\n"), progress
+	c := from.transfer(append(options, "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance",
+		"--no-recurse-submodules", "--stdin", "--", from.URL)...)
+	c.stdin, c.progress = strings.NewReader(strings.Join(refspecs, "\n")+"\n"), progress
 	_, err := r.run(ctx, c)
 	return err
 }

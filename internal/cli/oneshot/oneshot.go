@@ -62,6 +62,7 @@ type Result struct {
 // Run returns a result for each line, in order.
 func Run(ctx context.Context, job Job) []Result {
 	r := &run{Job: job, results: make([]Result, len(job.Lines)), finished: make(chan struct{}, 1), unjudged: map[int]int{}, found: map[int]string{}}
+	r.began = time.Now()
 	lines := r.parse()
 	if len(lines) == 0 {
 		return r.results
@@ -84,6 +85,7 @@ type run struct {
 	trials   []queue.Trial  // as last shown
 	unjudged map[int]int    // by line, the passes in a row that could not judge it
 	found    map[int]string // by line, the branch that nothing named
+	began    time.Time
 	swept    bool
 	annexDir string   // for unpushed commits
 	noted    []string // what has been said of those
@@ -150,20 +152,18 @@ func (r *run) drive(ctx context.Context, lines map[int]protocol.Line) (err error
 	return nil
 }
 
-// show puts a passing remark on the terminal's last line, in place of the one before.
-func (r *run) show(doing string) {
-	if r.Terminal != nil {
-		fmt.Fprint(r.Terminal, "\r\x1b[K"+doing)
-	}
-}
-
 func (r *run) pack(ctx context.Context) {
-	if err := r.lander.Mirror.Pack(ctx); err != nil && ctx.Err() == nil {
+	r.show("tidying the mirror")
+	err := r.lander.Mirror.Pack(ctx)
+	r.show("")
+	if err != nil && ctx.Err() == nil {
 		fmt.Fprintln(r.Progress, "could not pack the mirror:", err)
 	}
 }
 
 func (r *run) wait(ctx context.Context) {
+	r.show(fmt.Sprintf("waiting (%s in all)", time.Since(r.began).Round(time.Second)))
+	defer r.show("")
 	select {
 	case <-ctx.Done():
 	case <-r.finished:
@@ -173,7 +173,9 @@ func (r *run) wait(ctx context.Context) {
 
 // pass makes one pass, and takes the lines that it settles out of lines.
 func (r *run) pass(ctx context.Context, lines map[int]protocol.Line, afterFailure bool) (land.Result, error) {
+	r.show("fetching")
 	batch, err := r.batch(ctx, lines)
+	r.show("")
 	if err != nil {
 		return land.Result{}, err
 	}
@@ -183,7 +185,6 @@ func (r *run) pass(ctx context.Context, lines map[int]protocol.Line, afterFailur
 	}
 	batch.Doing = r.show
 	result, err := r.lander.Pass(ctx, batch)
-	r.show("")
 	r.pack(ctx)
 	for i := range lines {
 		outcome, judged := result.Outcomes[keyOf(i)]

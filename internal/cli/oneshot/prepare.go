@@ -32,8 +32,11 @@ func (r *run) prepare(ctx context.Context, tests bool) (release func(), err erro
 	}
 	r.lander = &land.Lander{
 		Repo: r.Repo, Branch: r.Base, Policy: r.Policy, Signer: r.Signer, Now: time.Now,
-		Mirror: &mirror.Mirror{Dir: slot.mirrorDir(), Remote: remote, Progress: r.Terminal},
+		Mirror: &mirror.Mirror{Dir: slot.mirrorDir(), Remote: remote},
 		Shell:  gate.LazyShell(r.Config, r.Policy, slot.scratchDir()),
+	}
+	if r.Terminal != nil {
+		r.lander.Mirror.Progress = r.show
 	}
 	if r.forge != nil {
 		r.lander.Forge, r.forge.Mirror = r.forge, r.lander.Mirror

@@ -83,6 +83,7 @@ func (r *run) supposePushed(ctx context.Context, request *land.Request, branches
 	}
 	if !slices.Contains(r.noted, note) {
 		r.noted = append(r.noted, note)
+		r.show("")
 		fmt.Fprintln(r.Progress, note)
 	}
 	return nil

@@ -5,7 +5,6 @@ package mirror
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -28,7 +27,7 @@ type Mirror struct {
 	Dir      string
 	Remote   func(context.Context) (git.Remote, error) // asked at each transfer, since tokens expire
 	Tags     bool                                      // also copy tags
-	Progress io.Writer                                 // receives the progress of a first clone, if set
+	Progress func(string)                              // is given each line of the progress of a first clone, if set
 
 	own         *git.Repo // the copy
 	repo        *git.Repo // that, or an annex of it
@@ -75,7 +74,7 @@ func (m *Mirror) refresh(ctx context.Context, forkPulls []int) error {
 	if err != nil {
 		return err
 	}
-	var progress io.Writer
+	var progress func(string)
 	if found, err := os.Stat(m.Dir); err != nil || !found.IsDir() {
 		progress, m.own = m.Progress, nil
 		m.generation++
