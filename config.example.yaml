@@ -5,6 +5,7 @@
 listen: 127.0.0.1:8080            # POST /webhooks/<forge name>, GET /healthz and /readyz
 public_url: https://landbot.example.com   # where forges reach that port
 admin_listen: 127.0.0.1:8081      # dashboard, API and metrics
+admin_auth: always                # remote: a read from loopback needs no token
 data_dir: landbot-data            # mirrors, SQLite, the signing key and the admin token
 poll: 30s                         # finds what webhooks miss
 # admin_token: ${ADMIN_TOKEN}

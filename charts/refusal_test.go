@@ -31,7 +31,7 @@ func TestValuesThatCannotWorkFailWithAReason(t *testing.T) {
 		{"a secret's file", sqlite + "--set config.signing_key_file=landbot.key", "write config.signing_key: {secret: NAME, key: KEY}"},
 		{"a Secret without a key", sqlite + "--set config.admin_token.secret=landbot", "does not name a Secret and a key"},
 		{"a forge without its token", sqlite + "--set config.forges.gitea.token=", "gitea.token is required"},
-		{"an unknown kind of forge", sqlite + "--set config.forges.gitea.kind=svn", "must be gitea or github"},
+		{"an unknown kind of forge", sqlite + "--set config.forges.gitea.kind=svn", "must be gitea, forgejo or github"},
 		{"a repository on an unknown forge", sqlite + "--set config.repos[0].forge=gitae", "not under config.forges"},
 		{"no repository on a forge", "--set config.repos[0].name=acme/x", "nothing to serve"},
 		{"a port of its own", sqlite + "--set config.listen=127.0.0.1:80", "the chart sets config.listen"},

@@ -13,6 +13,7 @@ replicas: 1
 # - The signing key is such a secret, under signing_key.
 # - The chart sets listen, admin_listen and data_dir, adds its Service to admin_hosts, and takes
 #   public_url from the ingress unless it is given.
+# - admin_auth is always, unless it is given.
 config:
   # database: {secret: landbot-db, key: uri}           # PostgreSQL; needs the next two
   # signing_key: {secret: landbot, key: signing-key}   # default: made on the volume

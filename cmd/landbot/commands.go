@@ -14,6 +14,6 @@ var commands = []func(*configFile) *cobra.Command{
 	newInitCommand, newConfigCommand, newSetupCommand,
 	backupCommand, restoreCommand,
 	serveCommand, checkCommand, landCommand, submitCommand, mcpCommand, skillCommand,
-	statusCommand, eventsCommand, flakesCommand, pauseCommand, resumeCommand, cancelCommand, doctorCommand, waitCommand,
+	statusCommand, whyCommand, eventsCommand, flakesCommand, pauseCommand, resumeCommand, cancelCommand, doctorCommand, waitCommand,
 	hookCommand, verifyCommand, logCommand, keyCommand, overrideCommand, approveCommand,
 }

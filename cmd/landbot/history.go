@@ -58,6 +58,6 @@ func addHistoryFlags(cmd *cobra.Command, options *history.Options) {
 }
 
 func addTrustFlags(cmd *cobra.Command, f *trust.Flags) {
-	cmd.Flags().StringArrayVar(&f.KeyFiles, "key", nil, "trust the signing keys in `FILE` instead of the config's (repeatable)")
+	cmd.Flags().StringArrayVar(&f.KeyFiles, "key", nil, "trust the signing keys in `FILE`, or that public key itself, instead of the config's (repeatable)")
 	cmd.Flags().StringArrayVar(&f.OverrideKeyFiles, "override-key", nil, "trust the override keys in `FILE` instead of the config's (repeatable)")
 }

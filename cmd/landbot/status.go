@@ -28,10 +28,11 @@ func statusCommand(file *configFile) *cobra.Command {
 	o.register(cmd, "show only the repository of this `NAME`")
 	cmd.ValidArgsFunction = o.completeRepo
 	cmd.Flags().StringVar(&options.State, "state", "", "list only the epics in this `STATE`")
+	cmd.Flags().StringVar(&options.Search, "search", "", "list only the epics whose id, title, worker or number hold these `WORDS`")
 	cmd.Flags().IntVar(&options.Limit, "limit", status.DefaultPerPage, "list at most `N` epics, the active ones first; 0, as with --tsv, lists all")
 	cmd.Flags().BoolVar(&options.JSON, "json", false, "print one JSON object")
 	cmd.Flags().BoolVar(&options.TSV, "tsv", false, "print a header and a tab-separated line for each epic")
 	cmd.MarkFlagsMutuallyExclusive("json", "tsv")
-	completeFrom(cmd, "state", status.States)
+	completeFrom(cmd, "state", status.Filters)
 	return cmd
 }

@@ -8,8 +8,8 @@ import (
 	"landbot/internal/checks/testreport"
 	"landbot/internal/git/object"
 	"landbot/internal/logging"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/store"
-	"landbot/internal/store/runlog"
 )
 
 // archive keeps one repository's logs and reports in the store, where every replica finds them.
@@ -21,7 +21,7 @@ type archive struct {
 }
 
 func (a archive) KeepLog(ctx context.Context, log []byte) (string, error) {
-	link, err := a.store.KeepLog(ctx, a.repo, a.redactor.Redact(runlog.Text(log)))
+	link, err := a.store.KeepLog(ctx, a.repo, a.redactor.Redact(quote.Output(string(log))))
 	logging.Error(a.log, "keep a run's log", logging.Tag(logging.CodeStore, err)) // the gate goes on without a word
 	return link, err
 }

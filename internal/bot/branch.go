@@ -13,7 +13,6 @@ import (
 	"landbot/internal/land/watch"
 	"landbot/internal/life"
 	"landbot/internal/logging"
-	"landbot/internal/store"
 )
 
 // branch is one governed branch. Each step takes a snapshot of its open requests, has package life
@@ -25,8 +24,8 @@ type branch struct {
 	lander    *land.Lander
 	auditor   *watch.Auditor
 	watcher   *watch.Watcher // nil without a watch
-	queue     store.Queue    // as the last step left it
 	unsaid    bool           // its news waits for candidates to be pushed
+	queue     life.Queue     // as the last step left it
 
 	obstruction obstruction
 }
@@ -88,6 +87,7 @@ func (b *branch) step(ctx context.Context, waiting work, heads map[object.ID]int
 	storing, cancel := lasting(ctx)
 	defer cancel()
 	b.obstruct(storing, err, waiting.requests, result.Outcomes)
+	b.queue.Chain, b.queue.Trials, b.queue.Runs, b.queue.Suspects = result.Chain, result.Trials, result.Underway, result.Suspects
 	stored := b.settle(storing, waiting.requests, result)
 	for _, recall := range admitted.recalls {
 		stored = cmp.Or(stored, logging.Tag(logging.CodeStore, b.settleRecall(storing, recall, result.Outcomes[recall.Key], pause)))
@@ -97,7 +97,7 @@ func (b *branch) step(ctx context.Context, waiting work, heads map[object.ID]int
 		_, err = b.auditor.Step(ctx)
 	}
 	logging.Error(b.log, "delete candidates", logging.Tag(logging.CodeGate, result.Untidy))
-	b.queue.Chain, b.queue.Trials, b.queue.MainRed, b.queue.Stalled = result.Chain, result.Trials, result.MainRed != nil, ""
+	b.queue.MainRed, b.queue.Stalled = result.MainRed != nil, ""
 	if result.Stalled != nil {
 		b.queue.Stalled = result.Stalled.What + "."
 	}

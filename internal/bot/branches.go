@@ -30,7 +30,7 @@ type parts struct {
 type branches struct {
 	*parts
 	open  map[string]*branch
-	shown map[string]store.Queue
+	shown map[string]life.Queue
 }
 
 // follow brings the open branches and their audits up to the last fetch, and lists them.
@@ -68,7 +68,7 @@ func (bs *branches) step(ctx context.Context, names []string, fetchedFor []life.
 	for _, name := range names {
 		failure = cmp.Or(failure, logging.Tag(logging.CodeAudit, bs.open[name].restack(ctx, requests)))
 	}
-	waiting, queues := bs.route(requests, recalls, names[0]), map[string]store.Queue{}
+	waiting, queues := bs.route(requests, recalls, names[0]), map[string]life.Queue{}
 	for _, name := range names {
 		failure = cmp.Or(failure, bs.open[name].step(ctx, waiting[name], heads))
 		queues[name] = bs.open[name].queue
@@ -174,7 +174,7 @@ func (bs *branches) landings(ctx context.Context, name string, epic protocol.Epi
 }
 
 // show stores the queues for the dashboard, if they changed.
-func (bs *branches) show(ctx context.Context, queues map[string]store.Queue) error {
+func (bs *branches) show(ctx context.Context, queues map[string]life.Queue) error {
 	if reflect.DeepEqual(queues, bs.shown) {
 		return nil
 	}

@@ -59,7 +59,12 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 		pass.OthersWait = err == nil
 	}
 	events := b.gateEvents(result)
-	if len(changed)+len(events)+len(result.Flakes) == 0 {
+	queue := b.queue.Only(func(key string) bool {
+		outcome, judged := result.Outcomes[key]
+		return !judged || outcome.Err != nil || outcome.Position > 0 && outcome.Verdict != checks.Refused
+	})
+	outdated := b.outdated(requests, result.Outcomes, queue)
+	if len(changed)+len(outdated)+len(events)+len(result.Flakes) == 0 {
 		if b.unsaid {
 			b.speakAfter(result)
 		}
@@ -73,7 +78,17 @@ func (b *branch) settle(ctx context.Context, requests []life.Request, result lan
 		err := tx.Log(ctx, events...)
 		for _, key := range changed {
 			if err == nil {
-				err = tx.Decide(ctx, b.name, life.Subject{Keys: []string{key}}, func(book *life.Book) { book.Settle(key, result.Outcomes[key], pass) })
+				err = tx.Decide(ctx, b.name, life.Subject{Keys: []string{key}}, func(book *life.Book) {
+					book.Settle(key, result.Outcomes[key], pass)
+					if result.Outcomes[key].Err == nil {
+						book.NoteProgress(key, queue)
+					}
+				})
+			}
+		}
+		for _, key := range outdated {
+			if err == nil {
+				err = tx.Decide(ctx, b.name, life.Subject{Keys: []string{key}}, func(book *life.Book) { book.NoteProgress(key, queue) })
 			}
 		}
 		return err
@@ -91,6 +106,17 @@ func (b *branch) speakAfter(result land.Result) {
 		return
 	}
 	b.speak()
+}
+
+// outdated lists the requests whose replies are to tell their progress anew. One that the pass could
+// not judge is missing from its queue, and keeps its reply.
+func (b *branch) outdated(requests []life.Request, outcomes map[string]life.Outcome, queue life.Queue) (keys []string) {
+	for _, request := range requests {
+		if outcome, judged := outcomes[request.Key]; judged && outcome.Err == nil && queue.Progress(request, b.bot.Now()).Outdates(request) {
+			keys = append(keys, request.Key)
+		}
+	}
+	return keys
 }
 
 // followUp schedules the next look at a request that got no verdict, and tells the log why.

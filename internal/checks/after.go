@@ -120,7 +120,7 @@ func after(f Facts) []Finding {
 }
 
 func awaiting(f Facts, need Need) Finding {
-	finding := Finding{Check: After, Waiting: true, Fix: "Nothing, if that one is to land first. Otherwise " + untying(f, need)}
+	finding := Finding{Check: After, Waiting: true, Epic: need.Epic, Fix: "Nothing, if that one is to land first. Otherwise " + untying(f, need)}
 	state := "has not landed yet"
 	switch {
 	case need.Stage == Abandoned:

@@ -4,6 +4,8 @@ package checks
 import (
 	"fmt"
 	"slices"
+
+	"landbot/internal/protocol"
 )
 
 // ID names a check.
@@ -42,6 +44,8 @@ type Finding struct {
 	Waiting bool   `json:"waiting,omitempty"` // it may pass with no new commit, so it refuses nothing
 	URL     string `json:"url,omitempty"`
 	Output  string `json:"output,omitempty"` // the end of a failed command's output
+	// Epic is the other epic that it waits for, if there is one.
+	Epic protocol.EpicID `json:"epic,omitempty"`
 	// Admin is what an admin must do, where no worker can mend it.
 	Admin string `json:"admin,omitempty"`
 	// Absent marks a check that has not appeared, until Aged has judged how long that may last.
@@ -112,6 +116,12 @@ func Deciding(findings []Finding) []ID {
 		}
 	}
 	return ids
+}
+
+// CutsCorners reports whether the findings show bent tests, a stale tree or files that must not land,
+// through the epic's own doing.
+func CutsCorners(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Check == Tests || !f.Waiting && (f.Check == Undo || f.Check == Files) })
 }
 
 // ExcusePredecessors turns into waiting each refusal that a READY meets only behind merges that

@@ -39,3 +39,14 @@ func approving(f Facts) string {
 	}
 	return fmt.Sprintf("write `EPIC %s APPROVE %s`", f.Epic, f.SHA)
 }
+
+// Cleared names those of fence and secrets that pass only by an owner's approval.
+func Cleared(f Facts) (names []string) {
+	if f.Approved && len(Fenced(f)) > 0 {
+		names = append(names, string(Fence))
+	}
+	if f.Approved && len(f.Work.Leaks) > 0 {
+		names = append(names, string(Secrets))
+	}
+	return names
+}

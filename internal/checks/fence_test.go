@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"fmt"
 	"testing"
 
 	"landbot/internal/git/object"
@@ -53,4 +54,27 @@ func TestFencedPathsWaitForAnOwner(t *testing.T) {
 			findings{waits(Fence, "ci/run", "`landbot approve --key FILE --repo NAME wc-3 "+string(readySHA)+"`")},
 		},
 	}.judge(t, fenced)
+}
+
+func TestAnApprovalIsRecordedWithWhatItCleared(t *testing.T) {
+	f := passing()
+	f.Approved, f.Policy.Fence = true, scope.MustSet("ci/")
+	needless := Cleared(f)
+	changes(&f, edited("ci/run"))
+	f.Work.Leaks = []Leak{{}}
+	both := Cleared(f)
+	f.Approved = false
+	if got := fmt.Sprint(needless, both, Cleared(f)); got != "[] [fence secrets] []" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyItsOwnFindingsShowThatAnEpicCutsCorners(t *testing.T) {
+	for finding, want := range map[Finding]bool{
+		{Check: Tests, Waiting: true}: true, {Check: Undo}: true, {Check: Files}: true, {Check: Files, Waiting: true}: false, {Check: Scope}: false,
+	} {
+		if CutsCorners([]Finding{finding}) != want {
+			t.Errorf("%+v: want %t", finding, want)
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"landbot/internal/checks/hazard"
 	"landbot/internal/git/object"
+	"landbot/internal/protocol/quote"
 )
 
 // Oversized is a blob over the limit, and a commit that adds it.
@@ -32,7 +33,7 @@ func files(f Facts) []Finding {
 			"Resolve the conflict there, and delete the marker lines. In an example, indent them.")
 	}
 	for _, twins := range f.Guarded.Twins {
-		refuse(twins.Path, twinned(twins), fmt.Sprintf("Use the other spelling, or give it another name with `git mv -- %s NAME`.", shellWord(twins.Path)))
+		refuse(twins.Path, twinned(twins), fmt.Sprintf("Use the other spelling, or give it another name with `git mv -- %s NAME`.", pasted(twins.Path, quote.Shell)))
 	}
 	for _, blob := range f.Guarded.Oversized {
 		refuse(blob.Path, fmt.Sprintf("Commit %s adds %s, of %s; the limit is %s.", blob.Commit.Short(), shown(blob.Path), sized(blob.Size), sized(f.Policy.Guards.MaxFileSize)),
@@ -40,7 +41,7 @@ func files(f Facts) []Finding {
 				"commit again without it, and push with --force-with-lease.", f.Base))
 	}
 	for _, link := range f.Guarded.Escapes {
-		refuse(link.Path, escaping(link), fmt.Sprintf("Give it a relative target inside the repository, or remove it with `git rm -- %s`.", shellWord(link.Path)))
+		refuse(link.Path, escaping(link), fmt.Sprintf("Give it a relative target inside the repository, or remove it with `git rm -- %s`.", pathspec(link.Path)))
 	}
 	for _, change := range f.Merge.Changes {
 		if whose := othersEvidence(f, change); whose != "" {

@@ -82,6 +82,11 @@ func NotOnLanding() Finding {
 	return Finding{Check: Line, Message: "REVERT counts only on the pull request that landed.", Fix: "Write the line there."}
 }
 
+// NotBlocked answers an ANSWER that nobody waits for.
+func NotBlocked(epic protocol.EpicID) Finding {
+	return Finding{Check: Line, Message: fmt.Sprintf("%s is not blocked.", epic), Fix: "If you meant another epic, write the line again with its id."}
+}
+
 // NotTheirs answers a line by someone who may not say it.
 func NotTheirs(login, whoMay string) Finding {
 	return Finding{

@@ -55,7 +55,7 @@ func outOfScope(f Facts, change object.Change, onlyByMerge bool) Finding {
 		Check: Scope, Path: change.Path,
 		Message: fmt.Sprintf("%s is outside this epic's scope (%s).", path,
 			cmp.Or(listed(given.Describe()), "no paths")),
-		Fix: fmt.Sprintf("Undo it with `git checkout origin/%s -- %s`, or ask for a grant.", f.Base, shellWord(change.Path)),
+		Fix: fmt.Sprintf("Undo it with `git checkout origin/%s -- %s`, or ask for a grant.", f.Base, pathspec(change.Path)),
 	}
 	switch {
 	case given.Allows(change.Path, change.Added()):
@@ -69,7 +69,7 @@ func outOfScope(f Facts, change object.Change, onlyByMerge bool) Finding {
 	case onlyByMerge:
 		finding.Fix = fmt.Sprintf("A rename on %[1]s carries your change there. Merge origin/%[1]s and undo it, or ask for a grant.", f.Base)
 	case change.Added():
-		finding.Fix = fmt.Sprintf("Remove it with `git rm -- %s`, or ask for a grant.", shellWord(change.Path))
+		finding.Fix = fmt.Sprintf("Remove it with `git rm -- %s`, or ask for a grant.", pathspec(change.Path))
 	}
 	return finding
 }

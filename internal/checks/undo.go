@@ -69,7 +69,7 @@ func restoring(f Facts, change object.Change) string {
 	if change.Added() {
 		restore = "git rm --"
 	}
-	return fmt.Sprintf("`git fetch origin && git merge origin/%s && %s %s`", f.Base, restore, shellWord(change.Path))
+	return fmt.Sprintf("`git fetch origin && git merge origin/%s && %s %s`", f.Base, restore, pathspec(change.Path))
 }
 
 // unlessMeant ends a guard's fix.

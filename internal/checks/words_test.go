@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,16 +23,14 @@ func TestUsersTextIsShownOnOneBoundedLine(t *testing.T) {
 	}
 }
 
-func TestAPathIsOneWordToTheShell(t *testing.T) {
+func TestAFixGivesItsCommandsWhateverThePath(t *testing.T) {
 	for path, want := range map[string]string{
-		"src/größe_2.go": "src/größe_2.go",
-		"my file":        `'my file'`,
-		"*.go":           `'*.go'`,
-		"a;b":            `'a;b'`,
-		"it's $(here)":   `'it'\''s $(here)'`,
+		"a.go": "a.go", "a`b`": `$'a\140b\140'`, "*": `':(literal)*'`,
+		strings.Repeat("d", 4096): strings.Repeat("d", 4096), strings.Repeat("d", 4097): "PATH",
 	} {
-		if got := shellWord(path); got != want {
-			t.Errorf("%q is written %s, want %s", path, got, want)
+		got := Phrases("Run `git rm " + pathspec(path) + "` on " + shown("`x`") + ", or `ask`")
+		if !slices.Equal(got, []Phrase{{"Run ", "git rm " + want}, {` on "\x60x\x60", or `, "ask"}}) {
+			t.Errorf("%q gives %q", path, got)
 		}
 	}
 }

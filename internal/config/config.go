@@ -17,6 +17,7 @@ type Config struct {
 	Listen         string
 	AdminListen    string
 	AdminHosts     []string // further Host names that the admin port answers to
+	AdminAsks      bool     // a read from loopback needs the token too
 	AdminToken     Secret   // empty: made in DataDir
 	PublicURL      string   // where forges reach Listen, for setup and doctor
 	DataDir        string

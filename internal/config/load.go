@@ -24,14 +24,20 @@ import (
 const MaxBytes = 1 << 20
 
 // Load reads the config file. Its error lists every problem, one a line, as file:line: message.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return load(path, readConfig) }
+
+// LoadAdminPort reads only where the admin port and its token are. So whoever operates a running
+// server needs none of its other secrets.
+func LoadAdminPort(path string) (*Config, error) { return load(path, readAdminPort) }
+
+func load(path string, read func(*section) *Config) (*Config, error) {
 	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; write a config with `landbot init`, or name one with --config", err)
 	} else if err != nil {
 		return nil, err
 	}
-	return Parse(path, data, os.Getenv)
+	return parseWith(path, data, os.Getenv, read)
 }
 
 func readFile(path string) ([]byte, error) {
@@ -48,6 +54,10 @@ func readFile(path string) ([]byte, error) {
 
 // Parse is Load for a file's content. It still reads the files that hold secrets.
 func Parse(path string, data []byte, getenv func(string) string) (*Config, error) {
+	return parseWith(path, data, getenv, readConfig)
+}
+
+func parseWith(path string, data []byte, getenv func(string) string, read func(*section) *Config) (*Config, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -58,7 +68,7 @@ func Parse(path string, data []byte, getenv func(string) string) (*Config, error
 	if root == nil {
 		return nil, r.err()
 	}
-	c := readConfig(r.value("", root.Line, root).section())
+	c := read(r.value("", root.Line, root).section())
 	if r.values > maxValues {
 		r.problems = []problem{{root.Line, fmt.Sprintf("aliases expand to more than %d values", maxValues)}}
 	}
@@ -137,21 +147,21 @@ var (
 	forgeName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
 )
 
-func readConfig(s *section) *Config {
-	c := &Config{
-		Listen:         s.get("listen").address("127.0.0.1:8080"),
-		AdminListen:    s.get("admin_listen").address("127.0.0.1:8081"),
-		AdminHosts:     each(s.get("admin_hosts"), func(v value) string { return v.matching(hostName, "a host's name, without a scheme or path") }),
-		PublicURL:      s.get("public_url").url(""),
-		DataDir:        s.get("data_dir").file("landbot-data"),
-		SigningKeyFile: s.get("signing_key_file").file(""),
-		RetiredKeys:    each(s.get("retired_keys"), value.publicKey),
-		TrustedKeys:    each(s.get("trusted_keys"), value.publicKey),
-		Poll:           s.get("poll").duration(30 * time.Second),
-		Notify:         each(s.get("notify"), readSink),
-		Forges:         readForges(s.get("forges").section()),
-	}
+func readAdminPort(s *section) *Config {
+	c := &Config{AdminListen: s.get("admin_listen").address("127.0.0.1:8081"), DataDir: s.get("data_dir").file("landbot-data")}
 	c.AdminToken, _ = s.secret("admin_token")
+	return c
+}
+
+func readConfig(s *section) *Config {
+	c := readAdminPort(s)
+	c.Listen, c.PublicURL = s.get("listen").address("127.0.0.1:8080"), s.get("public_url").url("")
+	c.AdminHosts = each(s.get("admin_hosts"), func(v value) string { return v.matching(hostName, "a host's name, without a scheme or path") })
+	c.AdminAsks = s.get("admin_auth").oneOf("always", "remote") == "always"
+	c.SigningKeyFile = s.get("signing_key_file").file("")
+	c.RetiredKeys, c.TrustedKeys = each(s.get("retired_keys"), value.publicKey), each(s.get("trusted_keys"), value.publicKey)
+	c.Poll, c.Notify = s.get("poll").duration(30*time.Second), each(s.get("notify"), readSink)
+	c.Forges = readForges(s.get("forges").section())
 	var database value
 	c.Database, database = s.secret("database")
 	if c.Database != "" && !hasScheme(string(c.Database), "postgres", "postgresql") {

@@ -22,7 +22,7 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 	waiting.Revert, waiting.Partial = l.ledger.LastRevert(), chain.shaken || batch.Hold
 	progress, err := l.Gate.Step(ctx, waiting)
 	result.Again, result.Busy, result.Finished, result.Trials = progress.Again, progress.Busy, progress.Finished, progress.Trials
-	result.Chain, result.Suspects = keysOf(chain.merges), keysOf(chain.suspects)
+	result.Chain, result.Underway, result.Suspects = keysOf(chain.merges), progress.Underway, progress.Suspects
 	result.Stalled, result.Untidy, result.Flakes = progress.Stalled, l.Gate.Untidy(), progress.Flakes
 	if !chain.shaken {
 		l.chained = slices.Clone(result.Chain)
@@ -31,7 +31,6 @@ func (l *Lander) advance(ctx context.Context, chain *chain, batch Batch, result 
 		findings, unread := l.refusal(ctx, chain, culprit.Key, culprit.Base, culprit.Run.Explained())
 		err = cmp.Or(err, unread)
 		result.rule(culprit.Key, findings...)
-		result.Suspects = slices.DeleteFunc(result.Suspects, func(key string) bool { return key == culprit.Key })
 	}
 	for _, merge := range slices.Concat(chain.merges, chain.aside) {
 		if slices.Contains(progress.Vacuous, merge.request.Key) {

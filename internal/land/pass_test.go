@@ -165,7 +165,7 @@ func suspectB(t *testing.T) *line {
 	l.answer("ab", ci.Failure)
 	l.want("", "ab abc")
 	result := l.want("b pass, c pass", "ac")
-	if result.Outcomes["b"].Position != 1 || !slices.Equal(result.Suspects, []string{"b"}) || !slices.Equal(result.Chain, []string{"c"}) {
+	if result.Outcomes["b"].Position != 1 || len(result.Suspects) != 1 || result.Suspects[0].Key != "b" || !slices.Equal(result.Chain, []string{"c"}) {
 		t.Fatalf("got %+v", result)
 	}
 	return l

@@ -17,7 +17,8 @@ type Result struct {
 	MainRed  *gate.Run
 	Finished []gate.Run
 	Flakes   []gate.Flake // that these runs showed
-	Suspects []string     // the keys of the requests that wait outside the chain for an alibi
-	Stalled  *gate.Run    // a run that CI never began, if none has begun since; it needs an admin
-	Untidy   error        // why candidate branches could not be deleted; it holds nothing up
+	Underway []life.Run
+	Suspects []life.Suspect // wait outside the chain for an alibi
+	Stalled  *gate.Run      // a run that CI never began, if none has begun since; it needs an admin
+	Untidy   error          // why candidate branches could not be deleted; it holds nothing up
 }

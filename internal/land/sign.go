@@ -66,7 +66,7 @@ func (l *Lander) recordOf(ctx context.Context, merge merge, tested record.Tested
 	entry := record.Record{
 		Kind: record.Epic, Epic: string(request.Epic), Ready: request.SHA, Pull: request.Pull.URL, By: request.By,
 		Tested: tested, Proof: merge.proof, Approval: request.Approval, Brief: merge.brief, Restores: merge.merged.restores,
-		Resolved: merge.facts.Merge.Resolved,
+		Resolved: merge.facts.Merge.Resolved, Cleared: checks.Cleared(merge.facts),
 	}
 	if request.Stored {
 		entry.Request = request.Key

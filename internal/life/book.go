@@ -32,6 +32,9 @@ type Changes struct {
 	Events    []Event
 	Responses []Response
 	Recalls   []Recall // that are new
+	// These are counted, and have no event of their own: the requests that were just caught cutting
+	// a corner, and the READY lines that were refused unheeded.
+	Caught, Ignored []Request
 }
 
 // Book is a subject's rows, opened for deciding. Every change to the state of a request or an
@@ -43,6 +46,7 @@ type Book struct {
 	lines    []Line // oldest first
 	epics    []*Epic
 
+	reworded      []*Request // whose state or findings have changed
 	savedRequests []*Request
 	savedEpics    []*Epic
 	changes       Changes
@@ -165,8 +169,15 @@ func (b *Book) moveAlone(request *Request, state State, findings []checks.Findin
 	}
 	sameChecks := request.State == state && slices.Equal(checks.Deciding(request.Findings), checks.Deciding(findings))
 	if request.State != state || !slices.Equal(request.Findings, findings) {
-		request.State, request.Findings = state, findings
+		request.State, request.Findings, request.Progress = state, findings, nil
 		request.Touch()
+		b.reworded = append(b.reworded, request)
+	}
+	if !request.Caught && checks.CutsCorners(findings) {
+		request.Caught, b.changes.Caught = true, append(b.changes.Caught, *request)
+	}
+	if !request.Heeded && state == Refused {
+		b.changes.Ignored = append(b.changes.Ignored, *request)
 	}
 	request.Unanswered = request.Unanswered && state != New
 	switch {

@@ -11,7 +11,7 @@ import (
 
 var lineEvents = map[protocol.Verb]EventKind{
 	protocol.Blocked: EventBlocked, protocol.Paused: EventPaused, protocol.Cancel: EventCancelled,
-	protocol.Brief: EventBriefed, protocol.Grant: EventGranted, protocol.Approve: EventApproved,
+	protocol.Brief: EventBriefed, protocol.Grant: EventGranted, protocol.Approve: EventApproved, protocol.Answer: EventAnswered,
 }
 
 var withdrawnStates = map[protocol.Verb]EpicState{

@@ -138,3 +138,28 @@ func TestAGrantIsAnsweredWithTheScopeAsItNowReads(t *testing.T) {
 	equal(t, "with the older brief", briefed.Assignment.Grants, alone.Assignment.Grants)
 	equal(t, "the branch", briefed.Assignment.Branch, "words")
 }
+
+func TestAnAnswerEndsTheWaitOfABlockedWorker(t *testing.T) {
+	const answer = "EPIC wc-3 ANSWER Use the other disk."
+	after := func(by Speaker) func(*scene) {
+		return func(s *scene) { s.say(author, readyA); s.say(author, blocked); s.say(by, answer) }
+	}
+	stories{
+		"a lead's":         {after(owner), "withdrawn | working | ready withdrawn blocked answered"},
+		"the worker's own": {after(author), "withdrawn | working | ready withdrawn blocked answered"},
+		"another worker's": {after(colleague), "withdrawn | blocked | ready withdrawn blocked"},
+		"with no question": {func(s *scene) { s.say(author, readyA); s.say(owner, answer) }, "new | queued | ready"},
+		"one that is older than the question": {
+			func(s *scene) {
+				s.say(author, readyA)
+				late := s.write(owner, answer)
+				s.say(author, blocked)
+				s.hear(owner, late)
+			},
+			"withdrawn | blocked | ready withdrawn blocked",
+		},
+	}.run(t)
+	s := newScene()
+	s.say(owner, answer)
+	equal(t, "what a needless one is told", s.Responses[0].Findings, []checks.Finding{checks.NotBlocked("wc-3")})
+}

@@ -101,6 +101,23 @@ func (e *Epic) follow(r Request) {
 	}
 }
 
+// With is the epic as it would stand if a request were its newest.
+func (e Epic) With(request Request) Epic {
+	returns := e.Returns
+	e.follow(request)
+	e.Changed, e.Returns = cmp.Or(request.Decided, request.Heard), returns
+	return e
+}
+
+// WithIgnored is With for a line that was refused unheeded. That counts only on the epic's own pull
+// request, and while nothing else is to be said of the epic.
+func (e Epic) WithIgnored(request Request) Epic {
+	if e.State != "" && e.State != EpicWorking || e.Number != 0 && e.Number != request.Number {
+		return e
+	}
+	return e.With(request)
+}
+
 func (e Epic) worker() Account { return Account{e.Worker, e.WorkerID} }
 
 // attach notes that a pull request holds the epic's work.

@@ -28,6 +28,7 @@ const (
 	EventGranted   EventKind = "granted"
 	EventApproved  EventKind = "approved"
 	EventBlocked   EventKind = "blocked"
+	EventAnswered  EventKind = "answered"
 	EventPaused    EventKind = "paused"
 	EventCancelled EventKind = "cancelled"
 	EventStopped   EventKind = "stopped" // max_returns was reached

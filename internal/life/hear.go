@@ -99,6 +99,8 @@ func (b *Book) obey(h Hearing, line Spoken) {
 	case line.Verb == protocol.Approve:
 		b.hearApproval(h, line)
 		b.weighApproval(line.Key, h.Policy)
+	case line.Verb == protocol.Answer:
+		b.hearAnswer(h, line)
 	case line.Verb == protocol.Revert:
 		b.hearRevert(h, line)
 	default:

@@ -45,7 +45,7 @@ func (l Line) Assigns() bool { return l.Verb == protocol.Brief || l.Verb == prot
 func (l Line) Directs() bool { return directs(l.Line) }
 
 func directs(line protocol.Line) bool {
-	return slices.Contains([]protocol.Verb{protocol.Brief, protocol.Grant, protocol.Approve, protocol.After, protocol.Revert}, line.Verb)
+	return slices.Contains([]protocol.Verb{protocol.Brief, protocol.Grant, protocol.Approve, protocol.After, protocol.Revert, protocol.Answer}, line.Verb)
 }
 
 func withdraws(line protocol.Line) bool {

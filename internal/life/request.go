@@ -25,6 +25,7 @@ type Answer struct {
 	Position int              `json:"position,omitempty"` // in the queue, when it joined
 	Earlier  bool             `json:"earlier,omitempty"`  // it was on the branch before this READY
 	Pause    *Pause           `json:"pause,omitempty"`    // that holds it while it is open
+	Progress *Progress        `json:"progress,omitempty"` // while it is open
 	Note     string           `json:"note,omitempty"`     // Markdown of landbot's own
 	// FollowUps says what became of each part of a landed handoff: one line of safe Markdown each.
 	FollowUps []string `json:"follow_ups,omitempty"`
@@ -59,6 +60,8 @@ type Request struct {
 	Trouble  string    `json:"trouble,omitempty"`   // the last one's error, which no reply shows
 	SetAside int       `json:"set_aside,omitempty"` // how often
 	RetryAt  time.Time `json:"retry_at,omitzero"`   // until then it sits passes out
+	// Caught is set once a check has found that it cuts a corner.
+	Caught bool `json:"caught,omitempty"`
 	// TestsShown is when it first waited on a finding of the tests check.
 	TestsShown time.Time `json:"tests_shown,omitzero"`
 

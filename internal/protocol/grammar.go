@@ -21,15 +21,16 @@ type statement struct {
 var (
 	verbs = map[string]Verb{
 		"READY": Ready, "BLOCKED": Blocked, "CANCEL": Cancel, "GRANT": Grant, "APPROVE": Approve, "AFTER": After, "REVERT": Revert,
-		"BRANCH": Brief, "SCOPE": Brief,
+		"ANSWER": Answer, "BRANCH": Brief, "SCOPE": Brief,
 	}
-	garbledVerbs = map[string]Verb{"APPROVED": Approve, "CANCELED": Cancel, "CANCELLED": Cancel, "GRANTS": Grant, "GRANTED": Grant, "PAUSED": Paused}
+	garbledVerbs = map[string]Verb{"APPROVED": Approve, "CANCELED": Cancel, "CANCELLED": Cancel, "GRANTS": Grant, "GRANTED": Grant, "PAUSED": Paused, "ANSWERED": Answer}
 
 	placeholder = regexp.MustCompile(`^(?:<[^<>]*(?:>|$)|\{+\w+\}+|…)`)
 	base64Text  = regexp.MustCompile(`^[A-Za-z0-9+/_-]+=*$`)
 	reasonHead  = regexp.MustCompile("(?i)^.*?\\s[*_`]*BLOCKED[*_`:.,;!]*")
 	grantHead   = regexp.MustCompile("(?i)^.*?\\s[*_`]*GRANT[*_`:]*")
 	revertHead  = regexp.MustCompile("^.*?\\s[*_`]*REVERT[*_`:.,;!]*(?:\\s|$)")
+	answerHead  = regexp.MustCompile("(?i)^.*?\\s[*_`]*ANSWER[*_`:.,;!]*")
 	noReason    = regexp.MustCompile(`(?i)^(?:<[^<>]*>\.?$|<reason>)`)
 )
 
@@ -129,6 +130,9 @@ func (s statement) standingAlone(text string) (Line, bool) {
 		return line, line.Fault == nil || s.capitals
 	case Revert:
 		return readRevert(line, text), true
+	case Answer:
+		line.Reason = strings.TrimLeft(tail(text, answerHead), "—– ")
+		return line, s.capitals
 	case Cancel:
 		return s.ending(line, s.args), len(s.args) == 0 || s.capitals
 	default:
@@ -212,6 +216,8 @@ func (l Line) form() string {
 		return "EPIC " + id + " AFTER <ids, or none>"
 	case Revert:
 		return "EPIC " + id + " REVERT <reason>"
+	case Answer:
+		return "EPIC " + id + " ANSWER <your answer>"
 	case Brief:
 		return "EPIC " + id + ": branch <branch>, scope <paths>, grants <paths or none>"
 	default:

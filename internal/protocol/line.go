@@ -53,6 +53,7 @@ const (
 	Approve Verb = "APPROVE"
 	After   Verb = "AFTER"
 	Revert  Verb = "REVERT"
+	Answer  Verb = "ANSWER"
 	Brief   Verb = "BRIEF"
 )
 
@@ -62,7 +63,7 @@ type Line struct {
 	Epic      EpicID      `json:"epic,omitempty"` // empty only in a near miss
 	SHA       object.ID   `json:"sha,omitempty"`
 	URL       string      `json:"url,omitempty"`       // READY: up to the number; empty for pending
-	Reason    string      `json:"reason,omitempty"`    // REVERT, and BLOCKED where it may be empty
+	Reason    string      `json:"reason,omitempty"`    // REVERT; and BLOCKED and ANSWER, where it may be empty
 	Signature string      `json:"signature,omitempty"` // APPROVE: base64
 	After     []EpicID    `json:"after,omitempty"`     // AFTER; empty for none
 	Brief     *BriefScope `json:"brief,omitempty"`     // Brief and Grant

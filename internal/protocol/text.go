@@ -61,7 +61,7 @@ func mentionsProtocol(lower string) bool {
 
 // unread answers a text that is past a limit, if a verb in it suggests that someone awaits an answer.
 func unread(lower, cause string) []Line {
-	for _, verb := range []Verb{Ready, Approve, Cancel, Blocked, Paused, Grant, Brief, Revert, After} {
+	for _, verb := range []Verb{Ready, Approve, Cancel, Blocked, Paused, Grant, Brief, Revert, After, Answer} {
 		word := strings.ToLower(string(verb))
 		if verb == Brief {
 			word = "branch"

@@ -137,3 +137,16 @@ func FuzzParseText(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAnswerNeedsItsCapitals(t *testing.T) {
+	for text, want := range map[string][]Line{
+		"EPIC wc-3 ANSWER":                    {{Verb: Answer, Epic: "wc-3"}},
+		"**EPIC wc-3 ANSWER** — Use 'a'.\r\n": {{Verb: Answer, Epic: "wc-3", Reason: "Use `a`."}},
+		"epic wc-3 answer is still open":      nil,
+		"EPIC wc-3 ANSWER <your answer>":      nil,
+	} {
+		if got := ParseText(fill(text)); !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %s", text, asJSON(got))
+		}
+	}
+}

@@ -27,9 +27,9 @@ func Parse(message string) (Record, error) {
 	r := Record{
 		Kind: Kind(t.word("Kind")), Repo: t.word("Repo"), Branch: t.word("Branch"),
 		Epic: t.word("Epic"), Ready: t.id("Ready"), Pull: t.text("Pull"), By: t.word("By"), Policy: t.word("Policy"),
-		Run:    Run{ID: run.word("id"), Head: run.id("head")},
-		Tested: Tested{By: tested.word("by"), Candidate: tested.id("candidate"), Behind: tested.count("behind")},
-		After:  t.words("After"), Resolved: t.words("Resolved"),
+		Run:     Run{ID: run.word("id"), Head: run.id("head")},
+		Tested:  Tested{By: tested.word("by"), Candidate: tested.id("candidate"), Behind: tested.count("behind")},
+		Cleared: t.words("Cleared"), After: t.words("After"), Resolved: t.words("Resolved"),
 		Request: t.word("Request"), Brief: t.word("Brief"),
 		Reverts: t.id("Reverts"), Restores: t.id("Restores"), Reason: t.text("Reason"),
 	}

@@ -41,6 +41,7 @@ type Record struct {
 	Tested   Tested    `json:"tested,omitzero"`
 	Proof    *Proof    `json:"proof,omitzero"`
 	Approval *Approval `json:"approval,omitzero"`
+	Cleared  []string  `json:"cleared,omitzero"`  // the checks, of fence and secrets, whose findings Approval let through
 	After    []string  `json:"after,omitzero"`    // the epics that it was to land after
 	Resolved []string  `json:"resolved,omitzero"` // the paths whose conflicts auto_resolve settled
 	Request  string    `json:"request,omitzero"`  // the key of the READY
@@ -93,6 +94,7 @@ func (r Record) Message(subject string) string {
 	trailer("Tested", r.Tested.trailer())
 	trailer("Proof", r.Proof.Trailer())
 	trailer("Approval", r.Approval.trailer())
+	trailer("Cleared", words(r.Cleared))
 	trailer("After", words(r.After))
 	trailer("Resolved", words(r.Resolved))
 	trailer("Request", word(r.Request))

@@ -61,16 +61,14 @@ func refusalsFirst(findings []checks.Finding) []checks.Finding {
 
 // OutputTail is the last lines of a command's output, as plain text of bounded width.
 func OutputTail(output string) []string {
-	output = strings.TrimSpace(terminalEscape.ReplaceAllString(output, ""))
+	output = strings.TrimSpace(quote.Output(output))
 	if output == "" {
 		return nil
 	}
 	lines := strings.Split(output, "\n")
 	lines = lines[max(0, len(lines)-checks.OutputLines):]
 	for i, line := range lines {
-		if runes := []rune(line); len(runes) > checks.OutputWidth {
-			lines[i] = "…" + string(runes[len(runes)-checks.OutputWidth+1:])
-		}
+		lines[i] = checks.LineEnd(line)
 	}
 	return lines
 }

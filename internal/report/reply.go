@@ -23,6 +23,7 @@ func Reply(a life.Answer) string {
 			parts = append(parts, fmt.Sprintf("%s did not fit here; `landbot check` lists them.", Count(dropped, "more finding")))
 		}
 	}
+	parts = append(parts, progress(a, quote.Code)...)
 	if a.Note != "" {
 		parts = append(parts, a.Note)
 	}
@@ -66,7 +67,7 @@ func paused(pause *life.Pause, code func(string) string) string {
 	}
 	until := "an admin resumes them"
 	if !pause.Until.IsZero() {
-		until = pause.Until.Format("2006-01-02 15:04 UTC")
+		until = Moment(pause.Until)
 	}
 	text := fmt.Sprintf("Landings are paused until %s. This keeps its place, and then goes on by itself.", until)
 	if pause.Reason != "" {

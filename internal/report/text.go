@@ -2,10 +2,8 @@ package report
 
 import (
 	"fmt"
-	"regexp"
+	"time"
 )
-
-var terminalEscape = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // Count is "1 thing" or "2 things".
 func Count(n int, noun string) string {
@@ -13,4 +11,17 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Span is a duration in its one largest useful unit.
+func Span(d time.Duration) string {
+	switch {
+	case d < 100*time.Second:
+		return fmt.Sprintf("%.0fs", max(0, d.Seconds()))
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%.0fm", d.Minutes())
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%.0fh", d.Hours())
+	}
+	return fmt.Sprintf("%.0fd", d.Hours()/24)
 }

@@ -47,6 +47,7 @@ func Plain(a life.Answer) string {
 	if len(a.Findings) > 0 {
 		parts = append(parts, strings.TrimSuffix(Findings(a.Findings), "\n"))
 	}
+	parts = append(parts, progress(a, quote.OneLine)...)
 	if a.Note != "" {
 		parts = append(parts, quote.OneLine(a.Note))
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"landbot/internal/config"
+	"landbot/internal/server/dashboard"
 )
 
 var safetyHeaders = map[string]string{
@@ -31,20 +32,23 @@ func (a Admin) guard(next http.Handler) http.Handler {
 			w.Header().Set(name, value)
 		}
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+		cfg := a.Bot().Config()
 		switch {
-		case !answersTo(a.Bot().Config(), r.Host):
-			a.fail(w, refusal(http.StatusForbidden, "the admin port does not answer to this Host; list it under admin_hosts in the config"))
+		case reads && dashboard.IsAsset(r.URL.Path): // the page of a refusal needs them too
+			next.ServeHTTP(w, r)
+		case !answersTo(cfg, r.Host):
+			a.fail(w, r, refusal(http.StatusForbidden, "the admin port does not answer to this Host; list it under admin_hosts in the config"))
 		case origins.Check(r) != nil || embeddedElsewhere(r):
-			a.fail(w, refusal(http.StatusForbidden, "cross-site requests are refused"))
-		case a.isToken(bearer(r)), reads && (isLocal(r) || a.isToken(password(r))):
+			a.fail(w, r, refusal(http.StatusForbidden, "cross-site requests are refused"))
+		case a.isToken(bearer(r)), reads && (isLocal(r) && !cfg.AdminAsks || a.isToken(password(r))):
 			next.ServeHTTP(w, r)
 		case reads:
 			w.Header().Set("WWW-Authenticate", `Basic realm="landbot: any name, and the admin token as password", charset="UTF-8"`)
-			a.fail(w, refusal(http.StatusUnauthorized, "off loopback, a read needs the admin token: Authorization: Bearer TOKEN"))
+			a.fail(w, r, refusal(http.StatusUnauthorized, "this read needs the admin token: as the password in a browser, with any name, or as Authorization: Bearer TOKEN"))
 		default:
 			// No Basic here: a browser would send that along by itself.
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			a.fail(w, refusal(http.StatusUnauthorized, "a write needs the admin token: Authorization: Bearer TOKEN"))
+			a.fail(w, r, refusal(http.StatusUnauthorized, "a write needs the admin token: Authorization: Bearer TOKEN"))
 		}
 	})
 }
@@ -68,7 +72,7 @@ func embeddedElsewhere(r *http.Request) bool {
 	return (site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Mode") != "navigate"
 }
 
-// isLocal is false behind a proxy, which connects from loopback on anyone's behalf.
+// isLocal is false behind a proxy that says what it is. One that does not needs admin_auth: always.
 func isLocal(r *http.Request) bool {
 	for name := range r.Header {
 		if name == "Forwarded" || name == "Via" || name == "X-Real-Ip" || strings.HasPrefix(name, "X-Forwarded-") {

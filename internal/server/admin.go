@@ -15,7 +15,9 @@ import (
 	"landbot/internal/bot"
 	"landbot/internal/config"
 	"landbot/internal/logging"
+	"landbot/internal/protocol"
 	"landbot/internal/server/admin"
+	"landbot/internal/server/dashboard"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
 )
@@ -37,20 +39,21 @@ func (a Admin) Handler() http.Handler {
 		mux.HandleFunc("/api/v1/"+name, func(w http.ResponseWriter, r *http.Request) {
 			if r.Method != method && (r.Method != http.MethodHead || method != http.MethodGet) {
 				w.Header().Set("Allow", method)
-				a.fail(w, refusal(http.StatusMethodNotAllowed, "%s takes %s", name, method))
+				a.fail(w, r, refusal(http.StatusMethodNotAllowed, "%s takes %s", name, method))
 			} else if err := handle(w, r); err != nil {
-				a.fail(w, err)
+				a.fail(w, r, err)
 			}
 		})
 	}
 	route(http.MethodGet, "status", a.status)
+	route(http.MethodGet, "why", a.why)
 	route(http.MethodGet, "events", a.events)
 	route(http.MethodGet, "flakes", a.flakes)
 	route(http.MethodPost, "pause", a.pause)
 	route(http.MethodPost, "resume", a.resume)
 	route(http.MethodPost, "cancel", a.cancel)
-	mux.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
-		a.fail(w, refusal(http.StatusNotFound, "no such route; under /api/v1/ there are status, events, flakes, pause, resume and cancel"))
+	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
+		a.fail(w, r, refusal(http.StatusNotFound, "no such route; under /api/v1/ there are status, why, events, flakes, pause, resume and cancel"))
 	})
 	mux.Handle("GET "+LogsPath+"{id...}", newLogs(a.Store, a.Log))
 	mux.Handle("/metrics", a.Metrics)
@@ -63,11 +66,16 @@ func refusal(code int, format string, args ...any) error {
 }
 
 // fail answers with a refusal's words. Any other error is the store's, and only the log gets its words.
-func (a Admin) fail(w http.ResponseWriter, err error) {
+// A browser gets them as a page.
+func (a Admin) fail(w http.ResponseWriter, r *http.Request, err error) {
 	refused, isRefusal := errors.AsType[*admin.Error](err)
 	if !isRefusal {
 		logging.Error(a.Log, "answer on the admin port", logging.Tag(logging.CodeStore, err))
 		refused = &admin.Error{Status: http.StatusServiceUnavailable, Message: "the database failed; landbot's log has the cause"}
+	}
+	if strings.Contains(r.Header.Get("Accept"), "text/html") {
+		dashboard.Refuse(w, r, refused.Status, refused.Message)
+		return
 	}
 	answer(w, refused.Status, refused)
 }
@@ -108,7 +116,7 @@ func number(query url.Values, name string, most int64) (int64, error) {
 }
 
 func (a Admin) status(w http.ResponseWriter, r *http.Request) error {
-	query, err := parameters(r, "repo", "state", "page", "per_page")
+	query, err := parameters(r, "repo", "state", "q", "page", "per_page")
 	if err != nil {
 		return err
 	}
@@ -124,10 +132,36 @@ func (a Admin) status(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	wanted := status.Query{Repo: repo, State: query.Get("state"), Page: int(page), PerPage: int(perPage)}
+	wanted := status.Query{Repo: repo, State: query.Get("state"), Search: query.Get("q"), Page: int(page), PerPage: int(perPage)}
 	found, err := status.Load(r.Context(), a.Store.Reader, status.ReposOf(a.Bot()), wanted, a.Store.Now())
+	return answerStatus(w, found, err)
+}
+
+func (a Admin) why(w http.ResponseWriter, r *http.Request) error {
+	query, err := parameters(r, "epic", "repo")
+	if err != nil {
+		return err
+	}
+	epic, valid := protocol.ParseEpicID(strings.TrimSpace(query.Get("epic")))
+	if !valid {
+		return refusal(http.StatusBadRequest, "epic must be an epic's id, such as wc-3")
+	}
+	name, err := a.oneRepo(r.Context(), query.Get("repo"))
+	if err != nil {
+		return err
+	}
+	var found status.Explanation
+	repos, err := status.Narrow(status.ReposOf(a.Bot()), name)
+	if err == nil {
+		found, err = status.Explain(r.Context(), a.Store.Reader, repos, epic, a.Store.Now())
+	}
+	return answerStatus(w, found, err)
+}
+
+// answerStatus answers with what package status found, or refuses what was the caller's fault.
+func answerStatus[T status.Status | status.Explanation](w http.ResponseWriter, found T, err error) error {
 	switch {
-	case errors.Is(err, status.ErrUnknownRepo):
+	case errors.Is(err, status.ErrUnknownRepo), errors.Is(err, status.ErrUnknownEpic):
 		return refusal(http.StatusNotFound, "%v", err)
 	case errors.Is(err, status.ErrBadQuery):
 		return refusal(http.StatusBadRequest, "%v", err)

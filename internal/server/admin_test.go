@@ -112,6 +112,22 @@ func TestWhoMayUseTheAdminPort(t *testing.T) {
 	}
 }
 
+func TestAlwaysAskingLeavesOnlyThePagesOwnFilesOpen(t *testing.T) {
+	port := idleAdmin(t, "admin_auth: Always").Handler()
+	for line, code := range map[string]int{"GET /": 401, "GET /metrics": 401, "GET /api/v1/why?epic=wc-1": 401, "GET /assets/../api/v1/status": 401, "GET /assets/base.css": 200} {
+		ask{line: line}.want(t, port, code)
+	}
+	for query, code := range map[string]int{"status?q=a": 200, "why?epic=wc-1": 404, "why?epic=a+b": 400, "why?epic=wc-1&repo=three": 404} {
+		ask{line: "GET /api/v1/" + query, headers: []string{withToken}}.want(t, port, code)
+	}
+	request, reply := httptest.NewRequest(http.MethodGet, "http://localhost/repos/acme/one", nil), httptest.NewRecorder()
+	request.Header.Set("Accept", "text/html,*/*")
+	port.ServeHTTP(reply, request)
+	if body := reply.Body.String(); reply.Code != 401 || !strings.Contains(body, "<h1>Unauthorized") || strings.Contains(body, "acme") {
+		t.Errorf("a browser gets %d: %s", reply.Code, body)
+	}
+}
+
 func TestABadOrderChangesNothing(t *testing.T) {
 	port, _ := idlePort(t)
 	for code, asks := range map[int][]ask{

@@ -118,5 +118,8 @@ func (tx *Tx) Apply(ctx context.Context, repo string, changes life.Changes) erro
 	if err := tx.saveLines(ctx, repo, changes.Lines, changes.Revoked); err != nil {
 		return err
 	}
+	if err := tx.tallyChanges(ctx, repo, changes); err != nil {
+		return err
+	}
 	return tx.Log(ctx, changes.Events...)
 }

@@ -154,7 +154,8 @@ func TestAnEventFromThePastKeepsItsDateAndCountsOnItsDay(t *testing.T) {
 		}
 		same(t, "dates", dates, []time.Time{noon, oldest, lapsed, lateYesterday.UTC(), noon})
 		same(t, "tallies", got(Tallies.Load(t.Context(), s.Reader, toy)), map[string]Tally{
-			"2026-03-04": {Landed: 1}, "2026-02-19": {Landed: 1}, "2026-03-03": {Refused: map[checks.ID]int{checks.Scope: 1, checks.Lane: 1}},
+			"2026-03-04": {Counts: Counts{Landed: 1}}, "2026-02-19": {Counts: Counts{Landed: 1}},
+			"2026-03-03": {Counts: Counts{Refused: map[checks.ID]int{checks.Scope: 1, checks.Lane: 1}}},
 		})
 	})
 }

@@ -23,8 +23,8 @@ func (r Reader) LandedEpics(ctx context.Context, repo string) ([]life.Epic, erro
 }
 
 func (tx *Tx) saveEpic(ctx context.Context, repo string, epic life.Epic) error {
-	return put(ctx, tx.db, epic, `INSERT INTO epics (repo, epic, state, active, changed_at, data) VALUES ($1, $2, $3, $4, $5, $6)
+	return put(ctx, tx.db, epic, `INSERT INTO epics (repo, epic, state, active, changed_at, search, data) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (repo, epic) DO UPDATE SET state = excluded.state, active = excluded.active,
-			changed_at = excluded.changed_at, data = excluded.data`,
-		repo, epic.ID.Key(), string(epic.State), flag(epic.State.Active()), millis(epic.Changed))
+			changed_at = excluded.changed_at, search = excluded.search, data = excluded.data`,
+		repo, epic.ID.Key(), string(epic.State), flag(epic.State.Active()), millis(epic.Changed), searchable(epic))
 }

@@ -20,7 +20,7 @@ func (tx *Tx) Log(ctx context.Context, events ...life.Event) error {
 func (tx *Tx) log(ctx context.Context, event life.Event) error {
 	event.At = cmp.Or(event.At, tx.Now).UTC()
 	tx.logged = append(tx.logged, event)
-	if err := tx.tally(ctx, event); err != nil {
+	if err := tx.tallyEvent(ctx, event); err != nil {
 		return err
 	}
 	return put(ctx, tx.db, event, "INSERT INTO events (repo, epic, at, kind, data) VALUES ($1, $2, $3, $4, $5)",

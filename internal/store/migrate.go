@@ -64,6 +64,9 @@ func (s *Store) migrator() (*goose.Provider, error) {
 		}
 		up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
 			_, err := tx.ExecContext(ctx, types.Replace(string(script)))
+			if err == nil && version == searchSchema {
+				err = fillSearch(ctx, tx)
+			}
 			return err
 		}}
 		options = append(options, goose.WithGoMigrations(goose.NewGoMigration(version, up, nil)))

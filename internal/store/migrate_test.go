@@ -100,6 +100,10 @@ func TestEveryReleasesRowsSurviveTheMigrationsAfterIt(t *testing.T) {
 					}
 				}
 				wantSeeded(t, s)
+				found, err := s.DoneEpicsIn(t.Context(), []string{"acme/toy"}, DoneFilter{Search: NewSearch("Wc-1")}, 0, 9)
+				if schema < searchSchema && (err != nil || len(found) != 1) {
+					t.Errorf("a search among the old epics finds %+v, %v", found, err)
+				}
 			})
 		})
 	}

@@ -36,12 +36,16 @@ func within(repos []string, condition string) *conditions {
 // repository's whole history and sort it.
 func sifted(repos []string, condition string) *conditions {
 	c := &conditions{}
-	params := []string{"NULL"} // an empty list is no SQL
-	for _, repo := range repos {
-		params = append(params, c.param(repo))
-	}
-	c.sql = condition + " AND repo || '' IN (" + strings.Join(params, ", ") + ")"
+	c.sql = condition + " AND repo || '' IN " + c.among(repos)
 	return c
+}
+
+func (c *conditions) among(values []string) string {
+	params := []string{"NULL"} // an empty list is no SQL
+	for _, value := range values {
+		params = append(params, c.param(value))
+	}
+	return "(" + strings.Join(params, ", ") + ")"
 }
 
 // ActiveEpicsIn lists the epics of which more is expected, in no order.
@@ -50,15 +54,46 @@ func (r Reader) ActiveEpicsIn(ctx context.Context, repos []string) ([]life.Epic,
 	return list[life.Epic](ctx, r.db, "SELECT repo, 0, data FROM epics WHERE "+where.sql, where.args...)
 }
 
-// DoneEpicsIn lists a stretch of the other epics, newest first. An empty state is any.
-func (r Reader) DoneEpicsIn(ctx context.Context, repos []string, state life.EpicState, offset, limit int) ([]life.Epic, error) {
-	where := within(repos, "active = 0")
-	if state != "" {
-		where.sql += " AND state = " + where.param(string(state))
+// DoneFilter picks among the other epics. A zero field picks all.
+type DoneFilter struct {
+	State  life.EpicState
+	Search Search
+	Except protocol.EpicID
+}
+
+// DoneEpicsIn lists a stretch of those, newest first.
+func (r Reader) DoneEpicsIn(ctx context.Context, repos []string, filter DoneFilter, offset, limit int) ([]life.Epic, error) {
+	where, state := within(repos, "active = 0"), "state"
+	if len(filter.Search) > 0 {
+		where, state = sifted(repos, "active = 0"), "state || ''" // so that it walks epics_search
+		filter.Search.narrow(where)
+	}
+	if filter.State != "" {
+		where.sql += " AND " + state + " = " + where.param(string(filter.State))
+	}
+	if filter.Except != "" {
+		where.sql += " AND epic <> " + where.param(filter.Except.Key())
 	}
 	query := "SELECT repo, 0, data FROM epics WHERE " + where.sql +
 		" ORDER BY changed_at DESC, repo DESC, epic DESC LIMIT " + where.param(limit) + " OFFSET " + where.param(offset)
 	return list[life.Epic](ctx, r.db, query, where.args...)
+}
+
+// EpicsNamed lists the epics with one id.
+func (r Reader) EpicsNamed(ctx context.Context, repos []string, id protocol.EpicID) ([]life.Epic, error) {
+	where := &conditions{}
+	query := "SELECT repo, 0, data FROM epics WHERE epic = " + where.param(id.Key()) + " AND repo IN " + where.among(repos) + " ORDER BY repo"
+	return list[life.Epic](ctx, r.db, query, where.args...)
+}
+
+// IgnoredRequestsIn lists, newest first, up to limit READY lines since a time that were refused
+// unheeded, and that nothing on their pull request has followed.
+func (r Reader) IgnoredRequestsIn(ctx context.Context, repos []string, since time.Time, limit int) ([]life.Request, error) {
+	where := sifted(repos, `state = 'refused' AND data LIKE '%"heeded":false%'`)
+	query := "SELECT repo, id, data FROM requests AS r WHERE " + where.sql + " AND decided_at >= " + where.param(millis(since)) +
+		" AND NOT EXISTS (SELECT 1 FROM requests WHERE repo = r.repo AND number = r.number AND id > r.id)" +
+		" ORDER BY decided_at DESC LIMIT " + where.param(limit)
+	return list[life.Request](ctx, r.db, query, where.args...)
 }
 
 // OpenRequestsIn lists the requests that have no outcome yet, each repository's oldest first.

@@ -4,9 +4,7 @@ import (
 	"context"
 	"time"
 
-	"landbot/internal/git/object"
 	"landbot/internal/life"
-	"landbot/internal/queue"
 )
 
 // Pause stops a repository's pushes. READY lines are still heard and answered.
@@ -66,18 +64,8 @@ type Health struct {
 // Healths holds each repository's health.
 const Healths Memo[Health] = "health"
 
-// Queue is a branch's queue as its last pass saw it.
-type Queue struct {
-	Tip     object.ID     `json:"tip"`
-	Chain   []string      `json:"chain,omitempty"`  // request keys
-	Trials  []queue.Trial `json:"trials,omitempty"` // of the tip, then of each prefix of Chain
-	MainRed bool          `json:"main_red,omitempty"`
-	Held    string        `json:"held,omitempty"`    // why the watch lets nothing land
-	Stalled string        `json:"stalled,omitempty"` // why the gate gets no verdict, until an admin acts
-}
-
 // Queues holds each repository's queues, by branch. The name under which they are stored is fixed.
-const Queues Memo[map[string]Queue] = "lanes"
+const Queues Memo[map[string]life.Queue] = "lanes"
 
 // BusyRepos lists the repositories that have waiting webhooks or open requests.
 func (r Reader) BusyRepos(ctx context.Context) ([]string, error) {

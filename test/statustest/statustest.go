@@ -82,9 +82,9 @@ func (h *History) Log(event life.Event) {
 }
 
 // Show stores main's queue, as a pass does.
-func (h *History) Show(queue store.Queue) {
+func (h *History) Show(queue life.Queue) {
 	h.tb.Helper()
-	testkit.Must(h.tb, store.Queues.Save(h.tb.Context(), h.Store, h.Repo, map[string]store.Queue{"main": queue}))
+	testkit.Must(h.tb, store.Queues.Save(h.tb.Context(), h.Store, h.Repo, map[string]life.Queue{"main": queue}))
 }
 
 // Move stores a request in a state. One that has none yet counts as heard.

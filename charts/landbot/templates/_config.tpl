@@ -23,6 +23,7 @@ The config as landbot reads it, and the Secrets' keys that it needs, as JSON:
 {{- $inNamespace := print $admin "." .Release.Namespace -}}
 {{- $hosts := list $admin $inNamespace (print $inNamespace ".svc") (print $inNamespace ".svc.cluster.local") -}}
 {{- $_ := set $config "admin_hosts" (concat $hosts (include "landbot.list" $config.admin_hosts | fromJsonArray)) -}}
+{{- $_ := set $config "admin_auth" ($config.admin_auth | default "always") -}}
 {{- $_ := set $config "public_url" (include "landbot.publicURL" .) -}}
 {{- $_ := set $config "listen" "0.0.0.0:8080" -}}
 {{- $_ := set $config "admin_listen" "0.0.0.0:8081" -}}

@@ -61,7 +61,7 @@
   {{ end }}
 {{ end }}
 {{/* A misspelt key may hold a secret, which must not reach the ConfigMap. */}}
-{{ range $key, $_ := omit $config "listen" "admin_listen" "data_dir" "public_url" "admin_hosts" "admin_token" "database" "signing_key" "trusted_keys" "retired_keys" "poll" "notify" "forges" "repos" }}
+{{ range $key, $_ := omit $config "listen" "admin_listen" "data_dir" "public_url" "admin_hosts" "admin_auth" "admin_token" "database" "signing_key" "trusted_keys" "retired_keys" "poll" "notify" "forges" "repos" }}
   config.{{ $key }} is not a key of landbot's config
 {{ end }}
 {{ $keysOf := dict "gitea" (list "url" "token" "webhook_secret") "forgejo" (list "url" "token" "webhook_secret") "github" (list "app_id" "private_key" "webhook_secret") }}

@@ -4,6 +4,7 @@ package collisions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -48,6 +49,7 @@ type Finder struct {
 	versions  []version // of the pull requests that were last paired
 	questions []*question
 	queued    pace
+	shown     []Collision // nil until the store has been read
 }
 
 // version is what an answer about a pull request holds good for.
@@ -62,14 +64,19 @@ type question struct {
 	pair
 	about    [2]version
 	answered bool
+	paths    []string // the first few in which they do
 	retryAt  time.Time
 }
 
 // Step tries the overlapping pairs whose heads are new, as far as its limits allow, and queues the
 // notices. pulls are in the order of their numbers. A pair that fails keeps no other waiting.
 func (f *Finder) Step(ctx context.Context, repo *git.Repo, pulls []Pull) error {
-	began := f.Now()
 	f.pairUp(pulls)
+	return errors.Join(f.ask(ctx, repo, pulls), f.show(ctx, pulls))
+}
+
+func (f *Finder) ask(ctx context.Context, repo *git.Repo, pulls []Pull) error {
+	began := f.Now()
 	due := slices.DeleteFunc(slices.Clone(f.questions), func(q *question) bool { return q.answered || q.retryAt.After(began) })
 	if len(due) == 0 || !f.queued.hasRoom(began) {
 		return nil
@@ -82,7 +89,7 @@ func (f *Finder) Step(ctx context.Context, repo *git.Repo, pulls []Pull) error {
 	trial, tried := newTrial(repo, began, pulls), 0
 	for _, q := range due {
 		first, second := pulls[q.pair[0]], pulls[q.pair[1]]
-		if !told.wouldTell(first, second) && !told.wouldTell(second, first) {
+		if !told.concerns(first, second) && !told.concerns(second, first) {
 			q.answered = true
 			continue
 		}
@@ -98,7 +105,7 @@ func (f *Finder) Step(ctx context.Context, repo *git.Repo, pulls []Pull) error {
 				return err
 			}
 		}
-		q.answered, tried = err == nil, tried+1
+		q.answered, q.paths, tried = err == nil, slices.Clone(paths[:min(len(paths), standingPaths)]), tried+1
 		if tried == pairsPerStep || f.Now().Sub(began) >= timePerStep || !f.queued.hasRoom(f.Now()) || ctx.Err() != nil {
 			break
 		}
@@ -129,6 +136,9 @@ func (f *Finder) pairUp(pulls []Pull) {
 }
 
 func (f *Finder) queue(ctx context.Context, notices []store.Notice) error {
+	if len(notices) == 0 {
+		return nil
+	}
 	err := f.Store.Write(ctx, func(tx *store.Tx) error {
 		for _, notice := range notices {
 			if err := tx.Notify(ctx, f.Repo, notice); err != nil {

@@ -69,7 +69,16 @@ func TestAPairIsTriedOncePerPushAndToldOnce(t *testing.T) {
 
 	testkit.Must(t, o.step(o.pulls(o.start, o.uno, o.eins)))
 	o.finder = &Finder{Repo: o.finder.Repo, Store: o.finder.Store, Now: o.finder.Now}
-	o.stepWithoutGit(o.pulls(o.start, o.eins, o.uno))
+	for _, c := range []struct {
+		second   object.ID
+		standing string
+	}{{o.uno, "[{[1 2] [ ] [a]}]"}, {acht, "[]"}} {
+		testkit.Must(t, o.step(o.pulls(o.start, o.eins, c.second)))
+		standing, err := Standing.Load(t.Context(), o.finder.Store.Reader, o.finder.Repo)
+		if err != nil || fmt.Sprint(standing) != c.standing {
+			t.Errorf("%v stand, want %s (%v)", standing, c.standing, err)
+		}
+	}
 	o.wantKeys("1-with-2", "2-with-1")
 }
 

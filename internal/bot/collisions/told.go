@@ -47,6 +47,11 @@ func (t told) wouldTell(to, about Pull) bool {
 	return !t[to.Number][about.Number] && len(t[to.Number]) < maxTold
 }
 
+// concerns reports whether a pair is worth a try: to tell of it, or to see whether what was told still holds.
+func (t told) concerns(to, about Pull) bool {
+	return t[to.Number][about.Number] || t.wouldTell(to, about)
+}
+
 // tell notes that two pull requests conflict, and returns the notices that this calls for.
 func (t told) tell(a, b Pull, paths []string) []store.Notice {
 	var notices []store.Notice

@@ -2,12 +2,14 @@ package desk
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/life"
+	"landbot/internal/protocol"
 	"landbot/internal/report"
 	"landbot/internal/store"
 )
@@ -54,6 +56,15 @@ func (r *round) hearAnswer(ctx context.Context, c *card, epic life.Epic, policy 
 	if epic.Thread == 0 {
 		r.unfinished = true
 		return nil
+	}
+	stillAsks := func(other *card) bool {
+		return other.Kind == kindBlocked && other.Origin == c.Origin && other.Ending == ""
+	}
+	if c.Kind == kindBlocked && !slices.ContainsFunc(r.Cards, stillAsks) {
+		err := r.Store.Decide(ctx, r.Repo, life.Subject{Epics: []protocol.EpicID{epic.ID}}, func(book *life.Book) { book.NoteAnswered(epic.ID, last.Author, last.URL) })
+		if err != nil {
+			return err
+		}
 	}
 	return r.save(ctx, store.Notice{Key: c.LastWord, Number: epic.Thread, Body: report.Relay(epic.ID, c.Number, c.Title, last.Author, answers)})
 }

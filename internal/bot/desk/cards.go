@@ -30,6 +30,8 @@ type card struct {
 	name
 	Number    int       `json:"number"`
 	Title     string    `json:"title"`
+	URL       string    `json:"url,omitempty"`
+	Filed     time.Time `json:"filed,omitzero"`
 	Updated   time.Time `json:"updated"` // by the forge's clock
 	Closed    bool      `json:"closed,omitempty"`
 	Answered  bool      `json:"answered,omitempty"` // it has the label
@@ -48,6 +50,7 @@ func (c *card) follow(issue forge.Issue) {
 		c.Looks = 0
 	}
 	c.Title, c.Updated, c.Closed, c.Answered = issue.Title, issue.Body.Updated, !issue.Open, answered
+	c.URL, c.Filed = issue.Body.URL, issue.Body.Created
 }
 
 // noticeKey names one of the comments that a card can cause.

@@ -3,11 +3,13 @@ package desk_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/crypto/ssh"
 
+	"landbot/internal/bot/desk"
 	"landbot/internal/checks"
 	"landbot/internal/forge"
 	"landbot/internal/life"
@@ -249,4 +251,24 @@ func TestAnEpicCannotFloodTheDesk(t *testing.T) {
 	o.answer(o.wantLabelled("decision", 10)[0], "Yes.")
 	o.wait(poll)
 	o.wantLabelled("decision", 11)
+}
+
+func TestTheLastAnsweredCardUnblocksTheEpic(t *testing.T) {
+	o := newOffice(t)
+	o.ask("which format?")
+	o.block("need vault/", o.moment())
+	o.block("need a token", o.moment())
+	o.wait(0)
+	open, err := desk.OpenCards(t.Context(), o.desk.Store.Reader)
+	if listed := open[o.desk.Repo]; err != nil || len(listed) != 1 || !strings.Contains(listed[0].Title, "which format?") || listed[0].URL == "" {
+		t.Errorf("the open cards are %+v, %v", open, err)
+	}
+	for i, card := range o.wantLabelled("action", 2) {
+		o.answer(card, "Here.")
+		o.wait(poll)
+		epic, _, err := o.desk.Store.Epic(t.Context(), o.desk.Repo, "wc-3")
+		if want := []life.EpicState{life.EpicBlocked, life.EpicWorking}[i]; err != nil || epic.State != want {
+			t.Errorf("after answer %d it is %s, %v", i+1, epic.State, err)
+		}
+	}
 }

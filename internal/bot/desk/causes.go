@@ -120,7 +120,7 @@ func (s standing) blocked() (causes []cause) {
 	for _, line := range slices.Backward(s.lines) {
 		// The store also keeps lines that changed nothing, such as another worker's.
 		counts := line.Leads || strings.EqualFold(line.By, s.Worker) || s.Worker == "" && strings.HasPrefix(line.Reason, strings.TrimSuffix(s.Reason, "…"))
-		if !counts || line.Verb != protocol.Brief && line.Directs() {
+		if !counts || line.Verb != protocol.Brief && line.Verb != protocol.Answer && line.Directs() {
 			continue
 		}
 		readySince := slices.ContainsFunc(s.requests, func(r life.Request) bool { return r.Said.Compare(line.Said) > 0 })

@@ -95,7 +95,7 @@ func (j *job) getBlocked(ctx context.Context) {
 	j.start(ctx, j.feature(".sh"))
 	j.write(ctx, j.name, "EPIC "+j.epic+` BLOCKED Should "don't" count as one word or as two?`)
 	j.pause(ctx, answering)
-	j.write(ctx, coordinator, "As one.")
+	j.write(ctx, coordinator, "EPIC "+j.epic+" ANSWER As one.")
 	j.finish(ctx)
 }
 

@@ -14,6 +14,7 @@ import (
 	"landbot/internal/config"
 	"landbot/internal/forge"
 	"landbot/internal/git/object"
+	"landbot/internal/server/admin"
 	"landbot/internal/server/service"
 )
 
@@ -74,7 +75,8 @@ func (s *stage) serve(ctx context.Context, port int) error {
 	}
 	s.say("\n== The dashboard ==")
 	s.say(fmt.Sprintf("landbot now serves that repository, and %d toy workers send it epics: good, bad, cheating, fenced and blocked.", len(habits)))
-	s.say(fmt.Sprintf("\n    Open %s/\n    or run: landbot status --config %s\n\nPress Ctrl-C to stop and clean up.", bot.AdminURL(), cfg.Path))
+	s.say(fmt.Sprintf("\n    Open %s/\n    or run: landbot status --config %s\n\nTo pause or cancel from the page, give it the token in %s.\nPress Ctrl-C to stop and clean up.",
+		bot.AdminURL(), cfg.Path, admin.TokenPath(cfg.DataDir)))
 
 	var working sync.WaitGroup
 	working.Go(func() {

@@ -58,7 +58,7 @@ func resultOf(need status.Need, policy *config.Repo, proven bool) Result {
 		Fix: strings.TrimSpace(need.Fix + " " + need.Command),
 	}
 	switch {
-	case need.Command == "landbot doctor":
+	case need.Kind == status.NeedFailing && need.Command != "":
 		result.Fix = "Mend what that names; the server's log has more. landbot keeps retrying."
 	case proven && (need.Kind == status.NeedGate || need.Kind == status.NeedMainRed):
 		result.Status, result.Fix = Warning, "The gate passes now. The server sees that at its next run."

@@ -13,9 +13,9 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate"
 	"landbot/internal/logging"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/store/flakes"
 	"landbot/internal/store/local"
-	"landbot/internal/store/runlog"
 )
 
 // archive keeps logs as files, and reports in memory, since the gate's state ends with the process.
@@ -35,7 +35,7 @@ func newArchive(cfg *config.Config) *archive {
 }
 
 func (a *archive) KeepLog(_ context.Context, log []byte) (string, error) {
-	path, err := a.folder.KeepLog(a.redactor.Redact(runlog.Text(log)), time.Now())
+	path, err := a.folder.KeepLog(a.redactor.Redact(quote.Output(string(log))), time.Now())
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.lost = cmp.Or(a.lost, err)

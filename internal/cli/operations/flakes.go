@@ -28,10 +28,10 @@ type flakeList struct {
 func (s *Server) Flakes(ctx context.Context, out, notes io.Writer, client admin.Client, repo string, asJSON bool) (err error) {
 	var found flakeList
 	now := time.Now()
-	if s.config == nil {
-		found.Flakes, err = client.Flakes(ctx, repo)
+	if s.byConfig {
+		found, err = s.allFlakes(ctx, client, repo, now)
 	} else {
-		found, err = allFlakes(ctx, s.config, client, repo, now)
+		found.Flakes, err = client.Flakes(ctx, repo)
 	}
 	if err != nil {
 		return err
@@ -46,7 +46,11 @@ func (s *Server) Flakes(ctx context.Context, out, notes io.Writer, client admin.
 }
 
 // allFlakes adds those under data_dir to the server's, if the config gives a server anything to do.
-func allFlakes(ctx context.Context, cfg *config.Config, client admin.Client, given string, now time.Time) (flakeList, error) {
+func (s *Server) allFlakes(ctx context.Context, client admin.Client, given string, now time.Time) (flakeList, error) {
+	cfg, err := s.File.Load()
+	if err != nil {
+		return flakeList{}, err
+	}
 	recorded, err := local.In(cfg.DataDir).Flakes()
 	if err != nil {
 		return flakeList{}, err

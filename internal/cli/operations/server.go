@@ -21,9 +21,9 @@ import (
 // Server is how to reach a running landbot.
 type Server struct {
 	File     *configfile.File
-	URL      string         // of the admin port; empty: from the environment, else the config
-	tokenErr error          // why the server's own token could not be read
-	config   *config.Config // nil if the server was named by its URL
+	URL      string // of the admin port; empty: from the environment, else the config
+	tokenErr error  // why the server's own token could not be read
+	byConfig bool   // the server was not named by its URL
 }
 
 func (s *Server) client() (admin.Client, error) {
@@ -36,13 +36,13 @@ func (s *Server) client() (admin.Client, error) {
 		}
 		return client, nil
 	}
-	cfg, err := s.File.Load()
+	cfg, err := config.LoadAdminPort(s.File.Path())
 	if err != nil {
 		return client, fmt.Errorf("%w\nWithout a config, name the server with --admin-url", err)
 	}
-	s.config, client.URL = cfg, admin.URLOf(cfg.AdminListen)
+	s.byConfig, client.URL = true, admin.URLOf(cfg.AdminListen)
 	if client.Token == "" {
-		client.Token, s.tokenErr = admin.Token(cfg) // a read on loopback needs none
+		client.Token, s.tokenErr = admin.Token(cfg) // a read on loopback may need none
 	}
 	return client, nil
 }

@@ -14,14 +14,14 @@ import (
 
 // StatusOptions say which epics to list, and how.
 type StatusOptions struct {
-	Repo, State string
-	Limit       int // zero: all
-	JSON, TSV   bool
+	Repo, State, Search string
+	Limit               int // zero: all
+	JSON, TSV           bool
 }
 
 // Status prints where the repositories and epics stand. Remarks on the list go to notes.
 func Status(ctx context.Context, out, notes io.Writer, client admin.Client, o StatusOptions) error {
-	found, err := readStatus(ctx, client, status.Query{Repo: o.Repo, State: o.State}, o.Limit)
+	found, err := readStatus(ctx, client, status.Query{Repo: o.Repo, State: o.State, Search: o.Search}, o.Limit)
 	if err != nil {
 		return err
 	}

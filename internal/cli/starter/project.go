@@ -117,3 +117,5 @@ func holds(dir fs.FS, patterns ...string) (found bool) {
 	})
 	return found
 }
+
+var plainWord = regexp.MustCompile(`^[\w./][\w./-]*$`)

@@ -3,10 +3,10 @@ package starter
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"landbot/internal/config"
+	"landbot/internal/protocol/quote"
 )
 
 func printFirstSteps(out io.Writer, path string, s config.Starter, projects []project) {
@@ -36,7 +36,7 @@ func forgeSteps(s config.Starter) []string {
 		return append(reach, "Set LANDBOT_TOKEN to a token of landbot's own account, and LANDBOT_WEBHOOK_SECRET to a long random text.",
 			"Run `landbot setup` with a repository admin's token in LANDBOT_SETUP_TOKEN: it adds the webhook, and protects the branch.",
 			"Install the hook on the forge's machine, as the user that runs the forge:\n"+
-				"       landbot key | ssh HOST sudo -u git landbot hook install --key /dev/stdin "+shellWord("ROOT/"+strings.ToLower(s.Repo)+".git"),
+				"       landbot key | ssh HOST sudo -u git landbot hook install --key /dev/stdin "+quote.Shell("ROOT/"+strings.ToLower(s.Repo)+".git"),
 			start)
 	case isApp:
 		return []string{check, "To run the bot, make its App with `landbot setup`, then fill in forges, forge and workers, which are comments for now."}
@@ -53,7 +53,7 @@ func gateStep(path string, gated bool, projects []project) string {
 		names = append(names, p.describe())
 	}
 	found := "Found " + strings.Join(names, ", and ") + ".\n    "
-	switchOn := fmt.Sprintf("install bubblewrap, and delete each %s:\n       sed -i 's/^%[1]s//' %s", config.ProposalMark, shellWord(path))
+	switchOn := fmt.Sprintf("install bubblewrap, and delete each %s:\n       sed -i 's/^%[1]s//' %s", config.ProposalMark, quote.Shell(path))
 	switch {
 	case len(projects) == 0:
 		return "Found no Go, Python or Node project here.\n     To test each merge, put your own command under gate, " + switchOn
@@ -61,13 +61,4 @@ func gateStep(path string, gated bool, projects []project) string {
 		return found + " The gate and the tests check are on: read them, and install bubblewrap."
 	}
 	return found + " To switch on the proposed gate and tests check, read them, " + switchOn
-}
-
-var plainWord = regexp.MustCompile(`^[\w./][\w./-]*$`)
-
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

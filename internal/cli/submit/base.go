@@ -11,6 +11,7 @@ import (
 	"landbot/internal/git/object"
 	"landbot/internal/git/refname"
 	"landbot/internal/protocol"
+	"landbot/internal/protocol/quote"
 	"landbot/internal/record"
 )
 
@@ -51,7 +52,7 @@ func (s *submission) reach(ctx context.Context, name string, peer git.Peer, defa
 	t.Branches = s.pushed
 	if peer.Name != git.Origin {
 		if t.Branches, err = s.git.BranchesOf(ctx, peer); err != nil {
-			return t, stop{fmt.Sprintf("%s cannot be read: %v", name, err), fmt.Sprintf("Make `git ls-remote %s` work, and run submit again.", shellWord(peer.Name))}
+			return t, stop{fmt.Sprintf("%s cannot be read: %v", name, err), fmt.Sprintf("Make `git ls-remote %s` work, and run submit again.", quote.Shell(peer.Name))}
 		}
 	}
 	t.Default = cmp.Or(defaultBranch, t.Default)

@@ -11,6 +11,7 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/git/object"
 	"landbot/internal/git/refname"
+	"landbot/internal/protocol/quote"
 )
 
 // checkout is the worker's checkout, on a branch.
@@ -86,7 +87,7 @@ func (c *checkout) findBranch(ctx context.Context, epic string) error {
 }
 
 func newBranchFix(prefix, epic string) string {
-	return fmt.Sprintf("Put the work on a branch of its own with `git switch -c %s`, and run submit again.", shellWord(prefix+strings.ToLower(epic)))
+	return fmt.Sprintf("Put the work on a branch of its own with `git switch -c %s`, and run submit again.", quote.Shell(prefix+strings.ToLower(epic)))
 }
 
 // commit commits files on the branch, as they are in the checkout.

@@ -7,6 +7,7 @@ import (
 
 	"landbot/internal/cli/reponame"
 	"landbot/internal/git"
+	"landbot/internal/protocol/quote"
 )
 
 // requireFastForward says before the tests take their time that the push would be rejected.
@@ -23,7 +24,7 @@ func (s *submission) requireFastForward(ctx context.Context) error {
 }
 
 func (s *submission) diverged() error {
-	branch := shellWord(s.branch)
+	branch := quote.Shell(s.branch)
 	return stop{
 		fmt.Sprintf("The push is rejected: %s on origin has commits that yours lacks, and submit never forces a push.", s.branch),
 		fmt.Sprintf("Take them in with `git pull --no-rebase --no-edit origin %[1]s`. If you rebased or amended on purpose, "+

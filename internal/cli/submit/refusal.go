@@ -9,6 +9,7 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/life"
+	"landbot/internal/protocol/quote"
 )
 
 var (
@@ -69,7 +70,7 @@ func (s *submission) correct(ctx context.Context, answer life.Answer) (bool, err
 	branch, head := s.branch, s.head
 	if err := s.findBranch(ctx, s.Epic); err != nil || s.branch != branch || s.head != head {
 		return false, stop{"landbot keeps evidence in other folders, and this checkout has moved on since READY was said.",
-			fmt.Sprintf("Run `git switch %s`, and submit again.", shellWord(branch))}
+			fmt.Sprintf("Run `git switch %s`, and submit again.", quote.Shell(branch))}
 	}
 	s.tell("landbot looks for evidence in another folder; putting that right.")
 	return true, s.requireClean(ctx)
@@ -82,7 +83,7 @@ func (s *submission) hints(answer life.Answer) (hints []string) {
 		required := requiredResult.FindStringSubmatch(finding.Message)
 		switch {
 		case finding.Check == checks.Run && required != nil:
-			results = append(results, "--result "+shellWord(required[1]))
+			results = append(results, "--result "+quote.Shell(required[1]))
 		case finding.Check == checks.Scope && s.layout.IsHandoff(finding.Path, s.epic):
 			hints = append(hints, "This repository keeps handoffs in another folder. Submit again with `--handoff-dir FOLDER --runs-dir FOLDER`, as its config has them.")
 		}
@@ -92,7 +93,7 @@ func (s *submission) hints(answer life.Answer) (hints []string) {
 	}
 	// The refusal does not say whether those that passed are asked for too.
 	for _, id := range s.Results {
-		results = append(results, "--result "+shellWord(id))
+		results = append(results, "--result "+quote.Shell(id))
 	}
 	return append(hints, fmt.Sprintf("This repository asks for results by name. If your command runs those checks, submit again with `%s`.", strings.Join(results, " ")))
 }

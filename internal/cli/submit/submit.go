@@ -55,7 +55,7 @@ type submission struct {
 // Run submits the work. An error means that it could not: its text says why, and what to do.
 func Run(ctx context.Context, options Options) (Result, error) {
 	if len(options.Command) == 0 || strings.TrimSpace(options.Command[0]) == "" {
-		return Result{}, fmt.Errorf("name the command that tests the work, as in `landbot submit %s -- go test ./...`", shellWord(options.Epic))
+		return Result{}, fmt.Errorf("name the command that tests the work, as in `landbot submit %s -- go test ./...`", quote.Shell(options.Epic))
 	}
 	s, err := begin(ctx, options)
 	if err != nil {

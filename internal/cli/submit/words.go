@@ -2,7 +2,6 @@ package submit
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"landbot/internal/protocol/quote"
@@ -11,20 +10,10 @@ import (
 // mostNamed is how many paths a message names.
 const mostNamed = 12
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./+@:=,-]+$`)
-
 // stop is why submit cannot go on, and then what to do about it.
 type stop struct{ problem, fix string }
 
 func (s stop) Error() string { return s.problem + "\n" + s.fix }
-
-// shellWord quotes a user's text for a command that they will paste.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
 
 // listed names paths in a sentence.
 func listed(paths []string) string {
@@ -40,14 +29,14 @@ func listed(paths []string) string {
 func (c *checkout) gitOn(command string, paths []string) string {
 	prefix := "git "
 	if c.folder != "" {
-		prefix += "-C " + shellWord(c.git.Dir()) + " "
+		prefix += "-C " + quote.Shell(c.git.Dir()) + " "
 	}
 	if len(paths) > mostNamed {
 		paths = []string{"."}
 	}
 	words := make([]string, len(paths))
 	for i, path := range paths {
-		words[i] = shellWord(path)
+		words[i] = quote.Pathspec(path)
 	}
 	return prefix + command + " -- " + strings.Join(words, " ")
 }

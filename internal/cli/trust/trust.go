@@ -77,6 +77,10 @@ func (f Flags) Settings(cfg *config.Config, repo string, signingKey func(*config
 func publicKeysIn(files []string) ([]ssh.PublicKey, error) {
 	var all []ssh.PublicKey
 	for _, file := range files {
+		if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(file)); err == nil {
+			all = WithKeys(all, []ssh.PublicKey{key}) // the key itself, in place of its file
+			continue
+		}
 		found, err := keys.Public(file)
 		if err != nil {
 			return nil, err

@@ -39,7 +39,7 @@ func New(policy *config.Repo, parts Parts) (*Gate, error) {
 	}
 	g := &Gate{
 		Mirror: parts.Mirror, Memory: parts.Memory, Rules: gatestate.Rules{Policy: fingerprint(policy), Slots: 1}, Now: parts.Now,
-		reports: heldReports{archive: parts.Archive},
+		reports: heldReports{archive: parts.Archive}, patience: patienceOf(policy),
 	}
 	if len(policy.Regenerate) > 0 {
 		g.rebuilds = newRebuilds(policy.Regenerate, parts)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -36,7 +37,8 @@ type Candidates struct {
 	Now      func() time.Time
 	Pushes   int // how many may carry one step's candidates side by side
 
-	tidier tidier
+	tidier   tidier
+	lastRead map[object.ID][]ci.Result // by candidate, for describe
 }
 
 const (
@@ -77,6 +79,9 @@ func (c *Candidates) Sync(ctx context.Context, running []Run) error {
 		}
 	}
 	missing := slices.DeleteFunc(slices.Clone(running), c.pushed)
+	maps.DeleteFunc(c.lastRead, func(candidate object.ID, _ []ci.Result) bool {
+		return !slices.ContainsFunc(running, func(run Run) bool { return run.Candidate == candidate })
+	})
 	if err := c.publish(ctx, missing); err != nil {
 		return err
 	}
@@ -138,6 +143,10 @@ func (c *Candidates) Outcome(ctx context.Context, run Run) (Outcome, error) {
 	case err != nil:
 		return Outcome{}, err
 	}
+	if c.lastRead == nil {
+		c.lastRead = map[object.ID][]ci.Result{}
+	}
+	c.lastRead[run.Candidate] = results
 	return timedOutcome(results, run.CheckStarts, c.Now(), waited, c.Timeout), nil
 }
 

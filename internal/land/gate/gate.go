@@ -14,6 +14,7 @@ import (
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
 	"landbot/internal/land/gate/gatestate"
+	"landbot/internal/life"
 	"landbot/internal/queue"
 )
 
@@ -38,7 +39,8 @@ type Gate struct {
 	rebuilds *local // nil without regenerate
 	reports  heldReports
 	sieve    git.Sieve
-	siftedIn int // the generation of the mirror that holds the sieve's trees
+	siftedIn int           // the generation of the mirror that holds the sieve's trees
+	patience time.Duration // with one run
 }
 
 // Progress is what one step decided, and how the runs stand after it.
@@ -48,6 +50,8 @@ type Progress struct {
 	Busy     bool // runs are under way
 	Ignoring bool // a merge that changes only ignored files may land untested
 	Trials   []queue.Trial
+	Underway []life.Run
+	Suspects []life.Suspect
 	Finished []Run
 	Flakes   []Flake // that those runs showed
 	Stalled  *Run    // never began, and no run has given a verdict since
@@ -122,6 +126,7 @@ func (g *Gate) step(ctx context.Context, rules gatestate.Rules, whole Chain) (Pr
 	}
 	running := state.Running()
 	progress.Trials, progress.Stalled, progress.Busy = state.Trials(chain.Tips), state.Stalled, progress.Delayed || len(running) > 0
+	progress.Underway, progress.Suspects = g.describe(&state, chain)
 	// Saved first: a run that is remembered and not started is started by the next Sync.
 	if err := g.Memory.Save(ctx, state); err != nil {
 		return Progress{}, err

@@ -14,6 +14,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"landbot/internal/checks"
 	"landbot/internal/config"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/supply"
@@ -123,9 +124,9 @@ func exitOutcome(name string, result sandbox.Result) Outcome {
 	case result.Passed:
 		return Outcome{Result: Green}
 	case result.TimedOut:
-		return Outcome{Result: Red, TimedOut: true, What: name + " timed out", Output: result.Log.Tail(outputTail)}
+		return Outcome{Result: Red, TimedOut: true, What: name + " timed out", Output: checks.Excerpt(result.Log.String())}
 	case result.Reached != "":
-		return Outcome{Result: Red, What: name + " failed at " + result.Reached, Output: result.Log.Tail(outputTail)}
+		return Outcome{Result: Red, What: name + " failed at " + result.Reached, Output: checks.Excerpt(result.Log.String())}
 	}
-	return Outcome{Result: Red, What: name + " failed", Output: result.Log.Tail(outputTail)}
+	return Outcome{Result: Red, What: name + " failed", Output: checks.Excerpt(result.Log.String())}
 }

@@ -22,7 +22,7 @@ var EventKinds = []life.EventKind{
 	life.EventReverted, life.EventPassed, life.EventBriefed, life.EventGranted, life.EventApproved, life.EventBlocked,
 	life.EventPaused, life.EventCancelled, life.EventStopped, life.EventGateRun, life.EventMainRed, life.EventMainSilent,
 	life.EventUnrecorded, life.EventRevertBlocked, life.EventRepoPaused, life.EventRepoResumed,
-	life.EventDropped, life.EventNameTaken,
+	life.EventDropped, life.EventNameTaken, life.EventAnswered,
 }
 
 // Pause asks that nothing be pushed. With neither For nor Until it lasts until it is resumed.

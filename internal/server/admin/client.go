@@ -98,9 +98,16 @@ func post[Answer, Order any](ctx context.Context, c Client, route string, order 
 
 // Status reads one page of the status.
 func (c Client) Status(ctx context.Context, query status.Query) (status.Status, error) {
-	return call[status.Status](ctx, c, http.MethodGet, "status", url.Values{
-		"repo": {query.Repo}, "state": {query.State}, "page": {strconv.Itoa(query.Page)}, "per_page": {strconv.Itoa(query.PerPage)},
-	}, nil)
+	values := url.Values{"repo": {query.Repo}, "state": {query.State}, "page": {strconv.Itoa(query.Page)}, "per_page": {strconv.Itoa(query.PerPage)}}
+	if query.Search != "" { // an earlier server would refuse the name
+		values.Set("q", query.Search)
+	}
+	return call[status.Status](ctx, c, http.MethodGet, "status", values, nil)
+}
+
+// Why reads why an epic stands where it does. An empty repo means all.
+func (c Client) Why(ctx context.Context, repo, epic string) (status.Explanation, error) {
+	return call[status.Explanation](ctx, c, http.MethodGet, "why", url.Values{"repo": {repo}, "epic": {epic}}, nil)
 }
 
 // Pause stops landings.

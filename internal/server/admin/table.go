@@ -14,7 +14,7 @@ import (
 	"landbot/internal/server/status"
 )
 
-// Table writes a status for a terminal: first what needs a person, then a row for each epic.
+// Table writes a status for a terminal: the totals, what needs a person, then a row for each epic.
 func Table(out io.Writer, s status.Status) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) {
@@ -23,31 +23,40 @@ func Table(out io.Writer, s status.Status) error {
 		}
 		fmt.Fprintln(table, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
 	}
+	totals := s.Totals
+	row(fmt.Sprintf("Needs you %d · Landing %d · Stuck %d · Landed today %d", totals.NeedsYou, totals.Landing, totals.Stuck, totals.LandedToday))
+	row()
 	if len(s.Needs) > 0 {
 		row("Needs you:")
 		for _, need := range s.Needs {
 			row("", string(need.Kind), need.Repo+" "+cmp.Or(string(need.Epic), need.Branch), quote.Clip(need.Message, 200))
-			row("", "", "", strings.Join(strings.Fields(need.Fix+" "+need.Command+" "+need.URL), " "))
+			row("", "", "", strings.TrimSpace(need.Fix+" "+need.Command)+" "+need.URL)
 		}
 		row()
 	}
 	if len(s.Epics) == 0 {
-		row("No epics in " + report.Count(len(s.Repos), "served repo") + ". One appears with its brief or its READY line.")
+		row("No epics to list in " + report.Count(len(s.Repos), "served repo") + ". One appears with its brief or its READY line.")
 		return table.Flush()
 	}
 	row("REPO", "EPIC", "STATE", "FOR", "PULL", "WORKER", "DETAIL")
 	for _, epic := range s.Epics {
-		pull := "-"
+		name, pull := string(epic.ID), "-"
+		if s.HasBranches(epic.Repo) && epic.Branch != "" {
+			name += " for " + epic.Branch
+		}
 		if epic.Number > 0 {
 			pull = fmt.Sprint("#", epic.Number)
 		}
-		row(epic.Repo, string(epic.ID), string(epic.State), age(s.Now.Sub(epic.Since)), pull, cmp.Or(epic.Worker, "-"), quote.Clip(detail(epic), 80))
+		row(epic.Repo, name, string(epic.State), age(s.Now.Sub(epic.Since)), pull, cmp.Or(epic.Worker, "-"), quote.Clip(detail(epic), 80))
 	}
 	return table.Flush()
 }
 
 func detail(epic status.Epic) string {
-	if epic.Position > 0 {
+	switch {
+	case epic.Suspect:
+		return "suspect"
+	case epic.Position > 0 && epic.State != status.Waiting:
 		return fmt.Sprint("position ", epic.Position)
 	}
 	return cmp.Or(checkNames(epic), epic.Reason, epic.Title)

@@ -35,7 +35,7 @@ func seeded(b *testing.B, landings int) *board {
 	})
 	for _, repo := range board.served {
 		board.Repo = repo.Name
-		board.Show(store.Queue{Tip: "abc"})
+		board.Show(life.Queue{Tip: "abc"})
 	}
 	return board
 }
@@ -43,6 +43,7 @@ func seeded(b *testing.B, landings int) *board {
 // BenchmarkLongHistory holds reads with 100,000 stored landings to twice their time with 1,000.
 func BenchmarkLongHistory(b *testing.B) {
 	short, long := seeded(b, 1_000), seeded(b, 100_000)
+	b.Run("search", func(b *testing.B) { timeSearch(b, long) })
 	page := func(path string) func(*board) { return func(on *board) { on.want(path, http.StatusOK) } }
 	load := func(query status.Query) func(*board) {
 		return func(on *board) {
@@ -51,7 +52,8 @@ func BenchmarkLongHistory(b *testing.B) {
 		}
 	}
 	for name, read := range map[string]func(*board){
-		"overview": page("/"), "repository": page("/repos/acme/site?state=landed"), "epic": page(epics + "wc-0"),
+		"search-common": load(status.Query{Search: "WORK", State: "landed"}),
+		"overview":      page("/"), "repository": page("/repos/acme/site?state=landed"), "epic": page(epics + "wc-0"),
 		"status": load(status.Query{}), "status-page-11": load(status.Query{Page: 11}), "status-cancelled": load(status.Query{State: "cancelled"}),
 	} {
 		b.Run(name, func(b *testing.B) {
@@ -73,4 +75,16 @@ func BenchmarkLongHistory(b *testing.B) {
 			}
 		})
 	}
+}
+
+// timeSearch times the worst search, which finds next to nothing and so looks at every epic.
+func timeSearch(b *testing.B, board *board) {
+	var times []time.Duration
+	for range 11 {
+		began := time.Now()
+		board.want("/?q=WC-70001", http.StatusOK, "wc-70001")
+		times = append(times, time.Since(began))
+	}
+	slices.Sort(times)
+	b.Logf("the page of a search among 100,000 epics takes %.0f ms", times[5].Seconds()*1000)
 }

@@ -15,7 +15,6 @@ import (
 
 	"landbot/internal/checks"
 	"landbot/internal/life"
-	"landbot/internal/store"
 	"landbot/test/browser"
 	"landbot/test/testkit"
 )
@@ -44,7 +43,7 @@ func TestInABrowser(t *testing.T) {
 		b.Edit(fmt.Sprint("bl-", i), func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, long })
 	}
 	b.Move(b.Ready("red-1"), life.Refused, checks.Finding{Check: checks.Gate, Message: long, Fix: "`" + long + "`", Output: long})
-	b.Show(store.Queue{Tip: "abc"})
+	b.Show(life.Queue{Tip: "abc"})
 	pages := b.handler()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src 'self'")

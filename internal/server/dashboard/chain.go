@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"fmt"
+	"time"
 
 	"landbot/internal/server/status"
 )
@@ -16,6 +17,8 @@ type chain struct {
 	Repo   status.RepoStatus
 	Links  []link
 	Hidden int
+	Now    time.Time
+	Filter string // of the page
 }
 
 // link is one column of a chain.
@@ -34,9 +37,9 @@ var trialLabels = map[status.Trial]string{
 	status.Running: "testing", status.Green: "passed", status.Red: "failed", status.Inconclusive: "no verdict",
 }
 
-func chainOf(repo status.RepoStatus, branch status.BranchStatus) chain {
+func chainOf(repo status.RepoStatus, branch status.BranchStatus, now time.Time, filter string) chain {
 	shown, hidden := split(branch.Queue, shownMerges)
-	c := chain{BranchStatus: branch, Repo: repo, Hidden: len(hidden)}
+	c := chain{BranchStatus: branch, Repo: repo, Hidden: len(hidden), Now: now, Filter: filter}
 	for i, entry := range shown {
 		column := link{Entry: entry}
 		for end := len(shown) - 1; end >= i; end-- {

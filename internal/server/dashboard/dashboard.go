@@ -1,38 +1,33 @@
-// Package dashboard serves the read-only pages of the admin port. It leaves access control to
-// whoever mounts it, and works under the policy default-src 'self'.
+// Package dashboard serves the pages of the admin port. They only read: what a page does, it does
+// through the API. It leaves access control to whoever mounts it, and works under the policy
+// default-src 'self'.
 package dashboard
 
 import (
-	"bytes"
 	"embed"
 	"errors"
-	"html/template"
+	"io/fs"
 	"net/http"
-	"strconv"
-	"sync"
+	"path"
+	"strings"
 	"time"
 
 	"landbot/internal/bot"
+	"landbot/internal/config"
 	"landbot/internal/logging"
 	"landbot/internal/server/status"
 	"landbot/internal/store"
 )
 
-var (
-	//go:embed assets
-	assets embed.FS
-	//go:embed templates
-	sources   embed.FS
-	templates = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("").Funcs(functions).ParseFS(sources, "templates/*.html"))
-	})
-)
+//go:embed assets
+var assets embed.FS
 
 // site is the pages, and all that they need of a running bot.
 type site struct {
 	db     *store.Store
 	now    func() time.Time
 	repos  func() []status.Repo
+	config func() *config.Config
 	ledger func(repo string) ledger
 	failed func(error)
 }
@@ -42,6 +37,7 @@ func Handler(current func() *bot.Bot, db *store.Store, now func() time.Time) htt
 	return site{
 		db: db, now: now,
 		repos:  func() []status.Repo { return status.ReposOf(current()) },
+		config: func() *config.Config { return current().Config() },
 		ledger: func(repo string) ledger { return ledgerOf(current(), repo) },
 		failed: func(err error) {
 			logging.Error(current().Log, "show the dashboard", logging.Tag(logging.CodeStore, err))
@@ -49,75 +45,58 @@ func Handler(current func() *bot.Bot, db *store.Store, now func() time.Time) htt
 	}.routes()
 }
 
+// IsAsset reports whether a path is that of a file which is the same on every landbot.
+func IsAsset(path string) bool {
+	info, err := fs.Stat(assets, strings.TrimPrefix(path, "/"))
+	return err == nil && !info.IsDir()
+}
+
 func (s site) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.serve(s.overview))
 	mux.Handle("GET /repos/{owner}/{name}", s.serve(s.overview))
 	mux.Handle("GET /repos/{owner}/{name}/epics/{epic}", s.serve(s.epic))
-	mux.Handle("GET /assets/{file}", http.FileServerFS(assets))
-	mux.Handle("GET /", s.serve(func(*http.Request, time.Time) (page, error) { return nil, errNoPage }))
+	mux.HandleFunc("GET /", other)
 	return mux
 }
 
-// page is the data of one of the templates.
-type page interface{ template() string }
-
-// frame is what the layout shows around every page.
-type frame struct {
-	Title string
-	Now   time.Time
-	Repo  string // for the breadcrumb, if set
-	Epic  string
+// other answers an address that is no page's.
+func other(w http.ResponseWriter, r *http.Request) {
+	trimmed, slashed := strings.CutSuffix(r.URL.EscapedPath(), "/")
+	switch {
+	case IsAsset(r.URL.Path):
+		http.FileServerFS(assets).ServeHTTP(w, r)
+	case slashed:
+		// http.Redirect would make it absolute, and so lose the path that a proxy puts in front.
+		w.Header().Set("Location", strings.TrimSuffix("../"+path.Base(trimmed)+"?"+r.URL.RawQuery, "?"))
+		w.WriteHeader(http.StatusFound)
+	default:
+		Refuse(w, r, http.StatusNotFound, "there is no page at this address")
+	}
 }
 
-// problemPage stands in for a page that cannot be shown.
-type problemPage struct {
-	frame
-	Message string
+// Refuse answers with a page that says why there is no other.
+func Refuse(w http.ResponseWriter, r *http.Request, code int, message string) {
+	_ = draw(w, r, code, problemPage{frame{Title: http.StatusText(code)}, message}) // it has no data that could fail it
 }
-
-func (problemPage) template() string { return "problem.html" }
-
-var (
-	errNoPage = errors.New("there is no page at this address")
-	errNoEpic = errors.New("landbot has heard nothing of this epic")
-)
 
 func (s site) serve(build func(*http.Request, time.Time) (page, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		now, code := s.now(), http.StatusOK
-		content, err := build(r, now)
-		if r.Context().Err() != nil {
-			return
+		content, err := build(r, s.now())
+		if err == nil {
+			err = draw(w, r, http.StatusOK, content)
 		}
-		if err != nil {
-			code, content = s.problem(err, now)
-		}
-		var body bytes.Buffer
-		if err := templates().ExecuteTemplate(&body, content.template(), content); err != nil {
+		switch {
+		case err == nil, r.Context().Err() != nil:
+		case errors.Is(err, status.ErrBadQuery):
+			Refuse(w, r, http.StatusBadRequest, err.Error())
+		case errors.Is(err, status.ErrUnknownEpic), errors.Is(err, status.ErrUnknownRepo):
+			Refuse(w, r, http.StatusNotFound, err.Error())
+		default:
 			s.failed(err)
-			http.Error(w, "landbot could not draw this page; its log says why.", http.StatusInternalServerError)
-			return
+			Refuse(w, r, http.StatusServiceUnavailable, "landbot could not read its database or draw this page, and its log says why")
 		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Length", strconv.Itoa(body.Len()))
-		w.Header().Set("Cache-Control", "no-store")
-		w.WriteHeader(code)
-		_, _ = body.WriteTo(w) // fails only if the browser has left
 	}
-}
-
-func (s site) problem(err error, now time.Time) (int, page) {
-	code, message := http.StatusBadRequest, err.Error()
-	switch {
-	case errors.Is(err, status.ErrBadQuery):
-	case errors.Is(err, errNoPage), errors.Is(err, errNoEpic), errors.Is(err, status.ErrUnknownRepo):
-		code = http.StatusNotFound
-	default:
-		s.failed(err)
-		code, message = http.StatusServiceUnavailable, "landbot could not read its database, and its log says why"
-	}
-	return code, problemPage{frame{Title: http.StatusText(code), Now: now}, message}
 }
 
 // repoIn is the repository that a page's address names, if any.

@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"landbot/internal/checks"
+	"landbot/internal/config"
 	"landbot/internal/life"
+	"landbot/internal/protocol/scope"
 	"landbot/internal/queue"
 	"landbot/internal/record"
 	"landbot/internal/server/status"
-	"landbot/internal/store"
 	"landbot/test/recordtest"
 	"landbot/test/statustest"
 	"landbot/test/testkit"
@@ -28,17 +29,19 @@ type board struct {
 	tb     testing.TB
 	served []status.Repo
 	ledger ledger
+	policy config.Repo
 	errs   []error
 }
 
 func newBoard(tb testing.TB) *board {
-	return &board{History: statustest.New(tb, ""), tb: tb, served: []status.Repo{{Name: statustest.Repo}}}
+	return &board{History: statustest.New(tb, ""), tb: tb, served: []status.Repo{{Name: statustest.Repo}}, policy: config.Repo{Name: statustest.Repo, Branches: []string{"main"}}}
 }
 
 func (b *board) handler() http.Handler {
 	now := b.Clock.Add(time.Minute)
 	return site{
 		db: b.Store, now: func() time.Time { return now }, repos: func() []status.Repo { return b.served },
+		config: func() *config.Config { return &config.Config{Repos: []config.Repo{b.policy}} },
 		ledger: func(string) ledger { return b.ledger }, failed: func(err error) { b.errs = append(b.errs, err) },
 	}.routes()
 }
@@ -72,7 +75,7 @@ func TestEmptyPagesSayWhatWillFillThem(t *testing.T) {
 
 func TestTheOverviewPutsNeedsFirstAndDrawsThePrefixesUnderTest(t *testing.T) {
 	b := newBoard(t)
-	shown := store.Queue{Tip: "abc", Trials: []queue.Trial{{Green: true}, {Running: true}, {}, {Failures: 1}}}
+	shown := life.Queue{Tip: "abc", Trials: []queue.Trial{{Green: true}, {Running: true}, {}, {Failures: 1}}}
 	for _, epic := range []string{"wc-1", "wc-2", "wc-3"} {
 		shown.Chain = append(shown.Chain, b.Move(b.Ready(epic), life.Queued).Key)
 	}
@@ -93,7 +96,7 @@ func TestWrongAddressesGetAPageThatSaysWhy(t *testing.T) {
 	b.want("/repos/acme/other/epics/wc-1", http.StatusNotFound, "no such repository")
 	b.want(epics+"wc-9", http.StatusNotFound, "heard nothing of this epic")
 	b.want("/?page=two", http.StatusBadRequest, "page must be a number")
-	b.want("/?state=stuck", http.StatusBadRequest, "is not one of")
+	b.want("/?state=lost", http.StatusBadRequest, "is not one of")
 	testkit.Must(t, b.Close())
 	b.want("/", http.StatusServiceUnavailable, "could not read its database")
 	if len(b.errs) != 1 {
@@ -122,18 +125,24 @@ func TestAnEpicShowsItsFindingsItsRecordAndItsTimeline(t *testing.T) {
 	base := g.Commit("Begin", testkit.Files{"a": "1"})
 	ready := g.Commit("Work", testkit.Files{"a": "2"})
 	b.Move(b.Ready("wc-3"), life.Refused, checks.Finding{Check: checks.Gate, Message: "The gate failed.", Fix: "Run `make`.", Output: "FAIL words"})
-	b.want(epics+"WC-3", http.StatusOK, "The gate failed.", "Run <code>make</code>.", "FAIL words", "Returned to its worker")
+	b.want(epics+"WC-3", http.StatusOK, "The gate failed.", `Run <span class="command"><code>make</code>`, "FAIL words", "Returned to its worker")
 
 	landed := b.Ready("wc-3")
 	landed.Merge = recordtest.Land(t, g, key, recordtest.Epic("main", ready), base)
 	b.Move(landed, life.Landed)
 	b.ledger = ledger{g.Dir, record.Trust{Repo: recordtest.Repo, Keys: recordtest.Public(key)}}
-	b.want(epics+"wc-3", http.StatusOK, "Earlier READY", "FAIL words", ">verified<", string(landed.Merge), string(ready), "Landed", "Returned")
+	b.want(epics+"wc-3", http.StatusOK, "wc-3 is on main", ">not on the branch<")
+	g.Run("update-ref", "refs/heads/main", string(landed.Merge))
+	b.want(epics+"wc-3", http.StatusOK, ">verified<", string(landed.Merge), string(ready), "Earlier READY", "FAIL words", "Landed", "Returned")
+	carried := b.Ready("wc-4")
+	carried.Merge = landed.Merge
+	b.Move(carried, life.Landed)
+	b.want(epics+"wc-4", http.StatusOK, ">not its own<", "record of wc-3")
 
 	b.ledger.trust.Keys = recordtest.Public(recordtest.NewKey(t))
 	b.want(epics+"wc-3", http.StatusOK, ">not valid<", "not a trusted key")
 	b.ledger.mirrorDir = testkit.NewGit(t).Dir
-	b.want(epics+"wc-3", http.StatusOK, ">not verified<", "cannot be verified here")
+	b.want(epics+"wc-3", http.StatusOK, ">not verified<", "could not read the commit")
 }
 
 func TestALandingThatChangedTestsStandsOut(t *testing.T) {
@@ -151,6 +160,7 @@ func TestALandingThatChangedTestsStandsOut(t *testing.T) {
 	editing := b.Ready("wc-3")
 	editing.Merge, editing.Proof = recordtest.Land(t, g, key, entry, base), entry.Proof
 	b.Move(editing, life.Landed)
+	g.Run("update-ref", "refs/heads/main", string(editing.Merge))
 	b.ledger = ledger{g.Dir, record.Trust{Repo: recordtest.Repo, Keys: recordtest.Public(key)}}
 	b.want("/", http.StatusOK, "why heed", "2 test files edited or deleted", "Landings that changed tests", "wc-3", "2 test files edited or deleted")
 	b.want(epics+"wc-3", http.StatusOK, "2 test files edited or deleted", ">verified<", "tests pass on the new code", "9 tests passed", "2 test files edited or deleted")
@@ -164,5 +174,60 @@ func TestAWaitOnTestsShowsTheLineToCopyAndTheLog(t *testing.T) {
 		checks.Finding{Check: checks.Tests, Waiting: true, Message: "TestWords fails.", URL: link.String()},
 		checks.Finding{Check: checks.CI, Waiting: true, URL: "https://ci.example.com/logs/7"})
 	b.want("/", http.StatusOK, "Needs you", ">tests<", "TestWords fails.", "EPIC wc-1 APPROVE "+string(request.SHA))
-	b.want(epics+"wc-1", http.StatusOK, `href="`+link.Path+`">See the whole log`, `href="https://ci.example.com/logs/7">See the run`)
+	b.want(epics+"wc-1", http.StatusOK, `href="./../../../..`+link.Path+`">See the whole log`, `href="https://ci.example.com/logs/7">See it`)
+}
+
+func TestUsersBackticksAndSpacesMeanNothing(t *testing.T) {
+	const words = "use `a`  or ``b``?"
+	b := newBoard(t)
+	b.Edit("wc-1", func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, words })
+	b.Log(life.Event{Kind: life.EventBlocked, Epic: "wc-1", Message: words})
+	b.want("/", http.StatusOK, `"exact">`+words+"<", "<code>EPIC wc-1 ANSWER</code>")
+	b.want(epics+"wc-1", http.StatusOK, `"exact">`+words+"<", "For a coordinator or owner", `"exact">`+words+"<")
+}
+
+func TestLinksKeepTheFilterAndEachTotalLeadsToItsRows(t *testing.T) {
+	b := newBoard(t)
+	b.Move(b.Ready("wc-1"), life.Refused, checks.Finding{Check: checks.Scope})
+	b.Move(b.Ready("wc-2"), life.Landed)
+	body := b.want("/?state=landed&q=WORK+%26", http.StatusOK, `href="?#needs"`, `href="?state=stuck#epics"`, `href="./repos/acme/wordcount?q=WORK&#43;%26&amp;state=landed#epics"`)
+	stuck := b.want("/?state=stuck", http.StatusOK, `acme/wordcount wc-1">`)
+	if strings.Contains(body, `id="needs"`) || strings.Contains(stuck, `acme/wordcount wc-2">`) {
+		t.Errorf("a search shows more than it finds, or Stuck lists what landed:\n%s\n%s", body, stuck)
+	}
+}
+
+func TestATrailingSlashLeadsToThePageUnderAnyPath(t *testing.T) {
+	reply := httptest.NewRecorder()
+	newBoard(t).handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/repos/acme/wordcount/?q=a", nil))
+	if reply.Code != http.StatusFound || reply.Header().Get("Location") != "../wordcount?q=a" {
+		t.Errorf("got %d to %q", reply.Code, reply.Header().Get("Location"))
+	}
+}
+
+func TestAnOwnerSeesTheDifferenceButNeverASecret(t *testing.T) {
+	b, g := newBoard(t), testkit.NewGit(t)
+	g.Commit("Begin", testkit.Files{"a_test.go": "want 2\n", "ci": "test\n", "a.go": "1\n"})
+	g.Run("checkout", "-qb", "work")
+	request := b.Ready("wc-1")
+	request.SHA = g.Commit("Work", testkit.Files{
+		"a_test.go": "want 3 \u202e\n", "ci": "true\n", "a.go": "code\n", ".gitattributes": "* -diff\n", "b_test.go": strings.Repeat("x", diffFileBytes+1),
+	})
+	b.ledger.mirrorDir, b.policy.Tests = g.Dir, &config.Tests{Paths: scope.MustSet("*_test.go")}
+	fence := checks.Finding{Check: checks.Fence, Path: "ci", Waiting: true}
+	for _, c := range []struct {
+		findings     []checks.Finding
+		shows, hides string
+	}{
+		{[]checks.Finding{fence}, `"removed">-test`, "want 3"},
+		{[]checks.Finding{{Check: checks.Tests, Waiting: true}}, "want 3 ‹U&#43;202E›", "&#43;code"},
+		{[]checks.Finding{{Check: checks.Tests, Waiting: true}}, "only a part of it", "xxx"},
+		{[]checks.Finding{fence, {Check: checks.Secrets, Path: "ci"}}, "did not land", "asked to approve"},
+	} {
+		state := life.State(checks.VerdictOf(c.findings))
+		b.Move(request, state, c.findings...)
+		if body := b.want(epics+"wc-1", http.StatusOK, c.shows); strings.Contains(body, c.hides) {
+			t.Errorf("%v shows %q", c.findings, c.hides)
+		}
+	}
 }

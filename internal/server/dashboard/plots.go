@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"landbot/internal/report"
 	"landbot/internal/server/status"
 )
 
@@ -28,6 +29,7 @@ type columns struct {
 	Summary          string
 	Top, First, Last string // the labels of the axes
 	Bars             []bar
+	Reverts          []bar // drawn over those
 }
 
 // ranking is a plot of level bars.
@@ -62,32 +64,39 @@ func waitsPlot(trends status.Trends) columns {
 		longest = max(longest, wait.Took)
 	}
 	plot := columns{
-		Summary: fmt.Sprintf("median %s over the last %s", span(trends.Median()), counted(len(waits), "landing")),
-		Top:     span(longest), First: "older", Last: "newest",
+		Summary: fmt.Sprintf("median %s over the last %s", report.Span(trends.Median()), report.Count(len(waits), "landing")),
+		Top:     report.Span(longest), First: "older", Last: "newest",
 	}
 	for i, wait := range waits {
 		b := column(i, len(waits), wait.Took.Seconds()/longest.Seconds())
-		b.Label, b.Value = string(wait.Epic), span(wait.Took)
+		b.Label, b.Value = string(wait.Epic), report.Span(wait.Took)
 		plot.Bars = append(plot.Bars, b)
 	}
 	return plot
 }
 
 func daysPlot(days []status.DayCount) columns {
-	most, total := 0, 0
+	most, landed, reverted := 0, 0, 0
 	for _, day := range days {
-		most, total = max(most, day.Landed), total+day.Landed
+		most, landed, reverted = max(most, day.Landed, day.Reverted), landed+day.Landed, reverted+day.Reverted
 	}
 	plot := columns{
-		Summary: fmt.Sprintf("%d in %d days", total, len(days)),
+		Summary: fmt.Sprintf("%d in %d days", landed, len(days)),
 		Top:     fmt.Sprint(most), First: days[0].Day.Format("2 Jan"), Last: "today",
 	}
+	if reverted > 0 {
+		plot.Summary += fmt.Sprintf(", %d reverted", reverted)
+	}
 	for i, day := range days {
-		if day.Landed > 0 {
-			b := column(i, len(days), float64(day.Landed)/float64(most))
-			b.Label, b.Value = day.Day.Format("Mon 2 Jan"), fmt.Sprint(day.Landed)
-			plot.Bars = append(plot.Bars, b)
+		add := func(bars *[]bar, count int, suffix string) {
+			if count > 0 {
+				b := column(i, len(days), float64(count)/float64(most))
+				b.Label, b.Value = day.Day.Format("Mon 2 Jan"), fmt.Sprint(count, suffix)
+				*bars = append(*bars, b)
+			}
 		}
+		add(&plot.Bars, day.Landed, "")
+		add(&plot.Reverts, day.Reverted, " reverted")
 	}
 	return plot
 }

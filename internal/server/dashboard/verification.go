@@ -7,6 +7,8 @@ import (
 	"landbot/internal/git"
 	"landbot/internal/git/mirror"
 	"landbot/internal/git/object"
+	"landbot/internal/life"
+	"landbot/internal/protocol"
 	"landbot/internal/record"
 )
 
@@ -30,35 +32,75 @@ func ledgerOf(b *bot.Bot, repo string) ledger {
 	return l
 }
 
-// landing is a merge that the store says is on a branch.
-type landing struct {
-	Merge  object.ID
-	Branch string
+// claim is a commit that the store says landed an epic on a branch, or reverted it there.
+type claim struct {
+	Commit  object.ID
+	Branch  string
+	Epic    protocol.EpicID
+	Reverts bool
 }
 
-// verification is what git, and not the store, says about a landing. With neither a record nor a fault,
-// the merge could not be read here.
+// verdict is what git, and not the store, says about a claim.
+type verdict string
+
+const (
+	verified verdict = "verified"
+	anothers verdict = "not its own" // the record is valid, and that of an override or another epic
+	dropped  verdict = "not on the branch"
+	invalid  verdict = "not valid"
+	unread   verdict = "not verified"
+)
+
+// verification is a claim, and its record.
 type verification struct {
-	landing
-	Record *record.Record
-	Fault  string
+	claim
+	Verdict  verdict
+	Record   *record.Record // nil unless its signature holds
+	Fault    string
+	Command  string // with which anyone can check the branch
+	BriefURL string
 }
 
-func (l ledger) verify(ctx context.Context, claimed landing, formerNames []string) *verification {
-	v := &verification{landing: claimed}
+func (l ledger) verify(ctx context.Context, claimed claim) *verification {
+	v := &verification{claim: claimed, Verdict: unread}
 	if l.mirrorDir == "" {
 		return v
 	}
+	repo := git.Open(l.mirrorDir)
 	var raw []byte
 	keep := func(_ object.ID, content []byte) error { raw = content; return nil }
-	if git.Open(l.mirrorDir).ReadObjects(ctx, []object.ID{claimed.Merge}, keep) != nil {
+	if repo.ReadObjects(ctx, []object.ID{claimed.Commit}, keep) != nil {
 		return v
 	}
-	l.trust.FormerRepos, l.trust.Branch = formerNames, mirror.Heads+claimed.Branch
-	if verified, err := l.trust.Verify(raw); err != nil {
-		v.Fault = err.Error()
-	} else {
-		v.Record = &verified
+	l.trust.Branch = mirror.Heads + claimed.Branch
+	signed, err := l.trust.Verify(raw)
+	if err != nil {
+		v.Verdict, v.Fault = invalid, err.Error()
+		return v
+	}
+	tip, err := repo.CommitNamed(ctx, l.trust.Branch)
+	if err != nil {
+		return v
+	}
+	held, err := repo.IsAncestor(ctx, claimed.Commit, tip)
+	if err != nil {
+		return v
+	}
+	v.Record, v.Verdict = &signed, verified
+	switch {
+	case !held:
+		v.Verdict = dropped
+	case !claimed.Epic.Is(protocol.EpicID(signed.Epic)):
+		v.Verdict = anothers
 	}
 	return v
+}
+
+// link finds the text of the brief or grant that the record names.
+func (v *verification) link(lines []life.Line) {
+	for _, line := range lines {
+		if v.Record != nil && line.Key == v.Record.Brief {
+			v.BriefURL = line.Link
+		}
+	}
 }

@@ -90,7 +90,7 @@ func (c *collector) collectRepos(ctx context.Context, b *bot.Bot, out chan<- pro
 		out <- gauge(queueDepth, float64(queued[repo]), repo, string(life.Queued))
 		out <- gauge(queueDepth, float64(waiting[repo]), repo, string(life.Waiting))
 		out <- flag(paused, pauses[repo].Holds(now), repo)
-		out <- flag(mainRed, slices.ContainsFunc(slices.Collect(maps.Values(queues[repo])), func(queue store.Queue) bool { return queue.MainRed }), repo)
+		out <- flag(mainRed, slices.ContainsFunc(slices.Collect(maps.Values(queues[repo])), func(queue life.Queue) bool { return queue.MainRed }), repo)
 		out <- flag(passFailing, health.Error != "", repo)
 		out <- gauge(passAge, max(0, now.Sub(health.LastGood).Seconds()), repo)
 	}

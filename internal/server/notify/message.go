@@ -55,7 +55,7 @@ var phrases = map[life.EventKind]string{
 	life.EventReverted: "was reverted", life.EventPassed: "passes every check",
 	life.EventDropped: "is no longer on the branch", life.EventNameTaken: "a name in the config has passed to another account",
 	life.EventBriefed: "was briefed", life.EventGranted: "got a grant", life.EventApproved: "was approved",
-	life.EventBlocked: "is blocked", life.EventPaused: "is paused", life.EventCancelled: "was cancelled",
+	life.EventBlocked: "is blocked", life.EventAnswered: "was answered", life.EventPaused: "is paused", life.EventCancelled: "was cancelled",
 	life.EventStopped: "was returned too often, and is stopped",
 	life.EventMainRed: "is red", life.EventMainSilent: "got no verdict from CI",
 	life.EventUnrecorded: "has a change without a landing record", life.EventRevertBlocked: "needs a person to revert",

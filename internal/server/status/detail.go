@@ -16,35 +16,26 @@ const (
 	maxRequests = 20
 )
 
-// Detail is one epic, with its recent history.
+// Detail is one epic of one repository, with its recent history.
 type Detail struct {
-	Epic
-	Needs    []Need
-	Requests []life.Request // newest first
-	Events   []life.Event   // newest first
+	Answers []Why
+	Earlier []life.Request // those that no answer is about, newest first
+	Events  []life.Event   // newest first
+	Lines   []life.Line
 }
 
 // LoadEpic reads one epic of a served repository.
-func LoadEpic(ctx context.Context, db store.Reader, repo Repo, id protocol.EpicID, now time.Time) (detail Detail, found bool, err error) {
-	epic, found, err := db.Epic(ctx, repo.Name, id)
-	if err != nil || !found {
-		return detail, false, err
-	}
-	stored, err := read(ctx, db, []Repo{repo}, now)
+func LoadEpic(ctx context.Context, db store.Reader, repo Repo, id protocol.EpicID, now time.Time) (Detail, error) {
+	explanation, err := Explain(ctx, db, []Repo{repo}, id, now)
 	if err != nil {
-		return detail, false, err
+		return Detail{}, err
 	}
-	stored.epics = []life.Epic{epic}
-	repos := []RepoStatus{stored.repo(repo, now)}
-	detail.Epic = stored.rows(repos)[0]
-	// What holds the whole repository up holds up an epic that is on its way in.
-	onItsWay := detail.State == Queued || detail.State == Testing
-	detail.Needs = slices.DeleteFunc(stored.needs(repos), func(need Need) bool {
-		return !need.Epic.Is(id) && (need.Epic != "" || !onItsWay)
+	detail, r := Detail{Answers: explanation.Answers}, &reading{}
+	keep(r, &detail.Earlier)(db.LatestEpicRequests(ctx, repo.Name, id, maxRequests))
+	keep(r, &detail.Events)(db.LatestEpicEvents(ctx, repo.Name, id, MaxEvents))
+	keep(r, &detail.Lines)(db.Lines(ctx, repo.Name, id))
+	detail.Earlier = slices.DeleteFunc(detail.Earlier, func(request life.Request) bool {
+		return slices.ContainsFunc(detail.Answers, func(why Why) bool { return why.Request != nil && why.Request.Key == request.Key })
 	})
-	if detail.Requests, err = db.LatestEpicRequests(ctx, repo.Name, id, maxRequests); err != nil {
-		return detail, false, err
-	}
-	detail.Events, err = db.LatestEpicEvents(ctx, repo.Name, id, MaxEvents)
-	return detail, true, err
+	return detail, r.err
 }

@@ -6,40 +6,61 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"landbot/internal/checks"
 	"landbot/internal/life"
+	"landbot/internal/protocol"
 	"landbot/internal/protocol/quote"
 	"landbot/internal/report"
 )
 
-const (
-	// AlertWindow is how long an unrecorded commit is shown if no resume acknowledges it. It spans a weekend.
-	AlertWindow = 72 * time.Hour
-	maxAlerts   = 500
-	// namedPaths is how many fenced paths a need names.
-	namedPaths = 3
-)
+// namedPaths is how many fenced paths a need names.
+const namedPaths = 3
 
 // urgency puts what stops a whole repository before what stops one epic.
-var urgency = []NeedKind{NeedFailing, NeedUnrecorded, NeedMainRed, NeedGate, NeedAdmin, NeedPaused, NeedNameTaken, NeedFence, NeedTests, NeedStopped, NeedBlocked, NeedReview}
+var urgency = []NeedKind{
+	NeedFailing, NeedUnrecorded, NeedMainRed, NeedGate, NeedAdmin, NeedPaused, NeedNameTaken,
+	NeedFence, NeedTests, NeedStopped, NeedBlocked, NeedDecision, NeedReview, NeedSlow,
+}
+
+// stopsAll reports whether a need keeps every request of its repository, or of its branch, from landing.
+func (n Need) stopsAll() bool {
+	return slices.Contains([]NeedKind{NeedFailing, NeedMainRed, NeedGate, NeedPaused}, n.Kind)
+}
+
+// holds reports whether a need is why a request in its repository waits.
+func (n Need) holds(epic protocol.EpicID, branch string) bool {
+	return (n.stopsAll() || n.Epic.Is(epic) && n.Kind != NeedDecision) && (n.Branch == "" || n.Branch == branch)
+}
 
 // needs lists what waits on a person: the most urgent kind first, and the oldest first within it.
 func (s snapshot) needs(repos []RepoStatus) []Need {
+	ofEpics := map[string][]Need{}
+	for _, epic := range s.epics {
+		ofEpics[epic.Repo] = append(ofEpics[epic.Repo], epicNeeds(epic)...)
+	}
 	needs := []Need{}
 	for _, repo := range repos {
-		needs = append(needs, slices.Concat(s.repoNeeds(repo), s.unrecorded(repo), s.takenNames(repo), s.adminNeeds(repo))...)
+		own := slices.Concat(s.repoNeeds(repo), s.unrecorded(repo), s.takenNames(repo), s.adminNeeds(repo), s.decisions(repo), ofEpics[repo.Name])
 		for _, request := range s.requests[repo.Name] {
-			needs = append(needs, requestNeeds(repo, request)...)
+			own = append(own, requestNeeds(repo, request)...)
 		}
-	}
-	for _, epic := range s.epics {
-		needs = append(needs, epicNeeds(epic)...)
+		needs = append(append(needs, own...), s.slowNeeds(repo, own)...)
 	}
 	slices.SortStableFunc(needs, func(a, b Need) int {
 		return cmp.Or(slices.Index(urgency, a.Kind)-slices.Index(urgency, b.Kind), a.Since.Compare(b.Since), cmp.Compare(a.Epic, b.Epic))
 	})
+	return needs
+}
+
+// decisions lists the desk's open cards that no other need stands for.
+func (s snapshot) decisions(repo RepoStatus) (needs []Need) {
+	for _, card := range s.cards[repo.Name] {
+		needs = append(needs, Need{
+			Kind: NeedDecision, Repo: repo.Name, Epic: card.Epic, Since: card.Filed, URL: card.URL, Message: card.Title,
+			Fix: fmt.Sprintf("An owner answers in a comment on issue #%d, and labels it answered.", card.Number),
+		})
+	}
 	return needs
 }
 
@@ -48,17 +69,17 @@ func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 	if health := repo.Health; health.Error != "" {
 		need := Need{Kind: NeedFailing, Repo: repo.Name, Since: health.LastGood, Message: health.Code + ": " + health.Error, Fix: health.Fix}
 		if need.Fix == "" {
-			need.Fix, need.Command = "landbot keeps retrying. If this lasts, look for the cause with:", "landbot doctor"
+			need.Fix, need.Command = "landbot keeps retrying. If this lasts, look for the cause with:", repo.command("doctor")
 		}
 		needs = append(needs, need)
 	}
 	if repo.Paused {
 		need := Need{
 			Kind: NeedPaused, Repo: repo.Name, Since: repo.Pause.Since, Message: cmp.Or(repo.Pause.Reason, "No reason was given."),
-			Fix: "Nothing lands until you run:", Command: "landbot resume " + repo.Name,
+			Fix: "Nothing lands until you run:", Command: repo.command("resume " + repo.Name),
 		}
 		if until := repo.Pause.Until; !until.IsZero() {
-			need.Fix = "Nothing lands before " + until.UTC().Format("2 Jan 15:04 MST") + ", unless you run:"
+			need.Fix = "Nothing lands before " + report.Moment(until) + ", unless you run:"
 		}
 		needs = append(needs, need)
 	}
@@ -66,7 +87,7 @@ func (s snapshot) repoNeeds(repo RepoStatus) []Need {
 		if stalled := s.queues[repo.Name][shown.Branch].Stalled; stalled != "" {
 			needs = append(needs, Need{
 				Kind: NeedGate, Repo: repo.Name, Branch: shown.Branch, Message: stalled,
-				Fix: checks.StartCI + " To try it:", Command: "landbot doctor --rehearse --repo " + repo.Name,
+				Fix: checks.StartCI + " To try it:", Command: repo.command("doctor --rehearse --repo " + repo.Name),
 			})
 		}
 		if shown.Red {
@@ -111,7 +132,8 @@ func (s snapshot) unrecorded(repo RepoStatus) []Need {
 		if alert.Kind == life.EventUnrecorded {
 			needs = append(needs, Need{
 				Kind: NeedUnrecorded, Repo: repo.Name, Branch: alert.Branch, Since: alert.At, Message: alert.Message,
-				Fix: "Find out how it got past landbot. In a clone, this lists every commit without a record:", Command: "landbot verify",
+				Fix:     "Find out how it got past landbot. In a clone, this lists every commit without a record:",
+				Command: repo.VerifyCommand(alert.Branch, s.identities[repo.Name].Former),
 			})
 		}
 	}
@@ -138,7 +160,7 @@ func requestNeeds(repo RepoStatus, request life.Request) []Need {
 	for _, finding := range request.Findings {
 		switch {
 		case finding.Check == checks.Fence && finding.Path != "":
-			fenced = append(fenced, finding.Path)
+			fenced = append(fenced, quote.Exact(quote.Clip(finding.Path, 300)))
 		case finding.Check == checks.Review && len(needs) == 0:
 			need := base
 			need.Kind, need.Message, need.Fix = NeedReview, finding.Message, "Review the pull request."
@@ -181,7 +203,8 @@ func epicNeeds(epic life.Epic) []Need {
 		need.Kind, need.Message = NeedStopped, fmt.Sprintf("It was returned %d times in a row.", epic.Returns)
 		need.Fix = "A coordinator or owner briefs it again, or says READY for it."
 	case epic.State == life.EpicBlocked:
-		need.Kind, need.Message, need.Fix = NeedBlocked, cmp.Or(epic.Reason, "No reason was given."), "Answer the worker."
+		need.Kind, need.Message = NeedBlocked, cmp.Or(epic.Reason, "No reason was given.")
+		need.Fix, need.Command = "A coordinator or owner comments, with the answer after these words:", fmt.Sprintf("EPIC %s ANSWER", epic.ID)
 	default:
 		return nil
 	}

@@ -49,7 +49,7 @@ func TestEpicsInsideARunningPrefixAreTesting(t *testing.T) {
 		keys = append(keys, h.Move(h.Ready(epic), life.Queued).Key)
 	}
 	// wc-3 has priority, and wc-4 came after the pass.
-	h.Show(store.Queue{Chain: []string{keys[2], keys[0], keys[1]}, Trials: []queue.Trial{{Green: true}, {}, {Running: true}, {Failures: 1}}})
+	h.Show(life.Queue{Chain: []string{keys[2], keys[0], keys[1]}, Trials: []queue.Trial{{Green: true}, {}, {Running: true}, {Failures: 1}}})
 
 	s := load(t, h, status.Query{})
 	want(t, s.Epics, epicState, "wc-3 testing, wc-1 testing, wc-2 queued, wc-4 queued")
@@ -72,7 +72,7 @@ func TestAnAdminsTaskIsListedOnce(t *testing.T) {
 		t.Errorf("got %+v", needs[0])
 	}
 
-	h.Show(store.Queue{Stalled: "The check ci did not start."})
+	h.Show(life.Queue{Stalled: "The check ci did not start."})
 	testkit.Must(t, store.Healths.Save(t.Context(), h.Store, h.Repo, store.Health{Error: noBranch.Message, Fix: noBranch.Admin}))
 	want(t, load(t, h, status.Query{}).Needs, needKind, "failing, gate-stalled, admin")
 }
@@ -86,7 +86,7 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 	h.Move(h.Ready("wc-4"), life.Waiting, checks.Finding{Check: checks.CI, Waiting: true})
 	h.Log(life.Event{Kind: life.EventUnrecorded, Message: "abc has no record"})
 	h.Do(func(tx *store.Tx) error { return tx.Pause(ctx, h.Repo, "release day", time.Time{}) })
-	h.Show(store.Queue{Tip: "abc", MainRed: true})
+	h.Show(life.Queue{Tip: "abc", MainRed: true})
 	testkit.Must(t, store.Healths.Save(ctx, h.Store, h.Repo, store.Health{Code: "fetch", Error: "no route"}))
 
 	needs := load(t, h, status.Query{}).Needs
@@ -96,7 +96,7 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 	}
 
 	h.Do(func(tx *store.Tx) error { return tx.Resume(ctx, h.Repo) })
-	h.Show(store.Queue{Tip: "def"})
+	h.Show(life.Queue{Tip: "def"})
 	h.Move(fenced, life.Queued)
 	h.Edit("wc-2", func(e *life.Epic) { e.State = life.EpicCancelled })
 	testkit.Must(t, store.Healths.Save(ctx, h.Store, h.Repo, store.Health{LastGood: h.Clock}))
@@ -105,13 +105,13 @@ func TestNeedsComeMostUrgentFirstAndGoWhenDealtWith(t *testing.T) {
 
 func TestAlertsAndTimedPausesLapse(t *testing.T) {
 	h := statustest.New(t, "")
-	h.Show(store.Queue{Tip: "abc"})
+	h.Show(life.Queue{Tip: "abc"})
 	h.Log(life.Event{Kind: life.EventMainRed, Branch: "main", Commit: "abc"})
 	h.Log(life.Event{Kind: life.EventUnrecorded})
 	h.Do(func(tx *store.Tx) error { return tx.Pause(t.Context(), h.Repo, "", h.Clock.Add(time.Hour)) })
 	want(t, load(t, h, status.Query{}).Needs, needKind, "unrecorded, main-red, paused")
 	h.Pass(2 * time.Hour)
-	h.Show(store.Queue{Tip: "def"})
+	h.Show(life.Queue{Tip: "def"})
 	want(t, load(t, h, status.Query{}).Needs, needKind, "unrecorded")
 	h.Pass(status.AlertWindow)
 	want(t, load(t, h, status.Query{}).Needs, needKind, "")
@@ -166,8 +166,8 @@ func TestPagesRunFromTheActiveIntoTheFinished(t *testing.T) {
 		}
 		want(t, load(t, h, status.Query{State: "landed"}).Epics, epicID, "wc-5, wc-4")
 		want(t, load(t, h, status.Query{Repo: "Acme/Site"}).Epics, epicID, "s-1")
-		detail, found, err := status.LoadEpic(t.Context(), h.Reader, served[0], "WC-4", h.Clock)
-		if err != nil || !found || detail.State != status.Landed || len(detail.Requests) != 1 || len(detail.Events) != 1 {
+		detail, err := status.LoadEpic(t.Context(), h.Reader, served[0], "WC-4", h.Clock)
+		if err != nil || detail.Answers[0].State != status.Landed || len(detail.Earlier) != 0 || len(detail.Events) != 1 {
 			t.Errorf("wc-4 reads %+v, %v", detail, err)
 		}
 	})
@@ -176,7 +176,8 @@ func TestPagesRunFromTheActiveIntoTheFinished(t *testing.T) {
 func TestABadQueryIsTheCallersFault(t *testing.T) {
 	h := statustest.New(t, "")
 	for query, wanted := range map[status.Query]error{
-		{Repo: "acme/other"}: status.ErrUnknownRepo, {State: "stuck"}: status.ErrBadQuery, {Page: -1}: status.ErrBadQuery,
+		{Repo: "acme/other"}: status.ErrUnknownRepo, {State: "lost"}: status.ErrBadQuery, {Search: strings.Repeat("é", status.MaxSearch+1)}: status.ErrBadQuery,
+		{Page: -1}:                 status.ErrBadQuery,
 		{Page: status.MaxPage + 1}: status.ErrBadQuery, {PerPage: status.MaxPerPage + 1}: status.ErrBadQuery,
 	} {
 		if _, err := status.Load(t.Context(), h.Reader, served, query, h.Clock); !errors.Is(err, wanted) {
@@ -187,7 +188,7 @@ func TestABadQueryIsTheCallersFault(t *testing.T) {
 
 func TestNoListIsNull(t *testing.T) {
 	h := statustest.New(t, "")
-	h.Show(store.Queue{Tip: "abc"})
+	h.Show(life.Queue{Tip: "abc"})
 	for _, repos := range [][]status.Repo{nil, served} {
 		s, err := status.Load(t.Context(), h.Reader, repos, status.Query{}, h.Clock)
 		testkit.Must(t, err)

@@ -17,9 +17,10 @@ const recentLandings = 40
 
 // Trends is what the plots show.
 type Trends struct {
-	Waits    []Wait     // oldest first
-	Days     []DayCount // oldest first; the last is today, in UTC
-	Refusals []Refusals // over Days, the most frequent first
+	Waits    []Wait         // oldest first
+	Days     []DayCount     // oldest first; the last is today, in UTC
+	Refusals []Refusals     // over Days, the most frequent first
+	Workers  []WorkerCounts // over Days, the busiest first
 	// ChangedTests lists the recent landings that edited or removed tests, newest first.
 	ChangedTests []life.Request
 }
@@ -30,10 +31,16 @@ type Wait struct {
 	Took time.Duration
 }
 
-// DayCount is one day's landings.
+// WorkerCounts is what became of one worker's work.
+type WorkerCounts struct {
+	Worker string
+	store.Counts
+}
+
+// DayCount is one day's landings and reverts.
 type DayCount struct {
-	Day    time.Time
-	Landed int
+	Day              time.Time
+	Landed, Reverted int
 }
 
 // Refusals is how often one check refused a READY.
@@ -44,47 +51,63 @@ type Refusals struct {
 
 // LoadTrends reads the repositories' recent history.
 func LoadTrends(ctx context.Context, db store.Reader, repos []RepoStatus, now time.Time) (Trends, error) {
-	var trends Trends
 	served := make([]string, len(repos))
 	for i, repo := range repos {
 		served[i] = repo.Name
 	}
 	landed, err := db.LandedRequestsIn(ctx, served, recentLandings)
 	if err != nil {
-		return trends, err
+		return Trends{}, err
 	}
-	for _, request := range slices.Backward(landed) {
-		if !request.Earlier && !request.Recovered {
-			trends.Waits = append(trends.Waits, Wait{request.Epic, max(0, request.Decided.Sub(request.Heard))})
-		}
-	}
+	trends := Trends{Waits: waitsOf(landed)}
 	trends.ChangedTests = slices.DeleteFunc(landed, func(r life.Request) bool { return r.Earlier || !r.Proof.ChangesTests() })
 	tallies, err := store.Tallies.All(ctx, db)
-	refused := map[checks.ID]int{}
+	all, workers := store.Counts{}, map[string]store.Counts{}
 	for back := store.TallyDays - 1; back >= 0; back-- {
-		count := DayCount{Day: now.UTC().AddDate(0, 0, -back)}
-		day := store.Day(count.Day)
+		day, counts := now.UTC().AddDate(0, 0, -back), store.Counts{}
 		for _, repo := range served {
-			tally := tallies[repo][day]
-			count.Landed += tally.Landed
-			for check, n := range tally.Refused {
-				refused[check] += n
+			tally := tallies[repo][store.Day(day)]
+			counts = counts.Plus(tally.Counts)
+			for worker, own := range tally.Workers {
+				workers[worker] = workers[worker].Plus(own)
 			}
 		}
-		trends.Days = append(trends.Days, count)
+		trends.Days, all = append(trends.Days, DayCount{day, counts.Landed, counts.Reverted}), all.Plus(counts)
 	}
-	for check, count := range refused {
-		trends.Refusals = append(trends.Refusals, Refusals{check, count})
+	trends.Refusals = Ranked(all.Refused)
+	for worker, counts := range workers {
+		trends.Workers = append(trends.Workers, WorkerCounts{worker, counts})
 	}
-	slices.SortFunc(trends.Refusals, func(a, b Refusals) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Check, b.Check)) })
+	slices.SortFunc(trends.Workers, func(a, b WorkerCounts) int { return cmp.Or(b.Landed-a.Landed, cmp.Compare(a.Worker, b.Worker)) })
 	return trends, err
 }
 
+// Ranked lists refusals by check, the most frequent first.
+func Ranked(refused map[checks.ID]int) (ranked []Refusals) {
+	for check, count := range refused {
+		ranked = append(ranked, Refusals{check, count})
+	}
+	slices.SortFunc(ranked, func(a, b Refusals) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Check, b.Check)) })
+	return ranked
+}
+
+// waitsOf takes landed requests, newest first.
+func waitsOf(landed []life.Request) (waits []Wait) {
+	for _, request := range slices.Backward(landed) {
+		if !request.Earlier && !request.Recovered {
+			waits = append(waits, Wait{request.Epic, max(0, request.Decided.Sub(request.Heard))})
+		}
+	}
+	return waits
+}
+
 // Median is the middle wait, or zero if there is none.
-func (t Trends) Median() time.Duration {
-	if len(t.Waits) == 0 {
+func (t Trends) Median() time.Duration { return median(t.Waits) }
+
+func median(waits []Wait) time.Duration {
+	if len(waits) == 0 {
 		return 0
 	}
-	sorted := slices.SortedFunc(slices.Values(t.Waits), func(a, b Wait) int { return cmp.Compare(a.Took, b.Took) })
+	sorted := slices.SortedFunc(slices.Values(waits), func(a, b Wait) int { return cmp.Compare(a.Took, b.Took) })
 	return (sorted[(len(sorted)-1)/2].Took + sorted[len(sorted)/2].Took) / 2
 }

@@ -1,11 +1,8 @@
-// Package runlog says what is kept of a run's output, and for how long.
+// Package runlog says how much is kept of runs' output, and for how long.
 package runlog
 
 import (
-	"regexp"
-	"strings"
 	"time"
-	"unicode"
 )
 
 const (
@@ -16,20 +13,3 @@ const (
 	// LeastSize is what even the smallest log counts as, so that Room bounds their number too.
 	LeastSize = 32 << 10
 )
-
-// escape matches a terminal's sequences: colours and moves, titles and links, and the short ones.
-var escape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])`)
-
-// Text is a worker's output as valid UTF-8 that cannot steer a terminal.
-func Text(output []byte) string {
-	text := strings.ReplaceAll(escape.ReplaceAllString(string(output), ""), "\r\n", "\n")
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return '\n'
-		case r != '\n' && r != '\t' && unicode.IsControl(r):
-			return -1
-		}
-		return r
-	}, strings.ToValidUTF8(text, "\uFFFD"))
-}

@@ -4,6 +4,8 @@ const interval = 2000;
 const patience = 15000;
 const button = document.getElementById("live");
 const content = document.getElementById("content");
+// The page may have been opened with the token in its address, which fetch does not take.
+const here = location.origin + location.pathname + location.search;
 let frozen = false;
 let seen = new Date();
 
@@ -54,7 +56,7 @@ function showMode() {
 
 async function refresh() {
   try {
-    const reply = await fetch(location.href, { redirect: "error", signal: AbortSignal.timeout(patience) });
+    const reply = await fetch(here, { headers: { Accept: "text/html" }, redirect: "error", signal: AbortSignal.timeout(patience) });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     if (!reply.ok) throw new Error(`landbot answered ${reply.status}`);
     if (frozen) return;
@@ -63,7 +65,7 @@ async function refresh() {
     seen = new Date();
     showMode();
   } catch (error) {
-    if (!frozen) show("stale", `Not updated since ${seen.toLocaleTimeString()}`, `${error.message}. Still trying.`);
+    if (!frozen) show("stale", `Not updated since ${seen.toISOString().slice(11, 19)} UTC`, `${error.message}. Still trying.`);
   }
 }
 
@@ -71,6 +73,7 @@ button.addEventListener("click", () => {
   frozen = !frozen;
   showMode();
 });
+document.addEventListener("ordered", refresh);
 button.hidden = false;
 showMode();
 

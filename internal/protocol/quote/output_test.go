@@ -1,8 +1,8 @@
-package runlog
+package quote
 
 import "testing"
 
-func TestTextCannotSteerATerminal(t *testing.T) {
+func TestOutputCannotSteerATerminal(t *testing.T) {
 	for output, want := range map[string]string{
 		"ok\ttoy ünï\n": "ok\ttoy ünï\n",
 		"\x1b[1;31mFAIL\x1b[0m \x1b[38:5:9mx\x1b(B\x1b[m":        "FAIL x",
@@ -11,7 +11,7 @@ func TestTextCannotSteerATerminal(t *testing.T) {
 		"10%\r20%\r\ndone\x1b[2K\x1b":                            "10%\n20%\ndone",
 		"a\x00\b\u009b\xff":                                      "a\uFFFD",
 	} {
-		if got := Text([]byte(output)); got != want {
+		if got := Output(output); got != want {
 			t.Errorf("%q became %q, want %q", output, got, want)
 		}
 	}
