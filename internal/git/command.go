@@ -129,6 +129,7 @@ func (r *Repo) stream(ctx context.Context, c call, read func(io.Reader) error) e
 	defer cancel()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
+	defer r.pool.busy()()
 	cmd := r.command(running, c)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -66,10 +67,20 @@ func (s *session) end() error {
 // pool keeps a repository's sessions between uses, with the objects that they have read. A nil
 // pool keeps nothing. It is safe for concurrent use.
 type pool struct {
-	mu     sync.Mutex
-	idle   []*session
-	cache  *objectCache
-	expiry *time.Timer
+	mu      sync.Mutex
+	idle    []*session
+	cache   *objectCache
+	expiry  *time.Timer
+	running atomic.Int32 // the repository's other git commands
+}
+
+// busy notes that a git command runs, until done is called.
+func (p *pool) busy() (done func()) {
+	if p == nil {
+		return func() {}
+	}
+	p.running.Add(1)
+	return func() { p.running.Add(-1) }
 }
 
 func (p *pool) objects() *objectCache {
@@ -112,8 +123,15 @@ func (p *pool) put(s *session) {
 	p.expiry.Reset(linger)
 }
 
+// empty waits while a command runs. On a loaded machine one can outlast the linger, and starting
+// the sessions again would add to the load.
 func (p *pool) empty() {
 	p.mu.Lock()
+	if p.running.Load() > 0 {
+		p.expiry.Reset(linger)
+		p.mu.Unlock()
+		return
+	}
 	idle := p.idle
 	p.idle, p.cache = nil, nil
 	p.mu.Unlock()
