@@ -52,9 +52,29 @@ lint:
 lint-chart:
 	scripts/with-tools helm -- helm lint --strict charts/landbot
 
+# Those that time nothing run first, in two lanes: one mostly waits, and the other computes. The
+# timed ones then have the machine to themselves.
+BENCH_WAITING = Counts|Day|Collisions$$
+BENCH_COMPUTING = Corpus|GuardsFalseAlarms|WaitAgainstBaselines|IdlePolls
+BENCH = go test -tags bench -vet=off -run '^$$' -benchtime 1x -p 1 -timeout 30m -v
+# Only the packages that have benchmarks, since each of the others would cost a link.
+benched = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=testdata '^func Benchmark($1)' ./internal ./test)))
+
+.PHONY: bench-waiting bench-computing bench-timed
+
 bench:
-	$(WITH_TEST_TOOLS) scripts/with-tools pytest node vitest -- \
-		go test -tags bench -run '^$$' -bench . -benchtime 1x -p 1 -timeout 60m ./...
+	scripts/build devel bin/bench
+	LANDBOT_TEST_PROGRAMS='$(CURDIR)/bin/bench' $(WITH_TEST_TOOLS) scripts/with-tools pytest node vitest -- sh -c \
+		'$(MAKE) -k -j2 -O bench-waiting bench-computing; counted=$$?; $(MAKE) bench-timed && exit $$counted'
+
+bench-waiting:
+	$(BENCH) -bench '$(BENCH_WAITING)' ./test/bench
+
+bench-computing:
+	$(BENCH) -bench '$(BENCH_COMPUTING)' $(call benched,$(BENCH_COMPUTING))
+
+bench-timed:
+	$(BENCH) -bench . -skip '$(BENCH_WAITING)|$(BENCH_COMPUTING)' $(call benched,)
 
 soak:
 	$(WITH_TEST_TOOLS) go test -tags soak -run Soak -timeout 90m -v ./test/faults

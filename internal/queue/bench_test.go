@@ -30,4 +30,5 @@ func BenchmarkPlanFor1000AgainstOnePush(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(planning)/float64(pushing), "plan/push")
+	b.Logf("%.3f of one push; under 0.1 wanted", float64(planning)/float64(pushing))
 }

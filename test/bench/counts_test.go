@@ -42,10 +42,9 @@ func gitHubLanding(b *testing.B) {
 		"gated-calls": float64(len(gated)), "gated-writes": float64(gated.writes()),
 		"announced-calls": float64(len(announced)), "gated-calls/limit": float64(len(gated)) / maxLandingCalls,
 	})
-	verdict(b, max(len(plain), len(gated)) <= maxLandingCalls && max(plain.writes(), gated.writes()) <= maxLandingWrites,
-		"%d calls (%d writes) without a gate, %d (%d) with one; at most %d (%d) wanted",
-		len(plain), plain.writes(), len(gated), gated.writes(), maxLandingCalls, maxLandingWrites)
-	verdict(b, len(announced) <= maxLandingCalls, "%d calls when CI first reports that it has begun; at most %d wanted", len(announced), maxLandingCalls)
+	verdict(b, max(len(plain), len(gated), len(announced)) <= maxLandingCalls && max(plain.writes(), gated.writes()) <= maxLandingWrites,
+		"%d calls (%d writes) without a gate, %d (%d) with one, and %d when CI first reports that it has begun; at most %d (%d) wanted",
+		len(plain), plain.writes(), len(gated), gated.writes(), len(announced), maxLandingCalls, maxLandingWrites)
 }
 
 // giteaIdle counts an idle poll's requests with 5 and with 105 open pull requests, then with 3
@@ -57,18 +56,18 @@ func giteaIdle(b *testing.B) {
 	w.InstallHook()
 	running := serve(b, w)
 	m.nextPolls(w, 2)
-	fresh := running.memory(b, "VmRSS")
+	fresh := running.idleMemory(b)
 
 	landing := openEpics(b, w, "first", newFiles("first", 1)...)[0]
 	w.Ready(landing)
 	w.WantLanded(landing)
 	openAtFence(b, w, "few", 5, 2)
 	few := m.steadyPoll(w, pollCalls)
-	landed := running.memory(b, "VmRSS")
+	landed := running.idleMemory(b)
 
 	openAtFence(b, w, "many", 100, 8)
 	many := m.steadyPoll(w, pollCalls)
-	crowded := running.memory(b, "VmRSS")
+	crowded := running.idleMemory(b)
 
 	running.kill()
 	w = world.New(b, world.Options{Host: m, Policy: world.YAML{"required_checks": "[ci/test]"}})
@@ -82,10 +81,10 @@ func giteaIdle(b *testing.B) {
 	perSHA := float64(len(awaiting)-len(few)) / awaitingCI
 
 	report(b, map[string]float64{
-		"fresh-MiB": fresh, "landed-MiB": landed, "105-open-MiB": crowded, "requests-per-sha": perSHA,
+		"fresh-MiB": fresh.all, "landed-MiB": landed.all, "105-open-MiB": crowded.all, "requests-per-sha": perSHA,
 		"5-open-requests": float64(len(few)), "105-open-requests": float64(len(many)), "105/5-requests": float64(len(many)) / float64(len(few)),
 	})
-	verdict(b, max(fresh, landed, crowded) <= 35, "idle at %.0f MiB, %.0f after a landing, %.0f with 105 open; at most 35 wanted", fresh, landed, crowded)
+	verdict(b, max(fresh.all, landed.all, crowded.all) <= 35, "%v at first, %v after a landing, %v with 105 open; at most 35 MiB wanted", fresh, landed, crowded)
 	verdict(b, len(many) <= len(few) && perSHA <= 1,
 		"a poll makes %d requests (%d to the API) with 5 open, %d with 105, and %.1f more for each sha that awaits CI; a fixed few and 1 wanted",
 		len(few), len(few.api()), len(many), perSHA)

@@ -135,7 +135,11 @@ type checkCost struct {
 }
 
 // sideBySide checks the same lines with the guards off and on.
-type sideBySide struct{ off, on checkCost }
+type sideBySide struct {
+	off, on checkCost
+	last    []string // the arguments for which the mirror is warm and the processes are counted
+	gits    [2]int
+}
 
 // check runs the real program with a warm mirror. The two sides take turns at going first.
 func (s *sideBySide) check(b *testing.B, w *world.World, args ...string) {
@@ -150,16 +154,21 @@ func (s *sideBySide) check(b *testing.B, w *world.World, args ...string) {
 		}
 		return time.Since(began), cmd.ProcessState
 	}
-	run("false")
+	fresh := !slices.Equal(args, s.last)
+	if fresh {
+		run("false")
+	}
+	s.last = args
 	sides, costs := []string{"false", "true"}, []*checkCost{&s.off, &s.on}
 	for _, side := range [][]int{{0, 1}, {1, 0}}[s.on.calls%2] {
 		wall, state := run(sides[side])
-		trace := filepath.Join(b.TempDir(), "trace")
-		run(sides[side], "GIT_TRACE="+trace)
-		traced, err := os.ReadFile(trace)
-		testkit.Must(b, err)
+		if fresh {
+			processes := newProcessCounter(b)
+			run(sides[side], processes.variable())
+			s.gits[side] = processes.count()
+		}
 		cost := costs[side]
-		cost.calls, cost.gits = cost.calls+1, cost.gits+strings.Count(string(traced), "trace: built-in: git ")
+		cost.calls, cost.gits = cost.calls+1, cost.gits+s.gits[side]
 		cost.wall, cost.cpu = cost.wall+wall, cost.cpu+state.UserTime()+state.SystemTime()
 	}
 }

@@ -3,7 +3,6 @@
 package bench
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -69,32 +68,31 @@ func landFleet(b *testing.B, repositories, epicsEach int) effort {
 	spent := effort{time.Since(began).Seconds(), running.memory(b, "VmHWM")}
 	f.Verify()
 	testkit.Must(b, running.cmd.Process.Signal(os.Interrupt))
+	_ = running.cmd.Wait() // or its last work would be timed with the next fleet's
 	return spent
 }
 
-// noise is how far two timings of the same work can differ on an idle machine.
-const noise = 1.1
+// mostGrowth is how many times the cost ten times the work may have.
+const mostGrowth = 11
 
-func reportGrowth(b *testing.B, small, large effort, work string) {
+func reportGrowth(b *testing.B, small, large effort) {
 	b.Helper()
+	const mostMiB = 300
 	slower, larger := large.seconds/small.seconds, large.peakMiB/small.peakMiB
 	report(b, map[string]float64{
 		"small-s": small.seconds, "large-s": large.seconds, "large/small-s": slower,
 		"small-MiB": small.peakMiB, "large-MiB": large.peakMiB, "large/small-MiB": larger,
 	})
-	verdict(b, slower <= 10*noise && larger <= 10, "10 times the %s take %.1f times the time and %.1f times the memory; at most 10 wanted (%.0f with noise)",
-		work, slower, larger, 10*noise)
+	verdict(b, slower <= mostGrowth && larger <= 10 && large.peakMiB < mostMiB, "%.1f s to %.1f s: %.1f times, and %.0f to %.0f MiB; at most %d times, and under %d MiB, wanted",
+		small.seconds, large.seconds, slower, small.peakMiB, large.peakMiB, mostGrowth, mostMiB)
 }
 
 // BenchmarkScaleRepositories lands 200 READY lines in 100 repositories, and 2,000 in 1,000.
 func BenchmarkScaleRepositories(b *testing.B) {
-	small, large := landFleet(b, 100, 2), landFleet(b, 1000, 2)
-	reportGrowth(b, small, large, "repositories and READY lines")
-	verdict(b, large.peakMiB < 300, "a peak of %.0f MiB with 1,000 repositories; under 300 wanted", large.peakMiB)
+	reportGrowth(b, landFleet(b, 100, 2), landFleet(b, 1000, 2))
 }
 
 // BenchmarkScaleQueue lands 20 READY lines in one repository, and 200.
 func BenchmarkScaleQueue(b *testing.B) {
-	const short = 20
-	reportGrowth(b, landFleet(b, 1, short), landFleet(b, 1, 10*short), fmt.Sprint(short, " READY lines in one repository"))
+	reportGrowth(b, landFleet(b, 1, 20), landFleet(b, 1, 200))
 }

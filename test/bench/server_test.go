@@ -93,6 +93,16 @@ func (s *server) memory(b *testing.B, field string) float64 {
 	return kibibytes / 1024
 }
 
+// resident is a resident set in MiB, and the part that is not the pages of a file such as the program's.
+type resident struct{ all, own float64 }
+
+func (r resident) String() string { return fmt.Sprintf("%.0f MiB (%.0f its own)", r.all, r.own) }
+
+func (s *server) idleMemory(b *testing.B) resident {
+	b.Helper()
+	return resident{s.memory(b, "VmRSS"), s.memory(b, "RssAnon")}
+}
+
 // report gives a benchmark's figures in place of its time, which is mostly that of its fixtures.
 func report(b *testing.B, figures map[string]float64) {
 	b.ReportMetric(0, "ns/op")

@@ -52,9 +52,9 @@ func BenchmarkWebhookBurst(b *testing.B) {
 		"acknowledged": float64(len(acknowledged)), "lost": float64(lost), "webhooks/s": rate,
 		"p99-ms": p99.Seconds() * 1000, "bare-p99-ms": floor.Seconds() * 1000, "p99/bare": p99.Seconds() / floor.Seconds(),
 	})
-	verdict(b, len(acknowledged) == burstSize && p99 < 500*time.Millisecond,
-		"%d of %d acknowledged, 99%% inside %d ms; all, and 500 ms, wanted", len(acknowledged), burstSize, p99.Milliseconds())
-	verdict(b, lost == 0, "%d acknowledged webhooks were lost by kill -9; none wanted", lost)
+	verdict(b, len(acknowledged) == burstSize && lost == 0 && p99 < 500*time.Millisecond,
+		"%d of %d acknowledged, %d lost; 99%% inside %d ms, against %d ms for a bare handler; all, none and 500 ms wanted",
+		len(acknowledged), burstSize, lost, p99.Milliseconds(), floor.Milliseconds())
 	if lost > 0 {
 		b.Fail()
 	}

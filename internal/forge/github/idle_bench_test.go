@@ -43,8 +43,10 @@ func BenchmarkIdlePolls(b *testing.B) {
 		return server.Counts().Since(start)
 	}
 	first, idle := round(), round()
-	b.ReportMetric((liveHeap()-before)/(1<<20), "client-MiB")
+	held, points := (liveHeap()-before)/(1<<20), float64(idle.Points)/client.IdlePoll(repositories).Minutes()
 	runtime.KeepAlive(client)
+	b.ReportMetric(held, "client-MiB")
 	b.ReportMetric(float64(idle.Primary)/float64(first.Primary), "idle/first-quota")
-	b.ReportMetric(float64(idle.Points)/client.IdlePoll(repositories).Minutes(), "points/min")
+	b.ReportMetric(points, "points/min")
+	b.Logf("%d of the quota, %.0f points a minute, and %.0f MiB in the client", idle.Primary, points, held)
 }

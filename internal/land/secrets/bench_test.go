@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,7 @@ func BenchmarkScanOf5000FilesAgainstGitLog(b *testing.B) {
 	g.Commit("edit", edited)
 	g.Run("repack", "-adq")
 
+	var cell []string
 	for name, revision := range map[string]string{"tiny": "HEAD~2", "added": "HEAD~", "edited": "HEAD"} {
 		tip, base := g.ID(revision), g.ID(revision+"~")
 		var scanning, bare time.Duration
@@ -55,7 +57,9 @@ func BenchmarkScanOf5000FilesAgainstGitLog(b *testing.B) {
 			testkit.Must(b, g.Command("log", "-p", string(base+".."+tip)).Run())
 			bare += time.Since(start)
 		}
-		b.Logf("%s: %v against %v", name, scanning/5, bare/5)
+		cell = append(cell, fmt.Sprintf("%s: %.1f times", name, float64(scanning)/float64(bare)))
 		b.ReportMetric(float64(scanning)/float64(bare), name+"-scan/git-log")
 	}
+	slices.Sort(cell)
+	b.Log(strings.Join(cell, "; "))
 }

@@ -62,6 +62,7 @@ func BenchmarkHookOnOneLanding(b *testing.B) {
 	b.ReportMetric(ms[0], "hook-ms")
 	b.ReportMetric(ms[1], "verify-commit-ms")
 	b.ReportMetric(ms[0]/ms[1], "x-verify-commit(max-1.5)")
+	b.Logf("%.1f ms: %.2f times as long; at most 1.5 wanted", ms[0], ms[0]/ms[1])
 }
 
 func BenchmarkHookOn200Landings(b *testing.B) {
@@ -70,6 +71,7 @@ func BenchmarkHookOn200Landings(b *testing.B) {
 	b.ReportMetric(ms[0], "hook-ms")
 	b.ReportMetric(ms[1], "verify-commit-loop-ms")
 	b.ReportMetric(ms[1]/ms[0], "x-faster(min-40)")
+	b.Logf("%.0f ms: %.0f times faster; at least 40 wanted", ms[0], ms[1]/ms[0])
 }
 
 func BenchmarkHookOn10000Landings(b *testing.B) {
@@ -77,4 +79,5 @@ func BenchmarkHookOn10000Landings(b *testing.B) {
 	ms := medians(3, hook)
 	b.ReportMetric(ms[0], "hook-ms")
 	b.ReportMetric(ms[0]/5000, "of-5s-budget")
+	b.Logf("%.2f s: %.0f%% of the five seconds", ms[0]/1000, ms[0]/50)
 }

@@ -51,6 +51,7 @@ func BenchmarkLongHistory(b *testing.B) {
 			testkit.Must(b, err)
 		}
 	}
+	var worst float64
 	for name, read := range map[string]func(*board){
 		"search-common": load(status.Query{Search: "WORK", State: "landed"}),
 		"overview":      page("/"), "repository": page("/repos/acme/site?state=landed"), "epic": page(epics + "wc-0"),
@@ -70,11 +71,13 @@ func BenchmarkLongHistory(b *testing.B) {
 			b.ReportMetric(median(0), "ms/1k")
 			b.ReportMetric(median(1), "ms/100k")
 			b.ReportMetric(median(1)/median(0), "ratio")
+			worst = max(worst, median(1)/median(0))
 			if median(1) > 2*median(0) {
 				b.Errorf("%.1f ms with 100,000 landings is over twice the %.1f ms with 1,000", median(1), median(0))
 			}
 		})
 	}
+	b.Logf("%.2f times as long at worst; at most 2 wanted", worst)
 }
 
 // timeSearch times the worst search, which finds next to nothing and so looks at every epic.

@@ -34,6 +34,7 @@ func BenchmarkTakeover(b *testing.B) {
 			}
 			b.ReportMetric(worst.Seconds(), "worst-s")
 			b.ReportMetric(float64(worst)/float64(allowed), "of-allowed")
+			b.Logf("%s: %.1f s at worst; at most %s wanted", death, worst.Seconds(), allowed)
 		})
 	}
 }
