@@ -45,6 +45,9 @@ func (a Admin) guard(next http.Handler) http.Handler {
 		case reads:
 			w.Header().Set("WWW-Authenticate", `Basic realm="landbot: any name, and the admin token as password", charset="UTF-8"`)
 			a.fail(w, r, refusal(http.StatusUnauthorized, "this read needs the admin token: as the password in a browser, with any name, or as Authorization: Bearer TOKEN"))
+		case r.Header.Get("Origin") != "":
+			// From the dashboard. A 401 would make the browser forget the password with which it reads.
+			a.fail(w, r, refusal(http.StatusForbidden, "that is not the admin token"))
 		default:
 			// No Basic here: a browser would send that along by itself.
 			w.Header().Set("WWW-Authenticate", "Bearer")

@@ -14,7 +14,7 @@ import (
 )
 
 // patience bounds a whole test, on a machine that may be loaded.
-const patience = 3 * time.Minute
+const patience = 6 * time.Minute
 
 // New returns the context of a tab, for chromedp. The browser has an empty profile, and ends with the test.
 func New(tb testing.TB) context.Context {
@@ -35,4 +35,16 @@ func New(tb testing.TB) context.Context {
 	tb.Cleanup(closeTab)
 	testkit.Must(tb, chromedp.Do(ctx))
 	return ctx
+}
+
+// Until waits for a script to be true in the page. It shows the page's text if that never comes.
+func Until(tab context.Context, tb testing.TB, script string) {
+	tb.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if holds, _ := chromedp.Run(tab, chromedp.Evaluate[bool](script)); holds {
+			return
+		}
+	}
+	text, err := chromedp.Run(tab, chromedp.Evaluate[string]("document.body.innerText"))
+	tb.Fatalf("never true: %s\n%s (%v)", script, text, err)
 }

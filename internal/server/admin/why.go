@@ -35,7 +35,7 @@ func whyText(why status.Why, now time.Time) []string {
 		for line := range strings.Lines(reason.Output) {
 			lines = append(lines, "| "+line)
 		}
-		lines = append(lines, reason.URL, reason.Who.Sentence()+" "+reason.Fix)
+		lines = append(lines, reason.URL, reason.Who.Sentence(), "Fix: "+reason.Fix)
 		parts = append(parts, rows(reason.Kind, append(lines, strings.Split(reason.Advice, "\n")...)...))
 	}
 	var facts []string

@@ -1,13 +1,11 @@
 package dashboard
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -18,17 +16,6 @@ import (
 	"landbot/test/browser"
 	"landbot/test/testkit"
 )
-
-// until waits for a script to be true in the page.
-func until(tab context.Context, t *testing.T, script string) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if holds, _ := chromedp.Run(tab, chromedp.Evaluate[bool](script)); holds {
-			return
-		}
-	}
-	t.Fatalf("never true: %s", script)
-}
 
 func TestInABrowser(t *testing.T) {
 	b, tab := newBoard(t), browser.New(t)
@@ -64,9 +51,9 @@ func TestInABrowser(t *testing.T) {
 			testkit.Must(t, err)
 			for _, path := range []string{"/", epics + "red-1"} {
 				open(t, path)
-				until(tab, t, fmt.Sprintf("getComputedStyle(document.body).backgroundColor == %q", background))
-				until(tab, t, `document.documentElement.scrollWidth <= 360 && [...document.querySelectorAll(".card")].every(c => c.scrollWidth <= c.clientWidth)`)
-				until(tab, t, `performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin)) && !document.querySelector("[style]")`)
+				browser.Until(tab, t, fmt.Sprintf("getComputedStyle(document.body).backgroundColor == %q", background))
+				browser.Until(tab, t, `document.documentElement.scrollWidth <= 360 && [...document.querySelectorAll(".card")].every(c => c.scrollWidth <= c.clientWidth)`)
+				browser.Until(tab, t, `performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin)) && !document.querySelector("[style]")`)
 			}
 		}
 	})
@@ -75,24 +62,24 @@ func TestInABrowser(t *testing.T) {
 		open(t, "/")
 		keys := kb.Tab + kb.Enter + strings.Repeat(kb.Tab, 5) + kb.Enter // past the four figures, to the first need
 		testkit.Must(t, chromedp.Do(tab, chromedp.KeyEvent(keys)))
-		until(tab, t, `location.pathname.endsWith("/epics/bl-0")`)
+		browser.Until(tab, t, `location.pathname.endsWith("/epics/bl-0")`)
 	})
 
 	t.Run("an update keeps focus, scroll and what was opened", func(t *testing.T) {
 		open(t, "/")
-		until(tab, t, `window.link = document.querySelector('tr[data-key$=" wc-20"] a'), link.focus(),
+		browser.Until(tab, t, `window.link = document.querySelector('tr[data-key$=" wc-20"] a'), link.focus(),
 			document.querySelector("details").open = true, document.querySelector(".chain").scrollLeft = 200,
 			window.top0 = link.getBoundingClientRect().top, scrollY > 0`)
 		b.Move(queued[29], life.Landed)
-		until(tab, t, `document.querySelector('tbody tr:last-child').dataset.key.endsWith(" wc-29")`)
-		until(tab, t, `document.activeElement == link && link.getBoundingClientRect().top == top0`)
+		browser.Until(tab, t, `document.querySelector('tbody tr:last-child').dataset.key.endsWith(" wc-29")`)
+		browser.Until(tab, t, `document.activeElement == link && link.getBoundingClientRect().top == top0`)
 		b.Move(queued[20], life.Landed) // the focused row itself moves
-		until(tab, t, `link.closest("tr").querySelector(".pill").textContent == "landed" && link.closest("tr").rowIndex > 35`)
-		until(tab, t, `document.activeElement == link && document.querySelector("details").open && document.querySelector(".chain").scrollLeft == 200`)
+		browser.Until(tab, t, `link.closest("tr").querySelector(".pill").textContent == "landed" && link.closest("tr").rowIndex > 35`)
+		browser.Until(tab, t, `document.activeElement == link && document.querySelector("details").open && document.querySelector(".chain").scrollLeft == 200`)
 	})
 
 	t.Run("a page that has lost its server says so", func(t *testing.T) {
 		server.Close()
-		until(tab, t, `document.getElementById("live").textContent.startsWith("Not updated since")`)
+		browser.Until(tab, t, `document.getElementById("live").textContent.match(/^Not updated since ..:..:.. UTC$/) != null`)
 	})
 }

@@ -183,7 +183,7 @@ func TestUsersBackticksAndSpacesMeanNothing(t *testing.T) {
 	b.Edit("wc-1", func(e *life.Epic) { e.State, e.Reason = life.EpicBlocked, words })
 	b.Log(life.Event{Kind: life.EventBlocked, Epic: "wc-1", Message: words})
 	b.want("/", http.StatusOK, `"exact">`+words+"<", "<code>EPIC wc-1 ANSWER</code>")
-	b.want(epics+"wc-1", http.StatusOK, `"exact">`+words+"<", "For a coordinator or owner", `"exact">`+words+"<")
+	b.want(epics+"wc-1", http.StatusOK, `"exact">`+words+"<", "A coordinator or owner can act", `"exact">`+words+"<")
 }
 
 func TestLinksKeepTheFilterAndEachTotalLeadsToItsRows(t *testing.T) {

@@ -25,11 +25,11 @@ const (
 )
 
 var actorSentences = map[Actor]string{
-	Nobody: "Nobody need act.", Worker: "For a worker:", Reviewer: "For a reviewer:",
-	Coordinator: "For a coordinator or owner:", Owner: "For an owner:", Admin: "For an admin:",
+	Nobody: "It ends by itself.", Worker: "It is a worker's turn.", Reviewer: "A reviewer can act.",
+	Coordinator: "A coordinator or owner can act.", Owner: "An owner can act.", Admin: "An admin can act.",
 }
 
-// Sentence leads a fix in.
+// Sentence says who that is, for people.
 func (a Actor) Sentence() string { return actorSentences[a] }
 
 // Reason is one thing that keeps an epic off its branch.

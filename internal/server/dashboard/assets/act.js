@@ -40,10 +40,7 @@ async function give() {
     body: JSON.stringify(body),
     redirect: "error",
   });
-  if (reply.status === 401) {
-    sessionStorage.removeItem("token");
-    throw new Error("That is not the admin token.");
-  }
+  if (reply.status === 403) sessionStorage.removeItem("token");
   if (!reply.ok) throw new Error(`landbot refused: ${(await reply.json()).error}.`);
   sessionStorage.setItem("token", token);
   dialog.close();
