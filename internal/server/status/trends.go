@@ -78,7 +78,10 @@ func LoadTrends(ctx context.Context, db store.Reader, repos []RepoStatus, now ti
 	for worker, counts := range workers {
 		trends.Workers = append(trends.Workers, WorkerCounts{worker, counts})
 	}
-	slices.SortFunc(trends.Workers, func(a, b WorkerCounts) int { return cmp.Or(b.Landed-a.Landed, cmp.Compare(a.Worker, b.Worker)) })
+	// The page shows only the first few, and a worker who was caught is the one to look at.
+	slices.SortFunc(trends.Workers, func(a, b WorkerCounts) int {
+		return cmp.Or(b.Caught-a.Caught, b.Landed-a.Landed, cmp.Compare(a.Worker, b.Worker))
+	})
 	return trends, err
 }
 

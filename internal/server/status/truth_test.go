@@ -144,7 +144,7 @@ func TestEachWorkerHasItsCounts(t *testing.T) {
 	trends, err := status.LoadTrends(t.Context(), h.Reader, s.Repos, h.Clock)
 	testkit.Must(t, err)
 	want(t, trends.Workers, func(w status.WorkerCounts) string { return fmt.Sprintf("%s %+v", w.Worker, w.Counts) },
-		"agent {Landed:1 Reverted:1 Refused:map[] Caught:0}, mallory {Landed:0 Reverted:0 Refused:map[undo:1] Caught:1}")
+		"mallory {Landed:0 Reverted:0 Refused:map[undo:1] Caught:1}, agent {Landed:1 Reverted:1 Refused:map[] Caught:0}")
 	if today := trends.Days[len(trends.Days)-1]; today.Reverted != 1 || s.Totals.Stuck != 2 {
 		t.Errorf("today is %+v, and the totals %+v", today, s.Totals)
 	}
