@@ -63,6 +63,9 @@ func findProjects(top fs.FS, m machine) []project {
 	return found
 }
 
+// plainWord is a name that a command or a config can hold without quotes.
+var plainWord = regexp.MustCompile(`^[\w./][\w./-]*$`)
+
 func projectsBelow(top fs.FS, m machine, recognise recogniser) []project {
 	var found []project
 	entries, _ := fs.ReadDir(top, ".") // what cannot be read gives nothing to propose
@@ -117,5 +120,3 @@ func holds(dir fs.FS, patterns ...string) (found bool) {
 	})
 	return found
 }
-
-var plainWord = regexp.MustCompile(`^[\w./][\w./-]*$`)
