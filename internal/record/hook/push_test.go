@@ -206,7 +206,7 @@ func TestTheHookLinksOnlyWhatItNeeds(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "landbot/cmd/pre-receive").Output()
 	testkit.Must(t, err)
 	allowed := " landbot/cmd/pre-receive landbot/internal/record/hook landbot/internal/git landbot/internal/git/object landbot/internal/record " +
-		"landbot/internal/git/refname github.com/hiddeco/sshsig github.com/bmatcuk/doublestar/v4 "
+		"landbot/internal/git/refname landbot/internal/lazy github.com/hiddeco/sshsig github.com/bmatcuk/doublestar/v4 "
 	for path := range strings.FieldsSeq(string(out)) {
 		if !strings.Contains(allowed, " "+path+" ") && !strings.HasPrefix(path, "golang.org/x/") {
 			t.Errorf("the hook links %s", path)
