@@ -27,10 +27,10 @@ func TestExitCodeAndReportMustBothPass(t *testing.T) {
 		"both fail":             {failingReport + "; false", gate.Red, true, false, "The gate's command failed", named, "got 3"},
 		"only the report fails": {failingReport, gate.Red, true, false, "The gate's command failed, by its report", named, "got 3"},
 		"a build fails":         {brokenReport + "; false", gate.Red, true, false, "The gate's command failed", "Failed: toy (outside any test)\n== toy (outside any test)\nno build\nconsole", "no build"},
-		"an empty report":       {"touch report.xml", gate.Red, false, true, "The gate's command left report.xml, which is empty,", "console\n", "is empty"},
-		"a later step fails":    {passingReport + "; false", gate.Red, true, false, "The gate's command failed", "console\n", "console"},
-		"no report":             {"true", gate.Red, false, true, "report.xml", "console\n", "report.xml"},
-		"no report, and fails":  {"false", gate.Red, false, false, "The gate's command failed", "console\n", "report.xml"},
+		"an empty report":       {"touch report.xml", gate.Red, false, true, "The gate's command left report.xml, which is empty,", "console", "is empty"},
+		"a later step fails":    {passingReport + "; false", gate.Red, true, false, "The gate's command failed", "console", "console"},
+		"no report":             {"true", gate.Red, false, true, "report.xml", "console", "report.xml"},
+		"no report, and fails":  {"false", gate.Red, false, false, "The gate's command failed", "console", "report.xml"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
@@ -64,7 +64,7 @@ func TestCommittedReportCountsForNothing(t *testing.T) {
 func TestLostLogChangesNoVerdict(t *testing.T) {
 	m := newMachine(t)
 	m.shelf.logsErr = errors.New("disk full")
-	if run := m.firstRun(byCommand("echo why; false")); run.Result != gate.Red || run.URL != "" || run.Output != "why\n" {
+	if run := m.firstRun(byCommand("echo why; false")); run.Result != gate.Red || run.URL != "" || run.Output != "why" {
 		t.Errorf("got %+v", run.Outcome)
 	}
 }

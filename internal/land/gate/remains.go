@@ -29,7 +29,7 @@ func (r remains) outcome() Outcome {
 		if strings.Contains(what, ", which ") {
 			what += "," // the sentence goes on after the clause
 		}
-		return Outcome{Result: Red, Unreported: true, What: what, Output: r.Log.Tail(outputTail)}
+		return Outcome{Result: Red, Unreported: true, What: what, Output: checks.Excerpt(r.Log.String())}
 	}
 	if r.unreadable != nil || r.report == nil {
 		return outcome
@@ -45,7 +45,7 @@ func (r remains) outcome() Outcome {
 	// Some runners, gotestsum among them, report in one line that a build failed, and say why only on the console.
 	terse := slices.IndexFunc(broken, func(b testreport.Breakage) bool { return !strings.Contains(strings.TrimSpace(b.Output), "\n") })
 	if terse >= 0 {
-		broken[terse].Output += "\n" + r.Log.Tail(outputTail)
+		broken[terse].Output += "\n" + checks.Excerpt(r.Log.String())
 	}
 	outcome.Output = checks.Failures(failed, broken)
 	return outcome

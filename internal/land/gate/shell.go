@@ -23,8 +23,6 @@ import (
 )
 
 const (
-	// outputTail is how much of a command's output a run keeps in the gate's state.
-	outputTail = 8 << 10
 	// copiesFolder, in the cache of a gate with setup, holds the copies that runs get.
 	copiesFolder = "landbot-copies"
 	// leastSupplyTime is what fetching submodules and LFS files gets under a shorter time-out.

@@ -79,11 +79,11 @@ func TestWhatARunAddsToTheCacheReachesOthersOnlyOnceItHasLanded(t *testing.T) {
 		t.Fatalf("got %+v", got.Outcome)
 	}
 	withSetup.Gate.Setup = "ls -A " + cache + "; false"
-	if before, after := m.runOn(withSetup, main, b).Output, m.runOn(withSetup, a, b).Output; before != "" || after != "added\n" {
+	if before, after := m.runOn(withSetup, main, b).Output, m.runOn(withSetup, a, b).Output; before != "" || after != "added" {
 		t.Errorf("a run found %q before the landing, and %q after it", before, after)
 	}
 	withSetup.Regenerate = rebuiltBy("ls -A " + cache + "; false")
-	if got := m.runOn(withSetup, a, b).Output; got != "added\n" {
+	if got := m.runOn(withSetup, a, b).Output; got != "added" {
 		t.Errorf("a regenerate command found %q", got)
 	}
 	m.confined(cfg, sharing)
