@@ -69,6 +69,9 @@ type HostedRepo interface {
 	GitDir() string
 	// CloneURL holds the user's credentials.
 	CloneURL(user string) string
+	// AwaitFirstPush returns once the forge no longer takes the repository for empty. Until then
+	// Gitea answers 404 about its pull requests.
+	AwaitFirstPush(tb testing.TB)
 	// SendWebhooks delivers every later event to url, signed with the secret in Host.Config.
 	SendWebhooks(tb testing.TB, url string)
 	// Protect makes the forge's rules ask for approvals and checks; landbot may still push.

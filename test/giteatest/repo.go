@@ -46,8 +46,8 @@ func (r *Repo) postPatiently(user, path string, body JSON, reply any, lagging fu
 	}
 }
 
-// awaitFirstPush returns once Gitea no longer takes the repository for empty.
-func (r *Repo) awaitFirstPush(tb testing.TB) {
+// AwaitFirstPush implements forgetest.HostedRepo.
+func (r *Repo) AwaitFirstPush(tb testing.TB) {
 	tb.Helper()
 	forgetest.Eventually(tb, "Gitea to see the first push", func() bool {
 		var repo sdk.Repository
@@ -91,7 +91,7 @@ func (r *Repo) Rename(tb testing.TB, newName string) {
 // Fork implements forgetest.Actor.
 func (r *Repo) Fork(tb testing.TB, user string) string {
 	tb.Helper()
-	r.awaitFirstPush(tb)
+	r.AwaitFirstPush(tb)
 	r.Call(tb, user, "POST", "/forks", JSON{"name": r.forkName}, nil)
 	return r.server.cloneURL(user, user+"/"+r.forkName)
 }

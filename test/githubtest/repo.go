@@ -83,6 +83,9 @@ func (r *Repo) Name() string {
 	return r.name
 }
 
+// AwaitFirstPush has nothing to wait for: the fake reads a push before it answers it.
+func (r *Repo) AwaitFirstPush(testing.TB) {}
+
 // GitDir stays the same through a rename. After changing refs there directly, call Sync.
 func (r *Repo) GitDir() string { return r.dir }
 

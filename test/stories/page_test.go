@@ -52,8 +52,13 @@ func (p page) shows(selector string, words ...string) {
 
 func (p page) press(selector string) {
 	p.t.Helper()
-	p.shows(selector, "")
-	p.do(chromedp.Click(chromedp.CSS(selector)))
+	// A button works only once the page has loaded. It is pressed by its place, since chromedp's ids of
+	// nodes may still be those of the page before.
+	browser.Until(p.tab, p.t, fmt.Sprintf(`window.target = document.querySelector(%q), target.scrollIntoView({block: "center", behavior: "instant"}),
+		window.box = target.getClientRects()[0], document.readyState == "complete" && box.width > 0`, selector))
+	place, err := chromedp.Run(p.tab, chromedp.Evaluate[[2]float64](`[box.x + box.width / 2, box.y + box.height / 2]`))
+	testkit.Must(p.t, err)
+	p.do(chromedp.MouseClickXY(place[0], place[1]))
 }
 
 // copied presses the first Copy button under a selector, and pastes what that copied.
@@ -243,7 +248,8 @@ func TestOrdersFromAnotherReplicasPageBehindNginx(t *testing.T) {
 	p.open("")
 	give(`#needs [data-order="resume"]`, token, "")
 	p.shows(".repo", "healthy")
-	p.do(chromedp.SendKeys(chromedp.CSS("[type=search]"), fmt.Sprintf("#%d\n", fenced.Number)))
+	p.press("[type=search]")
+	p.do(chromedp.KeyEvent(fmt.Sprintf("#%d\n", fenced.Number)))
 	p.shows("#epics h2", "match")
 	p.press("#epics td.name a")
 	p.shows("section.why", "waiting on: fence")

@@ -87,6 +87,9 @@ func New(tb testing.TB, options Options) *World {
 	w.Work.Run("remote", "add", "origin", w.Remote)
 	w.Work.Commit("start", testkit.Files{"README.md": "toy\n", "check.sh": "exit 0\n", "src/count": Lines("line"), "vault/policy": Lines("rule")})
 	w.Work.Run("push", "-q", "origin", "main")
+	if options.Host != nil {
+		w.AwaitFirstPush(tb)
+	}
 	w.policy["name"] = w.Name
 	maps.Copy(w.settings, options.Settings)
 	w.Configure(options.Policy)
