@@ -20,7 +20,7 @@ type Trends struct {
 	Waits    []Wait         // oldest first
 	Days     []DayCount     // oldest first; the last is today, in UTC
 	Refusals []Refusals     // over Days, the most frequent first
-	Workers  []WorkerCounts // over Days, the busiest first
+	Workers  []WorkerCounts // over Days, the most often caught first, then the busiest
 	// ChangedTests lists the recent landings that edited or removed tests, newest first.
 	ChangedTests []life.Request
 }
