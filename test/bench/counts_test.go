@@ -101,11 +101,24 @@ const idleRepositories = 200
 // idleInstallation is the real server, from its start, over repositories in which nothing happens.
 type idleInstallation struct {
 	fleet
-	seconds chan githubtest.Counts // a reading for each second since the start
+	seconds chan spending // a reading for each second since the start
+}
+
+// spending is the calls so far. Those that are no repository's poll list the repositories.
+type spending struct{ all, polls githubtest.Counts }
+
+func (idle idleInstallation) spent() spending {
+	var polls githubtest.Counts
+	for _, repo := range idle.repos {
+		counts := repo.Counts()
+		polls.Calls += counts.Calls
+		polls.Primary += counts.Primary
+	}
+	return spending{idle.github.Counts(), polls}
 }
 
 func startIdleInstallation(b *testing.B) idleInstallation {
-	idle := idleInstallation{newFleet(b, idleRepositories, 2), make(chan githubtest.Counts, 3600)}
+	idle := idleInstallation{newFleet(b, idleRepositories, 2), make(chan spending, 3600)}
 	for _, repo := range idle.repos {
 		repo.Age(time.Hour)
 	}
@@ -116,7 +129,7 @@ func startIdleInstallation(b *testing.B) idleInstallation {
 		for range cap(idle.seconds) {
 			select {
 			case <-ticks.C:
-				idle.seconds <- idle.github.Counts()
+				idle.seconds <- idle.spent()
 			case <-b.Context().Done():
 				return
 			}
@@ -130,24 +143,27 @@ func startIdleInstallation(b *testing.B) idleInstallation {
 func (idle idleInstallation) measure(b *testing.B) {
 	const round = idleRepositories * 3 / 5 // seconds between a repository's idle polls
 	const seconds = 2*round + 15
-	readings := []githubtest.Counts{{}}
+	readings := []spending{{}}
 	for len(readings) <= seconds || len(idle.seconds) > 0 {
 		readings = append(readings, <-idle.seconds)
 	}
 	busiest := 0
 	for end := 60; end < len(readings); end++ {
-		busiest = max(busiest, readings[end].Since(readings[end-60]).Points)
+		busiest = max(busiest, readings[end].all.Since(readings[end-60].all).Points)
 	}
 	for _, repo := range idle.repos {
 		if repo.Counts().Calls == 0 {
 			b.Fatalf("%s was never polled", repo.Name())
 		}
 	}
-	total := readings[len(readings)-1]
-	last := total.Since(readings[len(readings)-11])
-	hour := total.Primary + last.Primary*(3600-len(readings))/10
+	total, rest := readings[len(readings)-1], 3600-len(readings)
+	last := total.polls.Since(readings[len(readings)-11].polls)
+	// Listings are too rare for ten seconds to show their rate.
+	listings := total.all.Since(total.polls)
+	hour := total.all.Primary + last.Primary*rest/10 + listings.Primary*rest/len(readings)
 	report(b, map[string]float64{
-		"start-quota": float64(total.Primary), "idle-calls/10s": float64(last.Calls), "idle-quota/10s": float64(last.Primary),
+		"start-quota": float64(total.all.Primary), "listing-quota": float64(listings.Primary),
+		"idle-calls/10s": float64(last.Calls), "idle-quota/10s": float64(last.Primary),
 		"first-hour/quota": float64(hour) / quotaPerHour, "points/min": float64(busiest), "points/limit": float64(busiest) / pointsPerMinute,
 	})
 	verdict(b, last.Calls > 0 && last.Primary == 0, "%d calls of idle polls spent %d of the primary quota; none wanted", last.Calls, last.Primary)
