@@ -105,6 +105,8 @@ func (r *Repo) mergeTree(ctx context.Context, c call, like object.ID, resolve ma
 		"merge.renames=true", "merge.directoryRenames=conflict", "merge.renormalize=false", "merge.conflictStyle=merge",
 		"merge.verbosity=2", "merge.default=landbot-none",
 		"core.attributesFile=" + attributes, "merge." + string(KeepOurs) + ".driver=true",
+		// Each tree is read several times before Pack compresses it.
+		"core.looseCompression=0",
 	}
 	return repo.run(ctx, c)
 }

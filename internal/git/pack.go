@@ -22,7 +22,7 @@ const (
 func (r *Repo) Pack(ctx context.Context) (pruned bool, _ error) {
 	const folders, sampled = 256, 16
 	if len(r.loose(sampled))*folders/sampled > mostLoose {
-		pack := call{args: []string{"pack-objects", "--quiet", "--window=0", "objects/pack/pack"}, stdin: idLines(r.loose(folders)), limit: longDeadline}
+		pack := call{args: []string{"pack-objects", "--quiet", "--window-memory=32m", "objects/pack/pack"}, stdin: idLines(r.loose(folders)), limit: longDeadline}
 		if _, err := r.run(ctx, pack); err != nil {
 			return false, err
 		}

@@ -34,3 +34,23 @@ func TestLooseObjectsArePackedOnceThereAreMany(t *testing.T) {
 		t.Errorf("%d of %d trial objects are left (%v):\n%s", len(present), len(ids), err, counts)
 	}
 }
+
+// Each landing writes a new version of the folders of handoffs and runs, a little longer than the last.
+func TestAPackHoldsWhatVersionsShareOnlyOnce(t *testing.T) {
+	repo, g := newMirror(t, "sha1")
+	var (
+		version []byte
+		id      object.ID
+		err     error
+	)
+	for range 1500 {
+		version = fmt.Appendln(version, id.Short())
+		id, err = repo.write(t.Context(), "blob", version, "")
+		testkit.Must(t, err)
+	}
+	_, err = repo.Pack(t.Context())
+	testkit.Must(t, err)
+	if counts := g.Run("count-objects", "-v"); !regexp.MustCompile(`(?s)^count: 0\n.*size-pack: \d{1,3}\n`).MatchString(counts) {
+		t.Errorf("want one pack of under 1,000 KiB:\n%s", counts)
+	}
+}
