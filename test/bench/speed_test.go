@@ -62,11 +62,12 @@ func BenchmarkLand(b *testing.B) {
 	loop := median(rounds, func() float64 { return timeShellLoop(b, few) })
 	small := median(rounds, func() float64 { return timeLand(b, few) })
 	large := median(rounds, func() float64 { return timeLand(b, many) })
+	largeLoop := timeShellLoop(b, many)
 	each := float64(processesToLand(b, everyCheck, newFiles("e", few), 0)) / few
 	report(b, map[string]float64{"loop-s": loop, "land-s": small, "land/loop": small / loop, "1000-s": large, "1000/200": large / small, "processes/epic": each})
 	verdict(b, small <= loop, "%d epics land in %.2f s, %.2f times the %.2f s of a loop of git merge; at most 1 wanted", few, small, small/loop, loop)
 	verdict(b, each <= 3, "%.2f git processes for each epic; at most 3 wanted", each)
-	verdict(b, large <= 7.5*small, "%d epics take %.2f s, %.1f times as long; at most 7.5 wanted", many, large, large/small)
+	verdict(b, large <= 7.5*small, "%d epics take %.2f s, %.1f times as long, and the loop %.1f times; at most 7.5 wanted", many, large, large/small, largeLoop/loop)
 }
 
 // BenchmarkLandThroughGate counts the git processes of a queue in which every tenth epic fails the gate.
